@@ -1,0 +1,38 @@
+# Finds Kokkos and Kokkos Kernels, unless the enclosing project has brought them already.
+
+if(NOT TARGET Kokkos::kokkos)
+  # Asking find_package for 4.5 would turn 5.x down.
+  find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION VERSION_LESS 4.5)
+    message(FATAL_ERROR "Karyon needs Kokkos 4.5 or later; ${Kokkos_DIR} holds ${Kokkos_VERSION}.")
+  endif()
+  message(STATUS "Karyon: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES})")
+endif()
+
+foreach(back_end IN ITEMS HPX OPENACC OPENMPTARGET)
+  if(Kokkos_ENABLE_${back_end})
+    message(FATAL_ERROR "Karyon does not support the ${back_end} back end of Kokkos.")
+  endif()
+endforeach()
+
+# KARYON_DEVICE: whether Kokkos has a GPU back end. KARYON_KOKKOS_KERNELS: that package's target, if any.
+set(KARYON_DEVICE OFF)
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+  set(KARYON_DEVICE ON)
+endif()
+
+set(KARYON_KOKKOS_KERNELS "")
+if(KARYON_ENABLE_KOKKOS_KERNELS)
+  if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)
+    if(KARYON_ENABLE_KOKKOS_KERNELS STREQUAL "AUTO")
+      find_package(KokkosKernels QUIET)
+    else()
+      find_package(KokkosKernels REQUIRED)
+    endif()
+  endif()
+  if(TARGET Kokkos::kokkoskernels)
+    set(KARYON_KOKKOS_KERNELS Kokkos::kokkoskernels)
+  elseif(TARGET KokkosKernels::all_libs)  # as Trilinos installs it
+    set(KARYON_KOKKOS_KERNELS KokkosKernels::all_libs)
+  endif()
+endif()

@@ -1,0 +1,81 @@
+# Argument checks and the choice of algorithm, which ask whether the build has a GPU.
+set(dispatch_sources
+    cholesky/cholesky.cpp
+    conv2d/conv2d.cpp
+    histogram/histogram.cpp
+    polynomial/polynomial.cpp
+    volterra/volterra.cpp)
+
+# Kernels for a GPU.
+set(device_sources
+    cholesky/device_invert.cpp
+    conv2d/device_convolve.cpp
+    histogram/device_count.cpp
+    histogram/device_range.cpp
+    polynomial/device_fft.cpp
+    polynomial/device_ntt.cpp
+    polynomial/device_ntt_passes.cpp
+    volterra/device_filter.cpp)
+
+# Kernels on host vectors.
+set(host_sources
+    cholesky/host_invert.cpp
+    conv2d/host_convolve.cpp
+    histogram/host_count.cpp
+    histogram/host_range.cpp
+    polynomial/host_fft.cpp
+    polynomial/host_ntt.cpp
+    volterra/host_filter.cpp)
+
+# What every back end shares.
+set(common_sources
+    cholesky/general.cpp
+    conv2d/general.cpp
+    conv2d/pack_filter.cpp
+    histogram/range.cpp
+    histogram/scatter.cpp
+    histogram/uniform_axis.cpp
+    polynomial/fft_roots.cpp
+    polynomial/general.cpp
+    polynomial/modular.cpp
+    polynomial/ntt_roots.cpp
+    polynomial/residue_basis.cpp
+    support/checks.cpp
+    support/execution.cpp
+    support/overlap.cpp
+    support/workspace.cpp
+    volterra/fold.cpp
+    volterra/general.cpp)
+
+function(karyon_add_library target)
+  add_library(${target} ${ARGN})
+  karyon_configure(${target})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PUBLIC Kokkos::kokkos)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+karyon_add_library(karyon_common OBJECT ${common_sources})
+karyon_add_library(karyon_host OBJECT ${host_sources})
+target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS)
+
+karyon_add_library(karyon ${dispatch_sources} $<TARGET_OBJECTS:karyon_common>
+                   $<TARGET_OBJECTS:karyon_host>)
+if(KARYON_DEVICE)
+  target_sources(karyon PRIVATE ${device_sources})
+endif()
+set_target_properties(karyon PROPERTIES VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+add_library(karyon::karyon ALIAS karyon)
+
+# The same library with its GPU kernels on simulated teams, so that they are tested without a GPU.
+if(KARYON_BUILD_TESTS AND NOT KARYON_DEVICE)
+  karyon_add_library(karyon_simulated STATIC ${dispatch_sources} ${device_sources}
+                     ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
+                     $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
+  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE)
+  target_include_directories(karyon_simulated PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests/simulation)
+endif()

@@ -1,0 +1,172 @@
+// The GPU convolution, tiled in registers. A thread owns a strip of outputs down one column, for a
+// pack of filters. Each input that it loads serves every filter of the pack and up to three rows of
+// taps; neighbouring threads load neighbouring inputs, and share them through the first-level
+// cache.
+#include <limits>
+
+#include "conv2d/algorithms.hpp"
+#include "support/teams.hpp"
+#include "support/workspace.hpp"
+
+namespace karyon::detail::conv2d_kernels {
+namespace {
+
+constexpr int team_size = 128;
+
+template <class T, int PackSize, int Height>
+struct ConvolveInRegisters {
+  using Weights = Packet<T, PackSize>;
+  using Sums = T[Height][PackSize];
+
+  Convolution<T> problem;
+  const Weights* packed;
+  unsigned group_filters;
+  unsigned group_packs;
+  unsigned strips;  // in a column of the output
+  unsigned threads;
+  // Where images are interleaved, as in LayoutLeft, neighbouring threads take neighbouring images.
+  unsigned interleaved_images;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    unsigned index = static_cast<unsigned>(team.league_rank()) * team_size + team.team_rank();
+    if (index >= threads) return;
+    const unsigned inner_image = pop_digit(index, interleaved_images);
+    const int q =
+        static_cast<int>(pop_digit(index, static_cast<unsigned>(problem.output.extent[3])));
+    const int first_p = static_cast<int>(pop_digit(index, strips)) * Height;
+    const unsigned pack = pop_digit(index, group_packs);
+    const unsigned group = pop_digit(index, static_cast<unsigned>(problem.groups));
+    const unsigned n = index + inner_image;
+
+    const T* planes = &problem.input(n, group * problem.group_channels(), 0, 0);
+    const Weights* weights = packed + (group * group_packs + pack) * problem.terms();
+    const int taps = static_cast<int>(problem.rows.taps);
+    // Neighbouring outputs share rows only where both step through the input alike.
+    const bool rows_shared = problem.rows.stride == problem.rows.dilation;
+    Sums sums = {};
+    for (int r = 0; r < taps;) {
+      if (rows_shared && taps - r >= 3) {
+        r += add_rows<3>(planes, weights, first_p, q, r, sums);
+      } else if (rows_shared && taps - r == 2) {
+        r += add_rows<2>(planes, weights, first_p, q, r, sums);
+      } else {
+        r += add_rows<1>(planes, weights, first_p, q, r, sums);
+      }
+    }
+
+    T* strip = &problem.output(n, group * group_filters + pack * PackSize, first_p, q);
+    KARYON_UNROLL
+    for (int k = 0; k < PackSize; ++k) {
+      KARYON_UNROLL
+      for (int p = 0; p < Height; ++p) {
+        if (pack * PackSize + k < group_filters && first_p + p < problem.output.extent[2]) {
+          strip[k * problem.output.stride[1] + p * problem.output.stride[2]] = sums[p][k];
+        }
+      }
+    }
+  }
+
+  /// Adds the terms of the filter rows [first_r, first_r + Taps), and returns Taps.
+  template <int Taps>
+  KOKKOS_FORCEINLINE_FUNCTION int add_rows(const T* plane, const Weights* weights, int first_p,
+                                           int q, int first_r, Sums& sums) const {
+    constexpr int span = Height + Taps - 1;
+    const Axis& rows = problem.rows;
+    const Axis& columns = problem.columns;
+    int row_offset[span];  // negative in constant padding
+    KARYON_UNROLL
+    for (int i = 0; i < span; ++i) {
+      const int h = rows.source(rows.position(first_p + i, first_r));
+      row_offset[i] = h == Axis::constant_cell ? -1 : h * static_cast<int>(problem.input.stride[2]);
+    }
+
+    weights += first_r;
+    for (int c = 0; c < static_cast<int>(problem.group_channels()); ++c) {
+      KARYON_NO_UNROLL
+      for (int s = 0; s < static_cast<int>(columns.taps); ++s) {
+        const int w = columns.source(columns.position(q, s));
+        const T* column = plane + larger(w, 0) * static_cast<int>(problem.input.stride[3]);
+        T x[span];
+        KARYON_UNROLL
+        for (int i = 0; i < span; ++i) x[i] = (row_offset[i] | w) < 0 ? 0 : column[row_offset[i]];
+        KARYON_UNROLL
+        for (int r = 0; r < Taps; ++r) {
+          const Weights weight = weights[r];
+          KARYON_UNROLL
+          for (int p = 0; p < Height; ++p) {
+            KARYON_UNROLL
+            for (int k = 0; k < PackSize; ++k) sums[p][k] += weight.value[k] * x[p + r];
+          }
+        }
+        weights += rows.taps;
+      }
+      plane += problem.input.stride[1];
+    }
+    return Taps;
+  }
+};
+
+// 8 outputs by 4 filters make 96 multiply-adds for 13 loads, and leave room for 4 teams or more.
+constexpr int tall_strip = 8;
+// For problems with too few tall strips to fill the GPU.
+constexpr int short_strip = 2;
+
+template <class T>
+Index thread_count(const Convolution<T>& problem, int height) {
+  const auto& extent = problem.output.extent;
+  return extent[0] * problem.groups * packs_per_group(problem) * ceil_div(extent[2], height) *
+         extent[3];
+}
+
+/// The kernel counts threads, positions and offsets within a plane in 32 bits.
+template <class T>
+bool fits_32_bits(const Convolution<T>& problem) {
+  constexpr Index limit = std::numeric_limits<int>::max() / 2;
+  const auto axis_fits = [&](const Axis& axis, int along) {
+    return axis.size < limit && (axis.size - 1) * problem.input.stride[along] < limit &&
+           axis.padding_before < limit && problem.output.extent[along] < limit &&
+           (problem.output.extent[along] + tall_strip) * axis.stride + axis.taps * axis.dilation <
+               limit;
+  };
+  return thread_count(problem, tall_strip) < 2 * limit && problem.filter.size() < limit &&
+         axis_fits(problem.rows, 2) && axis_fits(problem.columns, 3);
+}
+
+template <int PackSize, int Height, class T>
+void convolve(Executor exec, const Convolution<T>& problem, const T* packed) {
+  using Kernel = ConvolveInRegisters<T, PackSize, Height>;
+  const auto& output = problem.output;
+  const Index threads = thread_count(problem, Height);
+  const Kernel kernel{
+      problem,
+      reinterpret_cast<const typename Kernel::Weights*>(packed),
+      static_cast<unsigned>(problem.group_filters()),
+      static_cast<unsigned>(packs_per_group(problem)),
+      static_cast<unsigned>(ceil_div(output.extent[2], Height)),
+      static_cast<unsigned>(threads),
+      static_cast<unsigned>(output.stride[0] < output.stride[3] ? output.extent[0] : 1)};
+  for_each_team<team_size, 4>(exec, "karyon::conv2d::convolve_in_registers",
+                              {ceil_div(threads, team_size), team_size}, kernel);
+}
+
+}  // namespace
+
+template <class T>
+bool convolve_in_registers(Executor exec, const Convolution<T>& problem) {
+  if (!fits_32_bits(problem)) return false;
+  const Workspace<T> packed(exec, "karyon::conv2d::packed_filter", packed_filter_size(problem));
+  pack_filter(exec, problem, packed.data());
+  const bool tall = thread_count(problem, tall_strip) >= resident_threads(exec) / 8;
+  if (pack_size(problem) == wide_pack) {
+    (tall ? convolve<wide_pack, tall_strip, T>
+          : convolve<wide_pack, short_strip, T>)(exec, problem, packed.data());
+  } else {
+    (tall ? convolve<1, tall_strip, T> : convolve<1, short_strip, T>)(exec, problem, packed.data());
+  }
+  return true;
+}
+
+template bool convolve_in_registers(Executor, const Convolution<float>&);
+template bool convolve_in_registers(Executor, const Convolution<double>&);
+
+}  // namespace karyon::detail::conv2d_kernels

@@ -1,0 +1,29 @@
+// Inlining and unrolling, as each compiler spells them.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// KARYON_INLINE marks mathematics that GPU kernels run on scalars and host kernels run on vectors.
+// nvcc refuses vectors in any function that could run on the device, so host kernels drop that
+// mark.
+#ifdef KARYON_HOST_KERNELS
+#define KARYON_INLINE __attribute__((always_inline)) inline
+#else
+#define KARYON_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#endif
+
+#define KARYON_PRAGMA(text) _Pragma(#text)
+
+// KARYON_UNROLL unrolls a loop of constant length whole, which keeps its arrays in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define KARYON_UNROLL KARYON_PRAGMA(unroll)
+#define KARYON_UNROLL_BY(count) KARYON_PRAGMA(unroll count)
+#else
+#define KARYON_UNROLL KARYON_PRAGMA(GCC unroll 16)
+#define KARYON_UNROLL_BY(count) KARYON_PRAGMA(GCC unroll count)
+#endif
+#define KARYON_NO_UNROLL KARYON_UNROLL_BY(1)
+
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // nvcc warns of a GCC pragma, then passes it on as it should
+#endif

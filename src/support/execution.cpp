@@ -1,0 +1,39 @@
+#include "support/execution.hpp"
+
+#include <algorithm>
+
+#include "support/spaces.hpp"
+
+namespace karyon::detail {
+
+int concurrency(Executor exec) {
+  return with_space(exec, [](const auto& space) { return space.concurrency(); });
+}
+
+Share share_of(int worker, int workers, Index items) {
+  const auto first_item = [&](Index of) {
+    return items / workers * of + std::min(of, items % workers);
+  };
+  return {worker, first_item(worker), first_item(worker + 1)};
+}
+
+int worker_count(Executor exec, Index items, Index grain) {
+  return static_cast<int>(
+      std::clamp<Index>(items / std::max<Index>(grain, 1), 1, concurrency(exec)));
+}
+
+void for_each_share(Executor exec, const char* label, Index items, int workers,
+                    const std::function<void(Share)>& body) {
+  const auto run_share = [&](Index worker) {
+    body(share_of(static_cast<int>(worker), workers, items));
+  };
+  with_host_space(exec, [&](const auto& space) {
+    Kokkos::parallel_for(label, range_policy(space, workers).set_chunk_size(1), run_share);
+  });
+}
+
+Region::Region(const char* label) { Kokkos::Profiling::pushRegion(label); }
+
+Region::~Region() { Kokkos::Profiling::popRegion(); }
+
+}  // namespace karyon::detail

@@ -1,0 +1,99 @@
+// Small scalar helpers that host and device code share.
+#pragma once
+
+#include <karyon/detail/strided.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "support/compiler.hpp"
+
+namespace karyon::detail {
+
+// std::min and std::max cannot be called from device code.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T smaller(T a, std::type_identity_t<T> b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T larger(T a, std::type_identity_t<T> b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T ceil_div(T a, std::type_identity_t<T> b) {
+  return (a + b - 1) / b;
+}
+
+/// Takes the lowest digit, in base `base`, off `number`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T pop_digit(T& number, std::type_identity_t<T> base) {
+  const T digit = number % base;
+  number /= base;
+  return digit;
+}
+
+/// Adding this to a double below 2^51 leaves the nearest integer in the low bits of the sum.
+inline constexpr double rounder = 0x1.8p52;
+
+/// std::bit_cast, for device code too.
+template <class To, class From>
+KARYON_INLINE To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// The upper half of the full product.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#elif defined(__SIZEOF_INT128__) && !defined(__SYCL_DEVICE_ONLY__)
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+#else
+  constexpr std::uint64_t low = 0xffffffff;
+  const std::uint64_t cross = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
+  return (a >> 32) * (b >> 32) + (cross >> 32) + (((a & low) * (b >> 32) + (cross & low)) >> 32);
+#endif
+}
+
+/// 1 / sqrt(x), within about one unit in the last place.
+KOKKOS_FORCEINLINE_FUNCTION float inverse_root(float x) {
+#ifdef __CUDA_ARCH__
+  const float guess = rsqrtf(x);
+  return guess + 0.5F * guess * (1 - x * guess * guess);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double inverse_root(double x) {
+#ifdef __CUDA_ARCH__
+  return rsqrt(x);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+/// Calls `function` with `value` as a std::integral_constant. `value` is in [First, Last].
+template <int First, int Last, class Function>
+void with_constant(int value, const Function& function) {
+  if constexpr (First < Last) {
+    if (value != First) return with_constant<First + 1, Last>(value, function);
+  }
+  function(std::integral_constant<int, First>{});
+}
+
+}  // namespace karyon::detail

@@ -1,0 +1,126 @@
+// Launching GPU kernels, and the intrinsics that they use, each beside its portable form.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "support/compiler.hpp"
+#include "support/scalar.hpp"
+#include "support/spaces.hpp"
+
+#ifdef KARYON_SIMULATED_DEVICE
+#include "simulated_team.hpp"
+#endif
+
+namespace karyon::detail {
+
+/// Scratch that every supported GPU gives to a team of any size, after Kokkos has taken its part.
+inline constexpr std::size_t max_scratch_bytes = std::size_t{39} << 10;
+
+/// The widest load that a GPU thread can make.
+inline constexpr std::size_t packet_bytes = 16;
+
+/// Neighbouring values, which a thread moves with the widest instruction that fits them.
+template <class T, int Count = packet_bytes / sizeof(T)>
+struct alignas(Count * sizeof(T) < packet_bytes ? Count * sizeof(T) : packet_bytes) Packet {
+  static constexpr int count = Count;
+  T value[Count];
+};
+
+struct League {
+  Index teams;
+  int team_size;
+  std::size_t scratch_bytes = 0;
+};
+
+#ifdef KARYON_SIMULATED_DEVICE
+using Team = simulated::Team;
+inline int resident_threads(Executor /*exec*/) { return simulated::resident_threads; }
+#else
+using Team = Kokkos::TeamPolicy<DeviceSpace>::member_type;
+inline int resident_threads(Executor exec) { return concurrency(exec); }
+#endif
+
+/// Runs `kernel(team)` on every thread of a league. The compiler rations registers so that
+/// `ResidentTeams` teams of `MaxTeamSize` threads fit on a multiprocessor.
+template <int MaxTeamSize, int ResidentTeams, class Kernel>
+void for_each_team(Executor exec, const char* label, League league, const Kernel& kernel) {
+#ifdef KARYON_SIMULATED_DEVICE
+  simulated::launch(device_space(exec), label, league.teams, league.team_size, league.scratch_bytes,
+                    kernel);
+#else
+  Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>, LightWeight>
+      policy(device_space(exec), static_cast<int>(league.teams), league.team_size);
+  if (league.scratch_bytes > 0) {
+    policy.set_scratch_size(0, Kokkos::PerTeam(league.scratch_bytes + packet_bytes));
+  }
+  Kokkos::parallel_for(label, policy, kernel);
+#endif
+}
+
+/// The team's scratch, aligned for packets.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team) {
+  void* scratch = team.team_shmem().get_shmem_aligned(0, packet_bytes);
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(scratch));  // or every access goes through a generic address
+#endif
+  return static_cast<T*>(scratch);
+}
+
+/// Starts to copy a value from device memory to scratch. Where the GPU can do that without a
+/// register, a thread keeps any number of loads in flight.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(T* to, const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+/// A team barrier that also waits for every copy_to_scratch.
+KOKKOS_FORCEINLINE_FUNCTION void await_scratch_copies(const Team& team) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  team.team_barrier();
+}
+
+/// The sum of every thread's packet, with the same bits on all of them. The team's size is a power
+/// of two, and `scratch` has a packet for each thread; it is free again on return.
+template <int TeamSize, class T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Packet<T, Count> team_sum(const Team& team, Packet<T, Count> part,
+                                                      Packet<T, Count>* scratch) {
+#ifdef __CUDA_ARCH__
+  constexpr int cluster = smaller(TeamSize, 32);
+  KARYON_UNROLL
+  for (int distance = cluster / 2; distance > 0; distance /= 2) {
+    for (T& value : part.value) value += __shfl_xor_sync(~0U >> (32 - cluster), value, distance);
+  }
+#else
+  constexpr int cluster = 1;
+#endif
+  if (team.team_rank() % cluster == 0) scratch[team.team_rank()] = part;
+  team.team_barrier();
+  Packet<T, Count> sum{};
+  for (int rank = 0; rank < TeamSize; rank += cluster) {
+    const Packet<T, Count> other = scratch[rank];
+    for (int i = 0; i < Count; ++i) sum.value[i] += other.value[i];
+  }
+  team.team_barrier();
+  return sum;
+}
+
+/// Adds one to a counter in scratch. CUDA's own atomic merges the lanes that hit one counter.
+KOKKOS_FORCEINLINE_FUNCTION void scratch_increment(std::uint32_t* counter) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(counter, 1U);
+#else
+  Kokkos::atomic_inc(counter);
+#endif
+}
+
+}  // namespace karyon::detail

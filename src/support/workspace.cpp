@@ -1,0 +1,103 @@
+#include "support/workspace.hpp"
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <new>
+
+#include "support/spaces.hpp"
+
+namespace karyon::detail {
+namespace {
+
+constexpr std::align_val_t host_alignment{128};
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+/// Karyon's stream-ordered pool on a device, or null if the device has no pools. cudaFree would
+/// wait for every stream, and would take longer than most small calls.
+cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const std::lock_guard lock(mutex);
+  if (const auto found = pools.find(device); found != pools.end()) return found->second;
+
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  cudaMemPool_t pool = nullptr;
+  if (cudaMemPoolCreate(&pool, &properties) != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+    return pools[device] = nullptr;
+  }
+  std::uint64_t bytes_kept_between_calls = 32 << 20;
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes_kept_between_calls);
+  Kokkos::push_finalize_hook([pool] { cudaMemPoolDestroy(pool); });
+  return pools[device] = pool;
+}
+
+void* allocate_on_device(const Kokkos::Cuda& space, std::size_t bytes) {
+  void* data = nullptr;
+  cudaSetDevice(space.cuda_device());
+  const cudaMemPool_t pool = pool_of(space.cuda_device());
+  const cudaError_t status = pool != nullptr
+                                 ? cudaMallocFromPoolAsync(&data, bytes, pool, space.cuda_stream())
+                                 : cudaMalloc(&data, bytes);
+  if (status != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+    throw std::bad_alloc();
+  }
+  return data;
+}
+
+void free_on_device(const Kokkos::Cuda& space, void* data, std::size_t /*bytes*/) {
+  if (pool_of(space.cuda_device()) != nullptr) {
+    cudaFreeAsync(data, space.cuda_stream());
+  } else {
+    cudaFree(data);
+  }
+}
+
+#else
+
+void* allocate_on_device(const DeviceSpace& space, std::size_t bytes) {
+  return DeviceSpace::memory_space().allocate(space, "karyon::support::workspace", bytes);
+}
+
+void free_on_device(const DeviceSpace& space, void* data, std::size_t bytes) {
+  space.fence("karyon::support::free_workspace");
+  DeviceSpace::memory_space().deallocate("karyon::support::workspace", data, bytes);
+}
+
+#endif
+
+Kokkos::Tools::SpaceHandle memory_of(Executor exec) {
+  return Kokkos::Tools::make_space_handle(on_device(exec) ? DeviceSpace::memory_space::name()
+                                                          : Kokkos::HostSpace::name());
+}
+
+}  // namespace
+
+Allocation::Allocation(Executor exec, const char* label, std::size_t bytes)
+    : exec_(exec), label_(label), bytes_(bytes) {
+  if (bytes == 0) return;
+  data_ = on_device(exec) ? allocate_on_device(device_space(exec), bytes)
+                          : ::operator new(bytes, host_alignment);
+  if (Kokkos::Tools::profileLibraryLoaded()) {
+    Kokkos::Tools::allocateData(memory_of(exec), label, data_, bytes);
+  }
+}
+
+Allocation::~Allocation() {
+  if (data_ == nullptr) return;
+  if (Kokkos::Tools::profileLibraryLoaded()) {
+    Kokkos::Tools::deallocateData(memory_of(exec_), label_, data_, bytes_);
+  }
+  if (on_device(exec_)) {
+    free_on_device(device_space(exec_), data_, bytes_);
+  } else {
+    ::operator delete(data_, host_alignment);  // host kernels end before their launch returns
+  }
+}
+
+}  // namespace karyon::detail

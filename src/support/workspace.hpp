@@ -1,0 +1,40 @@
+#pragma once
+
+#include <karyon/detail/executor.hpp>
+#include <karyon/detail/strided.hpp>
+
+#include <cstddef>
+
+namespace karyon::detail {
+
+/// Uninitialised memory for the kernels that one call puts on `exec`, aligned for any vector and
+/// shown to Kokkos Tools under `label`. A View cannot serve: freeing one fences every instance.
+class Allocation {
+ public:
+  Allocation(Executor exec, const char* label, std::size_t bytes);
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  [[nodiscard]] void* data() const { return data_; }
+
+ private:
+  Executor exec_;
+  const char* label_;
+  std::size_t bytes_;
+  void* data_ = nullptr;
+};
+
+template <class T>
+class Workspace {
+ public:
+  Workspace(Executor exec, const char* label, Index count)
+      : allocation_(exec, label, static_cast<std::size_t>(count) * sizeof(T)) {}
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(allocation_.data()); }
+
+ private:
+  Allocation allocation_;
+};
+
+}  // namespace karyon::detail
