@@ -1,0 +1,118 @@
+// The list of workloads, with their sizes.
+#include <algorithm>
+#include <bit>
+#include <sstream>
+
+#include "check/workloads/cholesky.hpp"
+#include "check/workloads/conv2d.hpp"
+#include "check/workloads/histogram.hpp"
+#include "check/workloads/polynomial.hpp"
+#include "check/workloads/volterra.hpp"
+
+namespace karyon::check {
+namespace {
+
+using Catalogue = std::vector<WorkloadEntry>;
+
+/// A size that fills a large GPU, scaled down for a host with few threads but still past its
+/// caches.
+Index filling(Index on_gpu) {
+  const Index threads = Kokkos::DefaultExecutionSpace().concurrency();
+  return on_gpu / 4 * std::clamp<Index>(threads / 8, 1, 4);
+}
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+template <class Kind, class... Arguments>
+auto maker(Arguments... arguments) {
+  return [=] { return std::make_unique<Kind>(arguments...); };
+}
+
+void add_histograms(Catalogue& list) {
+  const auto add = [&](Size size, Index samples, int bins, bool fit) {
+    list.push_back({"histogram", text("samples=", samples, ",bins=", bins, fit ? ",fitted" : ""),
+                    size, maker<HistogramWorkload>(samples, bins, fit)});
+  };
+  const Index many = filling(1 << 28);
+  add(Size::founding, 102400, 1024, true);
+  add(Size::full, many, 1024, true);
+  add(Size::full, many, 1024, false);
+  add(Size::full, many, 1 << 20, false);
+  add(Size::neighbour, many - 1001, 1000, false);
+}
+
+void add_inversions(Catalogue& list) {
+  for (const bool soa : {false, true}) {
+    const auto add = [&](Size size, Index batch, int n) {
+      list.push_back({"cholesky", text("n=", n, soa ? ",soa" : ",aos", ",batch=", batch), size,
+                      maker<CholeskyWorkload>(batch, n, soa)});
+    };
+    for (const int n : {2, 3, 4, 5, 6, 7, 10}) {
+      add(Size::founding, 4096, n);
+      add(Size::full, filling(std::bit_floor((1U << 26) / (n * n))), n);
+    }
+    add(Size::neighbour, filling(1 << 21) - 1001, 5);
+    add(Size::neighbour, filling(1 << 19) - 1001, 9);
+  }
+}
+
+void add_filters(Catalogue& list) {
+  const auto add = [&](Size size, Index samples, int d) {
+    list.push_back({"volterra", text("d=", d, ",samples=", samples), size,
+                    maker<VolterraWorkload>(samples, d)});
+  };
+  for (const int d : {10, 20, 30, 40, 50}) add(Size::founding, 500, d);
+  for (const int d : {10, 20, 30, 32, 40, 50}) add(Size::full, filling(1 << 20), d);
+  add(Size::neighbour, filling(1 << 20) - 1001, 33);
+}
+
+template <class T>
+void add_convolutions(Catalogue& list, const char* scalar) {
+  const auto add = [&](Size size, Index images, int channels, int side, int filters) {
+    list.push_back(
+        {"conv2d", text(images, "x", channels, "x", side, "x", side, ",k=", filters, ",", scalar),
+         size,
+         maker<Conv2dWorkload<T>>(Conv2dShape{static_cast<int>(images), channels, side, filters})});
+  };
+  add(Size::founding, 1, 1, 18, 1);
+  add(Size::founding, 1, 1, 130, 1);
+  add(Size::founding, 3, 16, 130, 4);
+  add(Size::full, filling(1 << 17), 1, 18, 1);
+  add(Size::full, filling(1 << 12), 1, 130, 1);
+  add(Size::full, filling(256), 16, 130, 4);
+  add(Size::neighbour, filling(256) - 1, 15, 133, 3);
+}
+
+void add_products(Catalogue& list) {
+  for (const auto method : {ProductMethod::fft, ProductMethod::ntt}) {
+    const auto add = [&](Size size, Index batch) {
+      list.push_back(
+          {"polynomial",
+           text("N=1024,", method == ProductMethod::fft ? "fft" : "ntt", ",batch=", batch), size,
+           maker<PolynomialWorkload>(batch, method)});
+    };
+    add(Size::founding, 64);
+    add(Size::full, filling(1 << 14));
+    add(Size::neighbour, filling(1 << 14) - 101);
+  }
+}
+
+}  // namespace
+
+std::vector<WorkloadEntry> all_workloads() {
+  Catalogue list;
+  add_histograms(list);
+  add_inversions(list);
+  add_filters(list);
+  add_convolutions<float>(list, "float");
+  add_convolutions<double>(list, "double");
+  add_products(list);
+  return list;
+}
+
+}  // namespace karyon::check

@@ -1,0 +1,56 @@
+// The workloads that karyon-check and perf_tests both run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace karyon::check {
+
+using Index = std::int64_t;
+
+/// The least that a workload must do, whatever the algorithm.
+struct Cost {
+  double bytes = 0;
+  double multiply_adds = 0;
+  bool in_float = false;
+};
+
+/// Inputs on the default execution space, one call of Karyon on them, and the right answer.
+class Workload {
+ public:
+  Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  /// Restores the inputs and spoils the outputs.
+  virtual void reset() = 0;
+  virtual void run() = 0;
+  /// The largest error of any output, after reset() and one run(). NaN counts as infinite.
+  [[nodiscard]] virtual double error() const = 0;
+
+  Cost cost;
+  double tolerance = 0;
+  double items = 0;  ///< what the rate counts
+  std::string item_name;
+};
+
+enum class Size {
+  founding,
+  full,      ///< fills the machine
+  neighbour  ///< an odd shape next to a full one, which perf_tests times to find cliffs
+};
+
+struct WorkloadEntry {
+  std::string family;
+  std::string name;
+  Size size;
+  std::function<std::unique_ptr<Workload>()> make;
+};
+
+std::vector<WorkloadEntry> all_workloads();
+
+}  // namespace karyon::check
