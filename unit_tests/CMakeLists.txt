@@ -1,0 +1,55 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+get_filename_component(default_data ${PROJECT_SOURCE_DIR}/../shared/data ABSOLUTE)
+set(KARYON_TEST_DATA ${default_data} CACHE PATH "The real inputs; tests that need them skip without")
+
+add_library(karyon_test_settings INTERFACE)
+target_include_directories(karyon_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(karyon_test_settings INTERFACE KARYON_DEFAULT_TEST_DATA="${KARYON_TEST_DATA}")
+target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest karyon_npy)
+
+# The tests of the kernels are compiled once, and linked with each form of the library.
+add_library(karyon_kernel_tests OBJECT
+  cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp polynomial_test.cpp
+  volterra_test.cpp support/arrays.cpp support/recorder.cpp)
+karyon_configure(karyon_kernel_tests)
+target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
+
+function(karyon_add_tests target library simulated prefix)
+  add_executable(${target} support/main.cpp ${ARGN})
+  karyon_configure(${target})
+  target_compile_definitions(${target} PRIVATE KARYON_TESTS_SIMULATED=${simulated})
+  target_link_libraries(${target} PRIVATE karyon_kernel_tests ${library})
+  gtest_discover_tests(${target} TEST_PREFIX "${prefix}" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60)
+endfunction()
+
+karyon_add_tests(karyon-tests karyon_workloads false ""
+  check_test.cpp examples_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp
+  view_types_test.cpp)
+if(KARYON_KOKKOS_KERNELS)
+  target_sources(karyon-tests PRIVATE kokkos_kernels_test.cpp)
+  target_link_libraries(karyon-tests PRIVATE ${KARYON_KOKKOS_KERNELS})
+endif()
+if(TARGET karyon_simulated)
+  karyon_add_tests(karyon-tests-simulated karyon_simulated true "SimulatedGpu/")
+endif()
+
+add_library(karyon_wrong_types OBJECT EXCLUDE_FROM_ALL wrong_types.cpp)
+target_link_libraries(karyon_wrong_types PRIVATE karyon_test_settings)
+target_compile_features(karyon_wrong_types PRIVATE cxx_std_20)
+set_target_properties(karyon_wrong_types PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME WrongTypes.GiveOneSentenceEach
+         COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/wrong_types.cmake)
+
+if(KARYON_INSTALL)
+  set(settings "")
+  foreach(name IN ITEMS CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
+    string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
+  endforeach()
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package_settings.cmake "${settings}")
+  add_test(NAME Package.ServesAnOutsideProject
+           COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DWITH_CHECK=${KARYON_BUILD_CHECK}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
+endif()

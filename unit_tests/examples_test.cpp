@@ -1,0 +1,76 @@
+#include "support/data.hpp"
+#include "support/inverse_error.hpp"
+#include "support/programs.hpp"
+
+namespace karyon::test {
+namespace {
+
+class Examples : public WithFiles {
+ protected:
+  Outcome example(const std::string& family, const std::vector<std::string>& arguments = {}) {
+    return run("karyon-example-" + family, arguments);
+  }
+
+  /// Runs an example with a file for its result, and reads that file.
+  template <class T, int Rank>
+  Array<T, Rank> result_of(const std::string& family, std::vector<std::string> arguments) {
+    arguments.push_back(path(family + ".npy"));
+    const Outcome outcome = example(family, arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return npy::to_view<T, Rank, Kokkos::HostSpace>(npy::read(arguments.back()));
+  }
+};
+
+TEST_F(Examples, MakeTheirOwnInput) {
+  EXPECT_TRUE(contains(example("histogram").out, std::string(50, '#')));
+  EXPECT_TRUE(contains(example("cholesky").out, "(1000, 3, 3)\n2 -1 "));
+  EXPECT_TRUE(contains(example("volterra").out, "0 63 350 1029\n"));
+  EXPECT_TRUE(contains(example("conv2d").out, "(1, 1, 16, 16)\n4 4 4 "));
+  EXPECT_TRUE(contains(example("polynomial").out, "-56 -36 2 60\n"));
+}
+
+TEST_F(Examples, ExplainBadInputAndOverwriteNothing) {
+  npy::write(path("ints.npy"), npy::from_view(zeros<std::int16_t>(4)));
+  npy::write(path("x.npy"), npy::from_view(zeros<double>(4)));
+  const std::string bytes = contents(path("x.npy"));
+  const auto expect_failure = [](const Outcome& outcome, int status, const std::string& cause) {
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_TRUE(contains(outcome.errors, cause));
+  };
+  expect_failure(example("histogram", {path("ints.npy")}), 1,
+                 "holds int16; expected float32 or float64");
+  expect_failure(example("histogram", {path("x.npy"), "ten"}), 1,
+                 "got 'ten'; expected a number of bins");
+  expect_failure(example("histogram", {path("x.npy"), "10", "0.5"}), 1, "expected LO and HI");
+  expect_failure(example("cholesky", {write_file("cut.npy", bytes.substr(0, 140))}), 1,
+                 "the data has 12 of 32 bytes");
+  expect_failure(example("conv2d", {path("none.npy"), path("x.npy")}), 1,
+                 "none.npy: cannot open it");
+  expect_failure(example("polynomial", {path("x.npy")}), 2, "usage:");
+  expect_failure(example("volterra", {path("x.npy"), path("x.npy"), path("x.npy")}), 1,
+                 "File exists");
+  EXPECT_EQ(contents(path("x.npy")), bytes);
+}
+
+TEST_F(Examples, GiveTheRightAnswersOnRealData) {
+  KARYON_NEEDS_DATA();
+  EXPECT_TRUE(same(
+      result_of<std::uint64_t, 1>("histogram", {data_file("histogram/quake_x"), "60", "0", "6"}),
+      real_data<std::int64_t, 1>("histogram/quake_uniform_counts")));
+  EXPECT_TRUE(is_inverse(result_of<double, 3>("cholesky", {data_file("cholesky/satellite6_a")}),
+                         real_data<double, 3>("cholesky/satellite6_a"),
+                         real_data<double, 3>("cholesky/satellite6_inv")));
+  EXPECT_TRUE(within(
+      result_of<double, 1>("volterra",
+                           {data_file("volterra/amplifier_x"), data_file("volterra/amplifier_k3")}),
+      real_data<double, 1>("volterra/amplifier_y3"), [](std::size_t) { return 1e-12; }));
+  EXPECT_TRUE(within(
+      result_of<float, 4>("conv2d", {data_file("conv2d/pnet1_x"), data_file("conv2d/pnet1_w")}),
+      real_data<double, 4>("conv2d/pnet1_y"), [](std::size_t) { return 1e-5; }));
+  EXPECT_TRUE(same(result_of<std::int32_t, 2>("polynomial", {data_file("polynomial/falcon1024_a"),
+                                                             data_file("polynomial/falcon1024_b")}),
+                   real_data<std::int64_t, 2>("polynomial/falcon1024_ab")));
+}
+
+}  // namespace
+}  // namespace karyon::test

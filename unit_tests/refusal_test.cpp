@@ -1,0 +1,167 @@
+// Wrong shapes, options and overlaps throw, with the cause, before any kernel runs.
+#include <karyon/karyon.hpp>
+
+#include "support/arrays.hpp"
+#include "support/recorder.hpp"
+
+namespace karyon::test {
+namespace {
+
+class Refusal : public testing::Test {
+ protected:
+  static void expect_refusal(const std::string& message, const std::function<void()>& call) {
+    std::string found = "no exception";
+    const Events events = record([&] {
+      try {
+        call();
+      } catch (const std::invalid_argument& refusal) {
+        found = refusal.what();
+      }
+    });
+    EXPECT_TRUE(found.starts_with(message)) << found << "\nshould start with\n" << message;
+    EXPECT_TRUE(events.kernels.empty() && events.allocations.empty()) << message;
+  }
+
+  /// A View of the test's memory, `offset` elements in. Nothing reads it.
+  template <class T, class... Extents>
+  auto at(std::size_t offset, Extents... extents) {
+    return Array<T, sizeof...(Extents)>(reinterpret_cast<T*>(memory.data()) + offset, extents...);
+  }
+
+  Kokkos::DefaultHostExecutionSpace exec;
+  std::vector<std::uint64_t> memory = std::vector<std::uint64_t>(1 << 19);
+};
+
+TEST_F(Refusal, Axes) {
+  const auto axis = [](std::int64_t bins, double lo, double hi) {
+    return [=] { UniformAxis(bins, lo, hi); };
+  };
+  expect_refusal("karyon::UniformAxis: bins is 0; expected 1 to 1073741824", axis(0, 0, 1));
+  expect_refusal("karyon::UniformAxis: bins is 4294967297;", axis(4294967297, 0, 1));
+  expect_refusal("karyon::UniformAxis: lo is nan and hi is 1; expected finite", axis(2, NAN, 1));
+  expect_refusal("karyon::UniformAxis: lo is 0 and hi is inf;", axis(2, 0, INFINITY));
+  expect_refusal("karyon::UniformAxis: lo is 1 and hi is 1;", axis(2, 1, 1));
+  expect_refusal("karyon::UniformAxis: hi - lo overflows", axis(2, -1e308, 1e308));
+  expect_refusal(
+      "karyon::UniformAxis: with 8 bins on [1, 1.0000000000000009], edge 0 is 1 and the next is 1;",
+      axis(8, 1, 1 + 0x1p-50));
+}
+
+TEST_F(Refusal, Histogram) {
+  const UniformAxis axis(4, 0, 1);
+  expect_refusal("karyon::histogram: counts has extents (5); expected (4)",
+                 [&] { histogram(exec, at<float>(0, 8), axis, at<std::uint64_t>(9, 5)); });
+  expect_refusal("karyon::histogram: counts overlaps samples",
+                 [&] { histogram(exec, at<float>(0, 9), axis, at<std::uint64_t>(4, 4)); });
+  expect_refusal("karyon::histogram: samples has extents (3) but no memory", [&] {
+    histogram(exec, Array<float, 1>(static_cast<float*>(nullptr), 3), axis,
+              at<std::uint64_t>(0, 4));
+  });
+  expect_refusal("karyon::fit_axis: bins is -1;", [&] { fit_axis(exec, at<float>(0, 8), -1); });
+  expect_refusal(
+      "karyon::fit_axis: samples has extents (4611686018427387904) and strides (1); expected a "
+      "View of at most",
+      [&] { fit_axis(exec, at<float>(0, std::size_t{1} << 62), 4); });
+  EXPECT_THROW(fit_axis(exec, array_of<double>({1e20}, 1), 4), std::invalid_argument);
+}
+
+TEST_F(Refusal, Cholesky) {
+  const auto a = at<double>(0, 2, 3, 3);
+  const auto info = at<int>(1000, 2);
+  expect_refusal("karyon::cholesky_invert: a has extents (2, 3, 4); expected (2, 3, 3)",
+                 [&] { cholesky_invert(exec, at<double>(0, 2, 3, 4), a, info); });
+  expect_refusal("karyon::cholesky_invert: inverse has extents (1, 3, 3); expected (2, 3, 3)",
+                 [&] { cholesky_invert(exec, a, at<double>(50, 1, 3, 3), info); });
+  expect_refusal("karyon::cholesky_invert: info has extents (3); expected (2)",
+                 [&] { cholesky_invert(exec, a, a, at<int>(1000, 3)); });
+  expect_refusal("karyon::cholesky_invert: inverse overlaps a",
+                 [&] { cholesky_invert(exec, a, at<double>(9, 2, 3, 3), info); });
+  expect_refusal("karyon::cholesky_invert: inverse overlaps a", [&] {
+    cholesky_invert(
+        exec, a, Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>(a.data(), 2, 3, 3),
+        info);
+  });
+  expect_refusal("karyon::cholesky_invert: info overlaps a",
+                 [&] { cholesky_invert(exec, a, a, at<int>(35, 2)); });
+  expect_refusal("karyon::cholesky_invert: info has elements that share memory", [&] {
+    cholesky_invert(exec, a, a,
+                    Kokkos::View<int*, Kokkos::LayoutStride, Kokkos::HostSpace>(
+                        info.data(), Kokkos::LayoutStride(2, 0)));
+  });
+}
+
+TEST_F(Refusal, Volterra) {
+  const auto x = at<float>(0, 10);
+  const auto kernel = at<float>(100, 2, 4);
+  expect_refusal("karyon::volterra: y has extents (10); expected (7)",
+                 [&] { volterra(exec, x, kernel, at<float>(20, 10)); });
+  expect_refusal("karyon::volterra: y overlaps x",
+                 [&] { volterra(exec, x, kernel, at<float>(9, 7)); });
+  expect_refusal("karyon::volterra: y overlaps kernel",
+                 [&] { volterra(exec, x, kernel, at<float>(94, 7)); });
+  expect_refusal("karyon::volterra: the largest extent of kernel is 0",
+                 [&] { volterra(exec, x, at<float>(100, 0), at<float>(20, 11)); });
+}
+
+TEST_F(Refusal, Conv2d) {
+  const auto x = at<float>(0, 1, 4, 5, 5);
+  const auto w = at<float>(200, 2, 4, 3, 3);
+  const auto y = at<float>(400, 1, 2, 3, 3);
+  const auto with = [&](Conv2dOptions options) {
+    return [&, options] { conv2d(exec, x, w, y, options); };
+  };
+  expect_refusal("karyon::conv2d: stride[1] is 0; expected at least 1", with({.stride = {1, 0}}));
+  expect_refusal("karyon::conv2d: padding[3] is -1; expected at least 0",
+                 with({.padding = {0, 0, 0, -1}}));
+  expect_refusal("karyon::conv2d: dilation[0] is -2;", with({.dilation = {-2, 1}}));
+  expect_refusal("karyon::conv2d: groups is 0;", with({.groups = 0}));
+  expect_refusal("karyon::conv2d: groups is 4; expected a divisor", with({.groups = 4}));
+  expect_refusal("karyon::conv2d: boundary is 5;", with({.boundary = static_cast<Boundary>(5)}));
+  expect_refusal("karyon::conv2d: filter has extents (2, 4, 3, 3); expected (2, 2, 3, 3)",
+                 with({.groups = 2}));
+  expect_refusal("karyon::conv2d: output has extents (1, 2, 3, 3); expected (1, 2, 4294967297, 3)",
+                 with({.padding = {2147483647, 0, 2147483647, 0}}));
+  expect_refusal("karyon::conv2d: output overlaps input",
+                 [&] { conv2d(exec, x, w, at<float>(99, 1, 2, 3, 3)); });
+  expect_refusal("karyon::conv2d: output overlaps filter",
+                 [&] { conv2d(exec, x, w, at<float>(271, 1, 2, 3, 3)); });
+  expect_refusal("karyon::conv2d: filter has 0 taps",
+                 [&] { conv2d(exec, x, at<float>(200, 2, 4, 0, 3), y); });
+  expect_refusal("karyon::conv2d: input has planes of 0 x 5 cells", [&] {
+    conv2d(exec, at<float>(0, 1, 4, 0, 5), w, y,
+           {.padding = {5, 0, 0, 0}, .boundary = Boundary::clamp});
+  });
+}
+
+TEST_F(Refusal, Polynomial) {
+  const auto square = [&](std::size_t n, auto how) {
+    return [=, this] {
+      negacyclic_multiply(exec, at<std::uint32_t>(0, 1, n), at<std::uint32_t>(0, 1, n),
+                          at<std::uint32_t>(n, 1, n), how);
+    };
+  };
+  const std::string call = "karyon::negacyclic_multiply: ";
+  expect_refusal(call + "a holds polynomials of N = 12 coefficients; expected a power of two",
+                 square(12, ProductMethod{}));
+  expect_refusal(call + "a holds polynomials of N = 0 ", square(0, ProductMethod{}));
+  expect_refusal(call + "a holds polynomials of N = 131072 ", square(131072, ProductMethod{}));
+  expect_refusal(call + "method is fft, with 32-bit elements and N = 8192;",
+                 square(8192, ProductMethod::fft));
+  expect_refusal(call + "method is 7;", square(4, static_cast<ProductMethod>(7)));
+  expect_refusal(call + "modulus is 17, which is 17 modulo 2N = 32; expected 1",
+                 square(16, Modulus{17}));
+  expect_refusal(call + "modulus is 18446744069414584321; expected one that fits the 32-bit",
+                 square(4, Modulus{0xffffffff00000001}));
+  for (const std::uint64_t composite : {0U, 1U, 9U, 561U, 4096U, 3215031751U}) {
+    expect_refusal(call + "modulus is " + std::to_string(composite) + "; expected a prime",
+                   square(1, Modulus{composite}));
+  }
+  const auto a = at<int>(0, 2, 4);
+  expect_refusal(call + "b has extents (1, 4); expected (2, 4)",
+                 [&] { negacyclic_multiply(exec, a, at<int>(8, 1, 4), at<int>(16, 2, 4)); });
+  expect_refusal(call + "c overlaps a", [&] { negacyclic_multiply(exec, a, at<int>(8, 2, 4), a); });
+  expect_refusal(call + "c overlaps b", [&] { negacyclic_multiply(exec, at<int>(8, 2, 4), a, a); });
+}
+
+}  // namespace
+}  // namespace karyon::test

@@ -1,0 +1,84 @@
+#include "simulated_team.hpp"
+
+#include <ucontext.h>
+
+#include <memory>
+#include <vector>
+
+#include "support/teams.hpp"
+
+namespace karyon::detail::simulated {
+namespace {
+
+constexpr std::size_t stack_bytes = std::size_t{64} << 10;
+
+struct Coroutine {
+  ucontext_t context{};
+  std::unique_ptr<char[]> stack{new char[stack_bytes]};
+  bool finished = false;
+};
+
+/// The team that this host thread is running.
+struct Scheduler {
+  ucontext_t context{};
+  std::vector<std::unique_ptr<Coroutine>> threads;
+  std::function<void(int)> body;
+  int current = 0;
+};
+
+thread_local Scheduler scheduler;
+
+void enter_thread() {
+  const int rank = scheduler.current;
+  scheduler.body(rank);
+  scheduler.threads[rank]->finished = true;
+}
+
+[[gnu::noinline]] void start(Coroutine& thread) {
+  getcontext(&thread.context);
+  thread.context.uc_stack = {thread.stack.get(), 0, stack_bytes};
+  thread.context.uc_link = &scheduler.context;
+  thread.finished = false;
+  makecontext(&thread.context, enter_thread, 0);
+}
+
+/// Runs every thread up to its next barrier, and returns how many have finished.
+int run_phase(int team_size, bool backwards) {
+  int finished = 0;
+  for (int turn = 0; turn < team_size; ++turn) {
+    scheduler.current = backwards ? team_size - 1 - turn : turn;
+    Coroutine& thread = *scheduler.threads[scheduler.current];
+    swapcontext(&scheduler.context, &thread.context);
+    finished += thread.finished ? 1 : 0;
+  }
+  return finished;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it mirrors Kokkos
+void Team::team_barrier() const {
+  swapcontext(&scheduler.threads[scheduler.current]->context, &scheduler.context);
+}
+
+void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::int64_t teams,
+            int team_size, std::size_t scratch_bytes,
+            const std::function<void(const Team&)>& kernel) {
+  if (scratch_bytes > max_scratch_bytes || team_size > 1024)
+    Kokkos::abort("no GPU has such a team");
+  Kokkos::parallel_for(label, range_policy(space, teams), [&](Index index) {
+    std::vector<unsigned char> scratch(scratch_bytes, 0xff);
+    scheduler.body = [&](int rank) {
+      kernel(Team(static_cast<int>(index), static_cast<int>(teams), rank, scratch.data()));
+    };
+    while (std::ssize(scheduler.threads) < team_size)
+      scheduler.threads.push_back(std::make_unique<Coroutine>());
+    for (int rank = 0; rank < team_size; ++rank) start(*scheduler.threads[rank]);
+    // Every other team runs its threads backwards, so that a missing barrier shows either way.
+    int finished = 0;
+    while (finished == 0) finished = run_phase(team_size, index % 2 != 0);
+    if (finished < team_size) Kokkos::abort("only some threads of a team reached a barrier");
+  });
+}
+
+}  // namespace karyon::detail::simulated

@@ -1,0 +1,50 @@
+// GPU teams on the host, so that a machine with no GPU still tests the GPU kernels, under the
+// address sanitizer too. Each thread of a team is a coroutine that runs up to its next barrier.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace karyon::detail::simulated {
+
+/// Few, so that small tests reach the kernels that are meant for large problems.
+inline constexpr int resident_threads = 4096;
+
+/// The part of a Kokkos team handle that the kernels use.
+class Team {
+ public:
+  struct Scratch {
+    void* start;
+
+    [[nodiscard]] void* get_shmem_aligned(std::size_t /*size*/, std::size_t /*alignment*/) const {
+      return start;
+    }
+  };
+
+  Team(int league_rank, int league_size, int team_rank, void* scratch)
+      : league_rank_(league_rank),
+        league_size_(league_size),
+        team_rank_(team_rank),
+        scratch_{scratch} {}
+
+  [[nodiscard]] int league_rank() const { return league_rank_; }
+  [[nodiscard]] int league_size() const { return league_size_; }
+  [[nodiscard]] int team_rank() const { return team_rank_; }
+  [[nodiscard]] Scratch team_shmem() const { return scratch_; }
+  void team_barrier() const;
+
+ private:
+  int league_rank_;
+  int league_size_;
+  int team_rank_;
+  Scratch scratch_;
+};
+
+void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::int64_t teams,
+            int team_size, std::size_t scratch_bytes,
+            const std::function<void(const Team&)>& kernel);
+
+}  // namespace karyon::detail::simulated

@@ -1,0 +1,29 @@
+// What Kokkos Tools sees of a call.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace karyon::test {
+
+struct Event {
+  std::string label;
+  std::uint32_t instance = 0;
+};
+
+struct Events {
+  std::vector<Event> kernels;
+  std::vector<Event> fences;
+  std::vector<Event> regions;
+  std::vector<Event> allocations;
+  int open_regions = 0;
+  std::int64_t bytes_held = 0;
+
+  [[nodiscard]] bool launched(const std::string& label) const;
+};
+
+Events record(const std::function<void()>& call);
+
+}  // namespace karyon::test
