@@ -109,7 +109,7 @@ TEST_P(Histogram, CountsPastTheIntegersOfFloat) {
 
 TEST_P(Histogram, MatchesTheReferenceOnAnyAxis) {
   Random random(1);
-  for (const int bins : {1, 2, 7, 100, 1024, 9984, 9985, 100003}) {
+  for (const int bins : {1, 2, 7, 100, 1024, 9983, 9984, 100003}) {
     for (const int size : {0, 1, 3, 255, 4099, 40001}) {
       const double lo = std::ldexp(pick(random, -999, 999) / 7.0, pick(random, -30, 30));
       const double hi = lo + std::max(std::abs(lo), 1e-9) *
@@ -133,9 +133,9 @@ TEST_P(Histogram, MatchesTheReferenceWhereEdgesAreAFewUlpsApart) {
 
 TEST_P(Histogram, ReachesEachAlgorithm) {
   const auto run = [](int bins) { return record([&] { count(zeros<float>(100), {bins, 0, 1}); }); };
-  EXPECT_TRUE(run(9984).launched(uses_gpu_kernels() ? "karyon::histogram::count_in_scratch"
+  EXPECT_TRUE(run(9983).launched(uses_gpu_kernels() ? "karyon::histogram::count_in_scratch"
                                                     : "karyon::histogram::count_in_copies"));
-  EXPECT_TRUE(run(9985).launched("karyon::histogram::scatter"));
+  EXPECT_TRUE(run(9984).launched("karyon::histogram::scatter"));
 }
 
 TEST_P(Histogram, FitSpansTheFiniteSamples) {

@@ -27,15 +27,27 @@ struct InvertInRegisters {
   bool stage_input;
   bool stage_output;
 
-  /// Calls `move(matrix, i, j)` for this thread's part of the entries of the team's matrices.
-  template <class Move>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_entry(int rank, const Move& move) {
-    KARYON_UNROLL_BY(25)
-    for (int round = 0; round < N * N; ++round) {
-      auto entry = static_cast<unsigned>(round * team_size + rank);
-      const auto j = static_cast<int>(pop_digit(entry, N));
-      const auto i = static_cast<int>(pop_digit(entry, N));
-      move(static_cast<int>(entry), i, j);
+  /// Calls `move(slot entry, entry of view)` for this thread's part of the team's matrices. The
+  /// team takes 16 matrices at a sweep, so a thread works out each of its places once for all
+  /// sweeps.
+  template <bool LowerOnly, class Entry, class Move>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_entry(const Strided<Entry, 3>& view, Index first,
+                                                         int count, int rank, T* slots,
+                                                         const Move& move) {
+    constexpr int sweep = 16;
+    KARYON_NO_UNROLL
+    for (unsigned place = rank; place < sweep * N * N; place += team_size) {
+      unsigned rest = place;
+      const auto j = static_cast<int>(pop_digit(rest, N));
+      const auto i = static_cast<int>(pop_digit(rest, N));
+      const auto matrix = static_cast<int>(rest);
+      if ((LowerOnly && j > i) || matrix >= count) continue;
+      Entry* const entry = &view(first + matrix, i, j);
+      T* const slot = slots + matrix * slot_size + packed(i, j);
+      KARYON_UNROLL
+      for (int ahead = 0; ahead < team_size; ahead += sweep) {
+        if (matrix + ahead < count) move(slot[ahead * slot_size], entry[ahead * view.stride[0]]);
+      }
     }
   }
 
@@ -46,22 +58,15 @@ struct InvertInRegisters {
     T* const slots = team_scratch<T>(team);
 
     if (stage_input) {
-      for_each_entry(rank, [&](int matrix, int i, int j) {
-        if (j <= i && matrix < count) {
-          copy_to_scratch(slots + matrix * slot_size + packed(i, j),
-                          &problem.a(first + matrix, i, j));
-        }
-      });
+      for_each_entry<true>(problem.a, first, count, rank, slots,
+                           [](T& slot, const T& entry) { copy_to_scratch(&slot, &entry); });
       await_scratch_copies(team);
     }
     if (rank < count) invert(first + rank, slots + rank * slot_size);
     if (stage_output) {
       team.team_barrier();
-      for_each_entry(rank, [&](int matrix, int i, int j) {
-        if (matrix < count) {
-          problem.inverse(first + matrix, i, j) = slots[matrix * slot_size + packed(i, j)];
-        }
-      });
+      for_each_entry<false>(problem.inverse, first, count, rank, slots,
+                            [](const T& slot, T& entry) { entry = slot; });
     }
   }
 

@@ -73,11 +73,15 @@ struct ConvolveInRegisters {
     constexpr int span = Height + Taps - 1;
     const Axis& rows = problem.rows;
     const Axis& columns = problem.columns;
-    int row_offset[span];  // negative in constant padding
+    // Constant padding loads the first row or column, and a mask then clears it, so that the loads
+    // need no condition each.
+    unsigned row_offset[span];
+    unsigned constant_rows = 0;
     KARYON_UNROLL
     for (int i = 0; i < span; ++i) {
       const int h = rows.source(rows.position(first_p + i, first_r));
-      row_offset[i] = h == Axis::constant_cell ? -1 : h * static_cast<int>(problem.input.stride[2]);
+      row_offset[i] = larger(h, 0) * static_cast<unsigned>(problem.input.stride[2]);
+      constant_rows |= h == Axis::constant_cell ? 1U << i : 0;
     }
 
     weights += first_r;
@@ -85,10 +89,15 @@ struct ConvolveInRegisters {
       KARYON_NO_UNROLL
       for (int s = 0; s < static_cast<int>(columns.taps); ++s) {
         const int w = columns.source(columns.position(q, s));
-        const T* column = plane + larger(w, 0) * static_cast<int>(problem.input.stride[3]);
+        const unsigned column_offset =
+            larger(w, 0) * static_cast<unsigned>(problem.input.stride[3]);
         T x[span];
         KARYON_UNROLL
-        for (int i = 0; i < span; ++i) x[i] = (row_offset[i] | w) < 0 ? 0 : column[row_offset[i]];
+        for (int i = 0; i < span; ++i) x[i] = plane[row_offset[i] + column_offset];
+        if (const unsigned constant = w == Axis::constant_cell ? ~0U : constant_rows) {
+          KARYON_UNROLL
+          for (int i = 0; i < span; ++i) x[i] = (constant >> i & 1) != 0 ? 0 : x[i];
+        }
         KARYON_UNROLL
         for (int r = 0; r < Taps; ++r) {
           const Weights weight = weights[r];

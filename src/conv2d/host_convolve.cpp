@@ -21,35 +21,40 @@ struct OutputRow {
   template <int Vectors>
   void sum_from(Index q) const {
     for (; q + (Vectors - 1) * lanes<T> < output.extent[1]; q += Vectors * lanes<T>) {
-      Vector<T> sums[PackSize][Vectors] = {};
-      for (Index term = 0; term < terms; ++term) {
-        Vector<T> x[Vectors];
-        KARYON_UNROLL
-        for (int v = 0; v < Vectors; ++v) x[v] = load(cells + offsets[term] + q + v * lanes<T>);
-        KARYON_UNROLL
-        for (int k = 0; k < PackSize; ++k) {
-          KARYON_UNROLL
-          for (int v = 0; v < Vectors; ++v) sums[k][v] += weights[term * PackSize + k] * x[v];
-        }
-      }
-      KARYON_UNROLL
-      for (int k = 0; k < PackSize; ++k) {
-        KARYON_UNROLL
-        for (int v = 0; v < Vectors; ++v) write(k, q + v * lanes<T>, sums[k][v]);
-      }
+      Vector<T> tile[PackSize][Vectors];
+      sum_tile(cells + q, tile);
+      for (int k = 0; k < std::min<Index>(PackSize, output.extent[0]); ++k) write(k, q, tile[k]);
     }
     if constexpr (Vectors > 1) sum_from<(Vectors + 1) / 2>(q);
   }
 
-  KARYON_INLINE void write(int k, Index q, Vector<T> sum) const {
-    if (k >= output.extent[0]) return;
-    const Index count = output.extent[1] - q;
-    if (output.stride[1] == 1 && count >= lanes<T>) return store(&output(k, q), sum);
-    T values[lanes<T>];
-    store(values, sum);
-    const Index used = std::min<Index>(count, lanes<T>);
-    KARYON_NO_UNROLL
-    for (Index lane = 0; lane < used; ++lane) output(k, q + lane) = values[lane];
+  /// Kept out of line, so that its sums have every register to themselves.
+  template <int Vectors>
+  [[gnu::noinline]] void sum_tile(const T* corner, Vector<T> (&tile)[PackSize][Vectors]) const {
+    Vector<T> sums[PackSize][Vectors] = {};
+    for (Index term = 0; term < terms; ++term) {
+      Vector<T> x[Vectors];
+      KARYON_UNROLL
+      for (int v = 0; v < Vectors; ++v) x[v] = load(corner + offsets[term] + v * lanes<T>);
+      KARYON_UNROLL
+      for (int k = 0; k < PackSize; ++k) {
+        KARYON_UNROLL
+        for (int v = 0; v < Vectors; ++v) sums[k][v] += weights[term * PackSize + k] * x[v];
+      }
+    }
+    KARYON_UNROLL
+    for (int i = 0; i < PackSize * Vectors; ++i)
+      tile[i / Vectors][i % Vectors] = sums[i / Vectors][i % Vectors];
+  }
+
+  template <int Vectors>
+  void write(int k, Index q, const Vector<T> (&sums)[Vectors]) const {
+    const Index count = std::min<Index>(output.extent[1] - q, Vectors * lanes<T>);
+    if (output.stride[1] == 1 && count == Vectors * lanes<T>) {
+      for (int v = 0; v < Vectors; ++v) store(&output(k, q) + v * lanes<T>, sums[v]);
+    } else {
+      for (Index i = 0; i < count; ++i) output(k, q + i) = sums[i / lanes<T>][i % lanes<T>];
+    }
   }
 };
 

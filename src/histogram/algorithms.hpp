@@ -36,7 +36,7 @@ template <class T>
 void count_by_scatter(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts);
 
 /// 32-bit counters for this many bins fit in a team's scratch.
-inline constexpr int max_scratch_bins = 9984;
+inline constexpr int max_scratch_bins = 9983;
 template <class T>
 void count_in_scratch(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts);
 

@@ -7,7 +7,7 @@ namespace {
 
 // The largest teams share their counters among the most threads, so the fewest are merged.
 constexpr int team_size = 1024;
-static_assert(max_scratch_bins * sizeof(std::uint32_t) <= max_scratch_bytes);
+static_assert((max_scratch_bins + 1) * sizeof(std::uint32_t) <= max_scratch_bytes);
 
 template <class T>
 struct CountInScratch {
@@ -21,10 +21,12 @@ struct CountInScratch {
     for (int bin = rank; bin <= axis.last_bin; bin += team_size) counters[bin] = 0;
     team.team_barrier();
 
+    // A spare counter takes what the axis does not hold, which is cheaper than a branch.
+    const int spare = axis.last_bin + 1;
     for_each_sample(samples, Index{team.league_rank()} * team_size + rank,
                     Index{team.league_size()} * team_size, [&](double x) {
-                      const int bin = axis.bin(x);  // formed first, so that only the add branches
-                      if (axis.holds(x)) scratch_increment(counters + bin);
+                      const int bin = axis.bin(x);
+                      scratch_increment(counters + (axis.holds(x) ? bin : spare));
                     });
     team.team_barrier();
 
@@ -44,7 +46,7 @@ void count_in_scratch(Executor exec, Samples<T> samples, const UniformAxis& axis
   const Index busy_teams =
       smaller(ceil_div(size, min_samples_per_team), ceil_div(resident_threads(exec), team_size));
   const League league{larger(busy_teams, ceil_div(size, max_samples_per_team)), team_size,
-                      axis.bins() * sizeof(std::uint32_t)};
+                      (axis.bins() + 1) * sizeof(std::uint32_t)};
   clear(exec, counts);
   for_each_team<team_size, 2>(exec, "karyon::histogram::count_in_scratch", league,
                               CountInScratch<T>{samples, NearestEdge(axis), counts});

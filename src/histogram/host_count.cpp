@@ -1,4 +1,6 @@
 // The host histogram: vectors find the bins, and each thread counts in its own copy.
+#include <cstring>
+
 #include "histogram/binning.hpp"
 #include "histogram/host_samples.hpp"
 #include "support/vector.hpp"
@@ -20,7 +22,8 @@ void find_bins(const T* chunk, NearestEdge axis, std::int32_t* bins) {
     Doubles bin = nearest - (x < edge ? broadcast(1.0) : Doubles{});
     bin = bin < last_bin ? bin : last_bin;
     bin = (x >= axis.lo) & (x <= axis.hi) ? bin : last_bin + 1.0;
-    store(bins + i, convert<Vector<std::int32_t, width>>(bin));
+    const auto numbers = convert<Vector<std::int32_t, width>>(bin);
+    std::memcpy(bins + i, &numbers, sizeof numbers);
   }
 }
 

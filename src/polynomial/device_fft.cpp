@@ -17,11 +17,14 @@ struct MultiplyByFft {
 
   KOKKOS_FORCEINLINE_FUNCTION static void load_limb(const Operand& row, int index, int count,
                                                     Point (&x)[radix]) {
-    KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) {
-      x[k] = {static_cast<double>(limb<std::int32_t>(row[k], index, count)),
-              -static_cast<double>(limb<std::int32_t>(row[k + radix], index, count))};
-    }
+    row.for_each<2 * radix>([&](int k, std::uint32_t word) {
+      const auto value = static_cast<double>(limb<std::int32_t>(word, index, count));
+      if (k < radix) {
+        x[k].re = value;
+      } else {
+        x[k - radix].im = -value;
+      }
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t nearest_word(double x) {
@@ -59,8 +62,7 @@ struct MultiplyByFft {
       }
     }
     const ThreadRow<std::uint32_t> c(product.c, team, team_size);
-    KARYON_UNROLL
-    for (int k = 0; k < 2 * radix; ++k) c[k] = sums[k];
+    c.for_each<2 * radix>([&](int k, std::uint32_t& word) { word = sums[k]; });
   }
 };
 

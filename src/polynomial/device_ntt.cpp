@@ -25,14 +25,13 @@ struct MultiplyByNtt {
     KARYON_NO_UNROLL
     for (int i = 0; i < primes; ++i) {
       const BasisPrime entry = tables.basis->prime[i];
-      const ResidueRing<std::uint32_t> ring{tables.roots + (i << LogSize), LogSize, entry.prime};
+      const ResidueRing<std::uint32_t> ring{tables.roots + (2 * i << LogSize), LogSize,
+                                            entry.prime};
       std::uint32_t spectrum[radix];
       std::uint32_t x[radix];
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) spectrum[k] = entry.residue(b[k]);
+      b.template for_each<radix>([&](int k, Word word) { spectrum[k] = entry.residue(word); });
       transform.template apply<Direction::forward>(ring, spectrum);
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) x[k] = entry.residue(a[k]);
+      a.template for_each<radix>([&](int k, Word word) { x[k] = entry.residue(word); });
       team.team_barrier();
       transform.multiply(ring, x, spectrum);
       const BasisTerm term = set.term[i];
@@ -41,8 +40,8 @@ struct MultiplyByNtt {
         sums[k].add(product.ring, term, entry.prime.scale(x[k], term.to_digit));
     }
     const ThreadRow<Word> c(product.c, team, team_size);
-    KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) c[k] = sums[k].result(product.ring, set);
+    c.template for_each<radix>(
+        [&](int k, Word& word) { word = sums[k].result(product.ring, set); });
   }
 };
 

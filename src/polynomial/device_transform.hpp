@@ -18,7 +18,14 @@ struct ThreadRow {
   KOKKOS_FUNCTION ThreadRow(const Strided<Word, 2>& view, const Team& team, int team_size)
       : first(&view(team.league_rank(), team.team_rank())), step(view.stride[1] * team_size) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Word& operator[](int k) const { return first[k * step]; }
+  /// Calls `visit(k, coefficient)` for the first Count of them.
+  template <int Count, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
+    const Index distance = recomputed(step);
+    Word* coefficient = first;
+    KARYON_UNROLL
+    for (int k = 0; k < Count; ++k, coefficient += distance) visit(k, *coefficient);
+  }
 };
 
 template <class Point, int LogSize>
@@ -37,11 +44,10 @@ class TeamTransform {
                                                         const ThreadRow<Word>& a,
                                                         const ThreadRow<Word>& b) const {
     Packet<double, 2> sums{};
-    KARYON_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      sums.value[0] += ring.value(a[k]) * ring.value(a[k]);
-      sums.value[1] += ring.value(b[k]) * ring.value(b[k]);
-    }
+    a.template for_each<Count>(
+        [&](int, Word word) { sums.value[0] += ring.value(word) * ring.value(word); });
+    b.template for_each<Count>(
+        [&](int, Word word) { sums.value[1] += ring.value(word) * ring.value(word); });
     sums = team_sum<team_size>(team_, sums, reinterpret_cast<Packet<double, 2>*>(scratch_));
     return {sums.value[0], sums.value[1]};
   }

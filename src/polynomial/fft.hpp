@@ -3,6 +3,7 @@
 // Modulo X^(N/2) + i, a polynomial is N/2 complex points z_j = a_j - i a_(j + N/2).
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "polynomial/transform.hpp"
@@ -16,6 +17,15 @@ struct alignas(2 * sizeof(Real)) Complex {
   Real im;
 };
 
+/// 2 a - b. On a GPU it must be one fused operation; compilers would rather make two additions of
+/// it.
+KOKKOS_FORCEINLINE_FUNCTION double twice_minus(double a, double b) { return std::fma(2.0, a, -b); }
+
+template <class Doubles>
+KARYON_INLINE Doubles twice_minus(Doubles a, Doubles b) {
+  return 2.0 * a - b;
+}
+
 /// Real is double, or a vector of doubles.
 template <class Real>
 struct ComplexRing {
@@ -25,24 +35,19 @@ struct ComplexRing {
   const Root* roots;
   int log_size;
 
-  [[nodiscard]] KARYON_INLINE Root root(int node) const { return roots[root_slot(node, log_size)]; }
-
-  [[nodiscard]] KARYON_INLINE Root inverse_root(int node, int /*level*/) const {
-    const Root w = root(node);
-    return {w.re, -w.im};
-  }
+  [[nodiscard]] KARYON_INLINE const Root* roots_for(Direction /*way*/) const { return roots; }
 
   /// (a + w b, a - w b), in six multiply-adds.
   KARYON_INLINE static void split(Point& a, Point& b, const Root& w) {
     const Point sum{a.re + w.re * b.re - w.im * b.im, a.im + w.re * b.im + w.im * b.re};
-    b = {2.0 * a.re - sum.re, 2.0 * a.im - sum.im};
+    b = {twice_minus(a.re, sum.re), twice_minus(a.im, sum.im)};
     a = sum;
   }
 
   KARYON_INLINE static void join(Point& a, Point& b, const Root& w) {
     const Point difference{a.re - b.re, a.im - b.im};
     a = {a.re + b.re, a.im + b.im};
-    b = multiply(difference, w);
+    b = multiply(difference, Root{w.re, -w.im});
   }
 
   template <class Other>
@@ -87,8 +92,10 @@ struct Limbs {
 /// two.
 template <class Signed, class Words>
 KARYON_INLINE Signed limb(Words words, int index, int count) {
-  const Words moved = count == 1 ? words : index == 0 ? words << 16 : words + 0x8000U;
-  return same_bits<Signed>(moved) >> (count == 1 ? 0 : 16);
+  // One form for all three cases, so that a GPU thread selects once and not for each word.
+  const int raise = count == 2 && index == 0 ? 16 : 0;
+  const std::uint32_t carry = index == 0 ? 0 : 0x8000;
+  return same_bits<Signed>((words << raise) + carry) >> (count == 1 ? 0 : 16);
 }
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -48,13 +48,9 @@ struct ResidueRing {
   int log_size;
   SmallPrime prime;
 
-  [[nodiscard]] KARYON_INLINE Multiplier root(int node) const {
-    return roots[root_slot(node, log_size)];
-  }
-
-  /// Minus the inverse, which is the root of the node at the other end of the level.
-  [[nodiscard]] KARYON_INLINE Multiplier inverse_root(int node, int level) const {
-    return root(node ^ ((1 << level) - 1));
+  /// The table for the way back follows the other, and holds minus the inverse of each root.
+  [[nodiscard]] KARYON_INLINE const Multiplier* roots_for(Direction way) const {
+    return way == Direction::forward ? roots : roots + (1 << log_size);
   }
 
   /// Takes and leaves [0, 4p).

@@ -29,9 +29,12 @@ struct FillNttRoots {
     }
     power = SmallPrime::halve_range(power, prime.p);
     // 2^32 root = quotient p + power, so the quotient follows modulo 2^32 with no division.
-    roots[(which << log_size) + root_slot(node, log_size)] = {
-        SmallPrime::halve_range(prime.reduce_product(power, 1U), prime.p),
-        (0 - power) * prime.inverse};
+    const Multiplier root{SmallPrime::halve_range(prime.reduce_product(power, 1U), prime.p),
+                          (0 - power) * prime.inverse};
+    Multiplier* const table = roots + (2 * which << log_size);
+    table[root_slot(node, log_size)] = root;
+    // It is also minus the inverse root of the node at the other end of the level.
+    table[(1 << log_size) + root_slot(node ^ ((1 << place.level) - 1), log_size)] = root;
   }
 };
 
@@ -41,7 +44,7 @@ NttSetup::NttSetup(Executor exec, const TargetRing& ring, int word_bits, int log
     : basis_(ring, word_bits, log_length),
       log_length_(log_length),
       basis_copy_(exec, "karyon::polynomial::residue_basis", 1),
-      roots_(exec, "karyon::polynomial::ntt_roots", Index{basis_.size} << log_length) {
+      roots_(exec, "karyon::polynomial::ntt_roots", Index{2} * basis_.size << log_length) {
   for_each_index(exec, "karyon::polynomial::fill_ntt_roots", Index{basis_.size} << log_length,
                  FillNttRoots{basis_, basis_copy_.data(), roots_.data(), log_length});
 }

@@ -103,7 +103,7 @@ struct NttTables {
 
   template <class Words>
   [[nodiscard]] KARYON_INLINE ResidueRing<Words> ring(int prime) const {
-    return {roots + (prime << log_size), log_size, basis->prime[prime].prime};
+    return {roots + (2 * prime << log_size), log_size, basis->prime[prime].prime};
   }
 };
 

@@ -5,8 +5,8 @@
 // twist of a negacyclic transform is thereby part of the roots, and a product needs no reordering.
 // A pass takes 8 points down three levels at a time, in registers.
 //
-// A Ring gives Point, root(node), inverse_root(node, level), split(a, b, root), join(a, b, root)
-// and multiply(a, b).
+// A Ring gives Point, log_size, a table of roots for each direction, split(a, b, root),
+// join(a, b, root) and multiply(a, b).
 #pragma once
 
 #include "support/shared_math.hpp"
@@ -63,12 +63,12 @@ KARYON_INLINE void transform_group(const Ring& ring, const Pass& pass, int group
   for (int step = 0; step < 3; ++step) {
     const int depth = Way == Direction::forward ? step : 2 - step;
     if (depth >= pass.levels) continue;
+    const int blocks = 1 << depth;
     const int half = 4 >> depth;
+    const auto* roots = ring.roots_for(Way) + root_slot(pass.node(group) << depth, ring.log_size);
     KARYON_UNROLL
-    for (int block = 0; block < 1 << depth; ++block) {
-      const int node = (pass.node(group) << depth) + block;
-      const auto root =
-          Way == Direction::forward ? ring.root(node) : ring.inverse_root(node, pass.level + depth);
+    for (int block = 0; block < blocks; ++block) {
+      const auto root = roots[block << (ring.log_size - 2)];
       KARYON_UNROLL
       for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
         if constexpr (Way == Direction::forward) {

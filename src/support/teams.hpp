@@ -63,9 +63,21 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team) {
   void* scratch = team.team_shmem().get_shmem_aligned(0, packet_bytes);
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(scratch));  // or every access goes through a generic address
+  // Only a pointer derived from a __shared__ array gets shared-memory instructions from nvcc.
+  extern __shared__ char shared_memory[];
+  scratch =
+      shared_memory + (__cvta_generic_to_shared(scratch) - __cvta_generic_to_shared(shared_memory));
 #endif
   return static_cast<T*>(scratch);
+}
+
+/// The value, hidden from the compiler, so that what follows from it is worked out again on each
+/// turn of a loop, and does not occupy registers throughout.
+KOKKOS_FORCEINLINE_FUNCTION Index recomputed(Index value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
 }
 
 /// Starts to copy a value from device memory to scratch. Where the GPU can do that without a

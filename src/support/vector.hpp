@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+
 #include <utility>
 
 #ifdef __SSE2__
@@ -43,16 +43,20 @@ struct VectorOf {
 template <class T, int Lanes = lanes<T>>
 using Vector = typename VectorOf<T, Lanes>::type;
 
-template <class T, int Lanes = lanes<T>>
-inline Vector<T, Lanes> load(const T* from) {
-  Vector<T, Lanes> vector;
-  std::memcpy(&vector, from, sizeof vector);
-  return vector;
+// A packed struct, and not memcpy, which GCC may split into halves that pass through the stack.
+template <class T>
+struct __attribute__((packed, may_alias)) Unaligned {
+  Vector<T> vector;
+};
+
+template <class T>
+KARYON_INLINE Vector<T> load(const T* from) {
+  return reinterpret_cast<const Unaligned<T>*>(from)->vector;
 }
 
-template <class T, class V>
-inline void store(T* to, const V& vector) {
-  std::memcpy(to, &vector, sizeof vector);
+template <class T>
+KARYON_INLINE void store(T* to, Vector<T> vector) {
+  reinterpret_cast<Unaligned<T>*>(to)->vector = vector;
 }
 
 template <class To, class From>

@@ -32,7 +32,7 @@ template <class T>
   using Tile = VectorTile<T>;
   FoldedSum<Tile> sum;
   sum.add(Tile{newest}, reinterpret_cast<const typename Tile::Row*>(folded), memory, 0, 1);
-  store(y, sum.y);
+  for (int n = 0; n < Tile::outputs; ++n) store(y + n * lanes<T>, sum.y[n]);
 }
 
 /// Filters the outputs [first, first + count) from a contiguous copy of their samples.

@@ -56,7 +56,6 @@ int run_phase(int team_size, bool backwards) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it mirrors Kokkos
 void Team::team_barrier() const {
   swapcontext(&scheduler.threads[scheduler.current]->context, &scheduler.context);
 }

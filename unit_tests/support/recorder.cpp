@@ -37,7 +37,8 @@ struct Listener {
     tools::set_pop_region_callback([] { --seen.open_regions; });
     tools::set_allocate_data_callback(
         [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-          seen.allocations.push_back({label});
+          // Kokkos announces 0 bytes of second-level scratch whenever it launches CUDA teams.
+          if (bytes > 0) seen.allocations.push_back({label});
           seen.bytes_held += static_cast<std::int64_t>(bytes);
         });
     tools::set_deallocate_data_callback(

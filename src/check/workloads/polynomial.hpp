@@ -23,9 +23,9 @@ class PolynomialWorkload : public Workload {
         c(make_buffer<int>(count * length)),
         method_(method) {
     constexpr Index distinct = 13;
-    using Limits = std::numeric_limits<int>;
+    using Range = std::numeric_limits<int>;
     Random random(5);
-    std::vector<int> left = uniform_values(random, distinct * length, Limits::min(), Limits::max());
+    std::vector<int> left = uniform_values(random, distinct * length, Range::min(), Range::max());
     std::vector<int> right = uniform_values(random, distinct * length, -1000, 1000);
     repeat(left, a);
     repeat(right, b);
