@@ -1,0 +1,40 @@
+// Another library, run on a workload's own inputs and checked against its answers.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "check/workload.hpp"
+
+namespace karyon::perf {
+
+using check::Index;
+
+/// A call that is ready to be timed: its plans, workspace and algorithm search are behind it.
+struct Contender {
+  std::function<void()> run;
+  std::function<double()> error;
+  double tolerance;
+};
+
+struct Peer {
+  std::string family;
+  std::string name;
+  std::function<Contender(check::Workload&)> prepare;
+  /// Workloads whose name holds this word are left out: they would repeat another, or do not apply.
+  std::string skips = "";
+};
+
+inline std::vector<Peer>& peers() {
+  static std::vector<Peer> list;
+  return list;
+}
+
+/// Each peer's file calls this once, so that a peer is there exactly if its file was built.
+inline bool add_peer(const Peer& peer) {
+  peers().push_back(peer);
+  return true;
+}
+
+}  // namespace karyon::perf

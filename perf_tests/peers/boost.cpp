@@ -1,0 +1,38 @@
+// Boost.Histogram's array fill, with a histogram for each thread. Its bins may disagree with its
+// edges.
+#include <boost/histogram.hpp>
+
+#include <span>
+
+#include "check/workloads/histogram.hpp"
+#include "host_peer.hpp"
+
+namespace karyon::perf {
+namespace {
+
+void fill_with_boost(const check::HistogramWorkload& work) {
+  namespace bh = boost::histogram;
+  const auto& samples = work.samples;
+  // The range comes from Karyon, so that it costs both sides the same.
+  const int bins = work.axis.bins();
+  const UniformAxis axis =
+      work.fits_range ? fit_axis(Kokkos::DefaultExecutionSpace(), samples, bins) : work.axis;
+  std::vector copies(host_threads(),
+                     bh::make_histogram_with(std::vector<std::uint64_t>(),
+                                             bh::axis::regular<>(bins, axis.lo(), axis.hi())));
+  split_between_threads(std::ssize(samples), [&](int thread, Index begin, Index end) {
+    copies[thread].fill(std::span<const float>(samples.data() + begin, samples.data() + end));
+  });
+  for (std::size_t thread = 1; thread < copies.size(); ++thread) copies[0] += copies[thread];
+  for (int bin = 0; bin < bins; ++bin) work.counts(bin) = copies[0].at(bin);
+}
+
+Contender prepare_boost(check::Workload& base) {
+  auto& work = dynamic_cast<check::HistogramWorkload&>(base);
+  return {[&work] { fill_with_boost(work); }, [&work] { return work.error(); }, 1e-4 * work.items};
+}
+
+const bool boost_added = add_peer({"histogram", "boost", prepare_boost});
+
+}  // namespace
+}  // namespace karyon::perf

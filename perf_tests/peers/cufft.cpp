@@ -1,0 +1,69 @@
+// The usual GPU pipeline: a twist kernel, cuFFT, a pointwise kernel, cuFFT, and an untwist kernel.
+#include <cufft.h>
+
+#include "cuda_peer.hpp"
+#include "twist.hpp"
+
+namespace karyon::perf {
+namespace {
+
+class BatchedFft {
+ public:
+  explicit BatchedFft(Index batch) {
+    succeed(cufftPlan1d(&plan_, points, CUFFT_Z2Z, static_cast<int>(batch)));
+    succeed(cufftSetStream(plan_, timed_stream()));
+  }
+  BatchedFft(const BatchedFft&) = delete;
+  BatchedFft& operator=(const BatchedFft&) = delete;
+  ~BatchedFft() { cufftDestroy(plan_); }
+
+  void apply(Complex* data, int direction) const {
+    auto* values = reinterpret_cast<cufftDoubleComplex*>(data);
+    succeed(cufftExecZ2Z(plan_, values, values, direction));
+  }
+
+ private:
+  cufftHandle plan_{};
+};
+
+void multiply_with_cufft(const check::PolynomialWorkload& work, const BatchedFft& fft,
+                         const Complex* factors, Complex* left, Complex* right) {
+  const int* a = work.a.data();
+  const int* b = work.b.data();
+  int* c = work.c.data();
+  const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(0, static_cast<int>(work.batch) * points);
+  Kokkos::parallel_for(
+      all, KOKKOS_LAMBDA(int i) {
+        const int j = i % points;
+        const int row = 2 * (i - j);
+        left[i] = twisted(a + row, j, factors[j]);
+        right[i] = twisted(b + row, j, factors[j]);
+      });
+  fft.apply(left, CUFFT_FORWARD);
+  fft.apply(right, CUFFT_FORWARD);
+  Kokkos::parallel_for(
+      all, KOKKOS_LAMBDA(int i) { left[i] *= right[i]; });
+  fft.apply(left, CUFFT_INVERSE);
+  Kokkos::parallel_for(
+      all, KOKKOS_LAMBDA(int i) {
+        const int j = i % points;
+        const int row = 2 * (i - j);
+        untwist(left[i], factors[j], c + row, j);
+      });
+}
+
+Contender prepare_cufft(check::Workload& base) {
+  auto& work = dynamic_cast<check::PolynomialWorkload&>(base);
+  const auto fft = std::make_shared<BatchedFft>(work.batch);
+  const auto factors = twist_factors();
+  const auto left = check::make_buffer<Complex>(work.batch * points);
+  const auto right = check::make_buffer<Complex>(work.batch * points);
+  return {
+      [=, &work] { multiply_with_cufft(work, *fft, factors.data(), left.data(), right.data()); },
+      [&work] { return work.error(); }, inexact_product_tolerance};
+}
+
+const bool cufft_added = add_peer({"polynomial", "cufft", prepare_cufft, "ntt"});
+
+}  // namespace
+}  // namespace karyon::perf

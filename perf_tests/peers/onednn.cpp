@@ -1,0 +1,67 @@
+// oneDNN in the formats that it prefers, with its reorders from and to NCHW timed. It has no
+// double.
+#include <dnnl.hpp>
+
+#include "check/workloads/conv2d.hpp"
+#include "peer.hpp"
+
+namespace karyon::perf {
+namespace {
+
+Contender prepare_onednn(check::Workload& base) {
+  using dnnl::memory;
+  auto& work = dynamic_cast<check::Conv2dWorkload<float>&>(base);
+  const check::Conv2dShape shape = work.shape;
+  const memory::dims x_extents{shape.images, shape.channels, shape.side, shape.side};
+  const memory::dims w_extents{shape.filters, shape.channels, shape.taps, shape.taps};
+  const memory::dims y_extents{shape.images, shape.filters, shape.output_side(),
+                               shape.output_side()};
+
+  const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  dnnl::stream stream(engine);
+  const auto any = [](const memory::dims& extents) {
+    return memory::desc(extents, memory::data_type::f32, memory::format_tag::any);
+  };
+  const auto plain = [&](const memory::dims& extents, float* data) {
+    return memory({extents, memory::data_type::f32, memory::format_tag::abcd}, engine, data);
+  };
+  constexpr auto inference = dnnl::prop_kind::forward_inference;
+  constexpr auto best = dnnl::algorithm::convolution_auto;
+#if DNNL_VERSION_MAJOR >= 3
+  const dnnl::convolution_forward::primitive_desc plan(engine, inference, best, any(x_extents),
+                                                       any(w_extents), any(y_extents), {1, 1},
+                                                       {0, 0}, {0, 0});
+#else
+  const dnnl::convolution_forward::primitive_desc plan(
+      {inference, best, any(x_extents), any(w_extents), any(y_extents), {1, 1}, {0, 0}, {0, 0}},
+      engine);
+#endif
+
+  memory x = plain(x_extents, work.input.data());
+  memory w = plain(w_extents, work.filter.data());
+  memory y = plain(y_extents, work.output.data());
+  const auto preferred = [&](const memory& given, const memory::desc& wanted) {
+    return given.get_desc() == wanted ? given : memory(wanted, engine);
+  };
+  memory own_x = preferred(x, plan.src_desc());
+  memory own_w(plan.weights_desc(), engine);
+  memory own_y = preferred(y, plan.dst_desc());
+  dnnl::reorder(w, own_w).execute(stream, w, own_w);
+
+  const auto run = [=, convolution = dnnl::convolution_forward(plan),
+                    reorder_in = dnnl::reorder(x, own_x),
+                    reorder_out = dnnl::reorder(own_y, y)]() mutable {
+    if (own_x != x) reorder_in.execute(stream, x, own_x);
+    convolution.execute(stream,
+                        {{DNNL_ARG_SRC, own_x}, {DNNL_ARG_WEIGHTS, own_w}, {DNNL_ARG_DST, own_y}});
+    if (own_y != y) reorder_out.execute(stream, own_y, y);
+    stream.wait();
+  };
+  // The stream and the primitives need their engine for as long as they live.
+  return {run, [&work, engine] { return work.error(); }, 32 * work.tolerance};
+}
+
+const bool onednn_added = add_peer({"conv2d", "onednn", prepare_onednn, "double"});
+
+}  // namespace
+}  // namespace karyon::perf
