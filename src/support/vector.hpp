@@ -103,11 +103,6 @@ inline V unfused(V vector) {
 
 #ifdef KARYON_X86
 
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // GCC 12 warns of its own AVX-512 header
-#endif
-
 inline Vector<float> inverse_root(Vector<float> x) { return 1.0F / KARYON_X86(sqrt_ps)(x); }
 inline Vector<double> inverse_root(Vector<double> x) { return 1.0 / KARYON_X86(sqrt_pd)(x); }
 
@@ -123,8 +118,6 @@ inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::u
   const Pairs odd = multiply_low_halves(x >> 32, y >> 32) & 0xffffffff00000000;
   return same_bits<Vector<std::uint32_t>>(even | odd);
 }
-
-#pragma GCC diagnostic pop
 
 #else
 
