@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <iostream>
 
 #include "check/build_info.hpp"
@@ -95,7 +96,9 @@ int run_benchmarks() {
   for (const WorkloadEntry& entry : entries) {
     add(entry, karyon);
     for (const Peer& peer : peers()) {
-      const bool skipped = !peer.skips.empty() && entry.name.find(peer.skips) != std::string::npos;
+      const bool skipped = std::any_of(peer.skips.begin(), peer.skips.end(), [&](const auto& word) {
+        return entry.name.find(word) != std::string::npos;
+      });
       if (peer.family == entry.family && !skipped) add(entry, peer);
     }
   }

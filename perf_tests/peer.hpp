@@ -22,8 +22,9 @@ struct Peer {
   std::string family;
   std::string name;
   std::function<Contender(check::Workload&)> prepare;
-  /// Workloads whose name holds this word are left out: they would repeat another, or do not apply.
-  std::string skips = "";
+  /// A workload is left out if its name holds one of these words: it would repeat another, or the
+  /// peer cannot do it.
+  std::vector<std::string> skips = {};
 };
 
 inline std::vector<Peer>& peers() {

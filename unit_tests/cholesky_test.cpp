@@ -39,7 +39,7 @@ class Cholesky : public OnEverySpace {
   /// Positive definite, with NaN above the diagonal.
   template <class T>
   static Array<T, 3> random_matrices(Random& random, int batch, int n) {
-    const auto a = array_of<T>(check::track_covariances(random, batch, n), batch, n, n);
+    auto a = array_of<T>(check::track_covariances(random, batch, n), batch, n, n);
     const auto root = random_array<double>(random, -1.0, 1.0, batch, n, n);
     for (int b = 0; b < batch; ++b) {
       for (int i = 0; i < n; ++i) {
@@ -117,7 +117,7 @@ TEST_P(Cholesky, ScalingByPowersOfTwoChangesNoDigit) {
     const auto a = random_matrices<float>(random, 9, n);
     const auto exponent = random_array<int>(random, -45, 45, n);
     const auto scale = [&](const Array<float, 3>& matrices, int sign) {
-      const auto scaled = converted<float>(matrices);
+      auto scaled = converted<float>(matrices);
       for (std::size_t at = 0; at < a.size(); ++at) {
         scaled.data()[at] =
             std::ldexp(scaled.data()[at], sign * (exponent(at % n) + exponent(at / n % n)));

@@ -24,7 +24,7 @@ class Large : public testing::Test {
 
   template <class T>
   static check::Buffer<T> repeated(const std::vector<T>& pattern, std::int64_t size) {
-    const auto buffer = check::make_buffer<T>(size);
+    auto buffer = check::make_buffer<T>(size);
     check::repeat(pattern, buffer);
     return buffer;
   }

@@ -47,8 +47,8 @@ class Polynomial : public OnEverySpace {
   /// Each row has its own number of bits, so that neighbours need different amounts of work.
   template <class T>
   static Array<T, 2> random_rows(Random& random, int batch, int n) {
-    const auto rows = random_array<T>(random, std::numeric_limits<T>::min(),
-                                      std::numeric_limits<T>::max(), batch, n);
+    auto rows = random_array<T>(random, std::numeric_limits<T>::min(),
+                                std::numeric_limits<T>::max(), batch, n);
     for (int row = 1; row < batch; ++row) {
       const int shift = pick(random, 0, 8 * sizeof(T) - 1);
       for (int k = 0; k < n; ++k) rows(row, k) >>= shift;

@@ -36,7 +36,7 @@ Contender prepare_cublas(check::Workload& base) {
   return {run, [=, &work] { return check::largest_error(inverses, work.answers); }, 1e-12};
 }
 
-const bool cublas_added = add_peer({"cholesky", "cublas", prepare_cublas, "soa"});
+const bool cublas_added = add_peer({"cholesky", "cublas", prepare_cublas, {"soa"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -63,7 +63,7 @@ Contender prepare_cufft(check::Workload& base) {
       [&work] { return work.error(); }, inexact_product_tolerance};
 }
 
-const bool cufft_added = add_peer({"polynomial", "cufft", prepare_cufft, "ntt"});
+const bool cufft_added = add_peer({"polynomial", "cufft", prepare_cufft, {"ntt"}});
 
 }  // namespace
 }  // namespace karyon::perf

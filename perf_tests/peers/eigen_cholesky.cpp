@@ -29,7 +29,7 @@ Contender prepare_eigen_llt(check::Workload& base) {
           [&work] { return work.error(); }, work.tolerance};
 }
 
-const bool eigen_llt_added = add_peer({"cholesky", "eigen", prepare_eigen_llt, "soa"});
+const bool eigen_llt_added = add_peer({"cholesky", "eigen", prepare_eigen_llt, {"soa"}});
 
 }  // namespace
 }  // namespace karyon::perf

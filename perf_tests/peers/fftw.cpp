@@ -45,7 +45,7 @@ Contender prepare_fftw(check::Workload& base) {
           [&work] { return work.error(); }, inexact_product_tolerance};
 }
 
-const bool fftw_added = add_peer({"polynomial", "fftw", prepare_fftw, "ntt"});
+const bool fftw_added = add_peer({"polynomial", "fftw", prepare_fftw, {"ntt"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -61,7 +61,7 @@ Contender prepare_onednn(check::Workload& base) {
   return {run, [&work, engine] { return work.error(); }, 32 * work.tolerance};
 }
 
-const bool onednn_added = add_peer({"conv2d", "onednn", prepare_onednn, "double"});
+const bool onednn_added = add_peer({"conv2d", "onednn", prepare_onednn, {"double"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -11,7 +11,7 @@ namespace {
 
 constexpr bool on_host =
     std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
-constexpr double budget = 0.1;
+constexpr double timing_seconds = 0.1;
 
 template <class Body>
 void on_each_host_thread(const Body& body) {
@@ -33,7 +33,8 @@ double copy_rate() {
       std::memcpy(to.data() + thread * share, from.data() + thread * share, share * sizeof(double));
     });
   };
-  return 2.0 * static_cast<double>(from.size() * sizeof(double)) / median_seconds(copy, budget);
+  return 2.0 * static_cast<double>(from.size() * sizeof(double)) /
+         median_seconds(copy, timing_seconds);
 }
 
 template <class T>
@@ -63,13 +64,13 @@ double multiply_add_rate() {
   if constexpr (on_host) {
     constexpr int rounds = 1 << 20;
     const auto spin = [] { on_each_host_thread([](Index) { spin_host_vectors<T>(rounds); }); };
-    return threads * spin_host_vectors<T>(rounds) / median_seconds(spin, budget);
+    return threads * spin_host_vectors<T>(rounds) / median_seconds(spin, timing_seconds);
   } else {
     const SpinDevice<T> kernel{make_buffer<T>(4 * threads)};
     const auto spin = [&] {
       Kokkos::parallel_for("karyon::check::limit", kernel.results.size(), kernel);
     };
-    return 4.0 * threads * kernel.chains * kernel.rounds / median_seconds(spin, budget);
+    return 4.0 * threads * kernel.chains * kernel.rounds / median_seconds(spin, timing_seconds);
   }
 }
 

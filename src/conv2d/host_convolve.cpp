@@ -87,8 +87,7 @@ void convolve_patch(const Convolution<T>& problem, const PatchShape& shape, Corn
 
 template <class T>
 bool convolve_in_vectors(Executor exec, const Convolution<T>& problem) {
-  constexpr double max_patch_cells =
-      (16 << 20) / sizeof(T);  // reached by vast strides or dilations
+  constexpr double max_patch_cells = 0x1p24 / sizeof(T);  // reached by vast strides or dilations
   constexpr Index min_terms_per_worker = 1 << 16;
   const PatchShape shape = choose_patch(problem);
   if (shape.cells() > max_patch_cells) return false;

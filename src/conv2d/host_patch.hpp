@@ -43,7 +43,7 @@ struct PatchShape {
 /// The largest patch, up to 32 rows of 384 outputs, that stays in the second-level cache.
 template <class T>
 PatchShape choose_patch(const Convolution<T>& problem) {
-  constexpr double cached_cells = (192 << 10) / sizeof(T);
+  constexpr double cached_cells = 192.0 * 1024 / sizeof(T);
   constexpr Index min_width = 6 * lanes<T>;
   PatchShape shape(problem, std::min<Index>(problem.output.extent[2], 32),
                    std::min<Index>(problem.output.extent[3], 384));

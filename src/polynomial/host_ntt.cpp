@@ -12,7 +12,7 @@ template <class Word>
 class LaneNtt {
  public:
   using Words = Vector<std::uint32_t>;
-  static constexpr int halves = sizeof(Word) / sizeof(std::uint32_t);
+  static constexpr int halves = sizeof(Word) / 4;
 
   /// Both operands, one spectrum, and the digits for each prime, of N vectors each.
   static Index buffers(int primes) { return 2 * halves + 1 + primes; }

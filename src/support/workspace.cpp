@@ -72,8 +72,9 @@ void free_on_device(const DeviceSpace& space, void* data, std::size_t bytes) {
 #endif
 
 Kokkos::Tools::SpaceHandle memory_of(Executor exec) {
-  return Kokkos::Tools::make_space_handle(on_device(exec) ? DeviceSpace::memory_space::name()
-                                                          : Kokkos::HostSpace::name());
+  return with_space(exec, []<class Space>(const Space&) {
+    return Kokkos::Tools::make_space_handle(Space::memory_space::name());
+  });
 }
 
 }  // namespace
