@@ -35,27 +35,30 @@ void count(const example::Arguments& arguments) {
   const auto bins =
       arguments.size() > 1 ? parse<std::int64_t>(arguments[1], "a number of bins") : 20;
   const bool has_range = arguments.size() >= 4;
-  example::with_type_of<float, double>(input, [&]<class T>(T) {
-    const Kokkos::DefaultExecutionSpace exec;
-    const auto samples = npy::to_view<T, 1>(input);
-    const auto axis =
-        has_range ? karyon::UniformAxis(bins, parse<double>(arguments[2], "a number for LO"),
-                                        parse<double>(arguments[3], "a number for HI"))
-                  : karyon::fit_axis(exec, samples, bins);
-    const Kokkos::View<std::uint64_t*> counts("counts", axis.bins());
-    karyon::histogram(exec, samples, axis, counts);
+  example::with_type_of<float, double, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
+                        std::int32_t, std::uint32_t, std::int64_t, std::uint64_t>(
+      input, [&]<class T>(T) {
+        const Kokkos::DefaultExecutionSpace exec;
+        const auto samples = npy::to_view<T, 1>(input);
+        const auto axis =
+            has_range ? karyon::UniformAxis(bins, parse<double>(arguments[2], "a number for LO"),
+                                            parse<double>(arguments[3], "a number for HI"))
+                      : karyon::fit_axis(exec, samples, bins);
+        const Kokkos::View<std::uint64_t*> counts("counts", axis.bins());
+        karyon::histogram(exec, samples, axis, counts);
 
-    const std::size_t output = has_range ? 4 : 2;
-    if (output >= arguments.size()) {
-      return draw(axis, npy::to_view<std::uint64_t, 1, Kokkos::HostSpace>(npy::from_view(counts)));
-    }
-    if (!arguments[output].ends_with(".npy")) {
-      throw std::runtime_error("got '" + arguments[output] +
-                               "'; expected LO and HI, or a name that ends in .npy");
-    }
-    std::cout << std::setprecision(17) << "range: " << axis.lo() << " to " << axis.hi() << '\n';
-    example::deliver("counts", counts, arguments, output);
-  });
+        const std::size_t output = has_range ? 4 : 2;
+        if (output >= arguments.size()) {
+          return draw(axis,
+                      npy::to_view<std::uint64_t, 1, Kokkos::HostSpace>(npy::from_view(counts)));
+        }
+        if (!arguments[output].ends_with(".npy")) {
+          throw std::runtime_error("got '" + arguments[output] +
+                                   "'; expected LO and HI, or a name that ends in .npy");
+        }
+        std::cout << std::setprecision(17) << "range: " << axis.lo() << " to " << axis.hi() << '\n';
+        example::deliver("counts", counts, arguments, output);
+      });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "check/build_info.hpp"
+#include "check/catalogue.hpp"
 #include "check/limits.hpp"
 #include "check/timing.hpp"
 #include "peer.hpp"
@@ -30,7 +31,7 @@ class Bench {
       return fail(state, exception.what());
     }
     if (error_ > contender_.tolerance)
-      return fail(state, "wrong result, off by " + std::to_string(error_));
+      return fail(state, check::text("wrong result, off by ", error_));
     std::vector<double> times;
     for ([[maybe_unused]] const auto iteration : state) {
       times.push_back(check::seconds_of(contender_.run));

@@ -2,7 +2,8 @@
 set(dispatch_sources
     cholesky/cholesky.cpp
     conv2d/conv2d.cpp
-    histogram/histogram.cpp
+    histogram/fit.cpp
+    histogram/schedule.cpp
     polynomial/polynomial.cpp
     volterra/volterra.cpp)
 
@@ -10,8 +11,11 @@ set(dispatch_sources
 set(device_sources
     cholesky/device_invert.cpp
     conv2d/device_convolve.cpp
-    histogram/device_count.cpp
+    histogram/device_column.cpp
     histogram/device_range.cpp
+    histogram/device_scratch.cpp
+    histogram/device_two_level.cpp
+    histogram/device_weights.cpp
     polynomial/device_fft.cpp
     polynomial/device_ntt.cpp
     polynomial/device_ntt_passes.cpp
@@ -21,8 +25,10 @@ set(device_sources
 set(host_sources
     cholesky/host_invert.cpp
     conv2d/host_convolve.cpp
+    histogram/host_cells.cpp
     histogram/host_count.cpp
     histogram/host_range.cpp
+    histogram/host_two_level.cpp
     polynomial/host_fft.cpp
     polynomial/host_ntt.cpp
     volterra/host_filter.cpp)
@@ -32,8 +38,15 @@ set(common_sources
     cholesky/general.cpp
     conv2d/general.cpp
     conv2d/pack_filter.cpp
+    histogram/axes.cpp
+    histogram/density.cpp
+    histogram/edges.cpp
+    histogram/histogram.cpp
+    histogram/operands.cpp
+    histogram/plan.cpp
     histogram/range.cpp
     histogram/scatter.cpp
+    histogram/totals.cpp
     histogram/uniform_axis.cpp
     polynomial/fft_roots.cpp
     polynomial/general.cpp

@@ -11,8 +11,8 @@ target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
-  cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp polynomial_test.cpp
-  volterra_test.cpp support/arrays.cpp support/recorder.cpp)
+  accumulator_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp
+  polynomial_test.cpp volterra_test.cpp support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
 
@@ -26,8 +26,8 @@ function(karyon_add_tests target library simulated prefix)
 endfunction()
 
 karyon_add_tests(karyon-tests karyon_workloads false ""
-  check_test.cpp examples_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp
-  view_types_test.cpp)
+  axes_test.cpp check_test.cpp examples_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp
+  refusal_test.cpp view_types_test.cpp)
 if(KARYON_KOKKOS_KERNELS)
   target_sources(karyon-tests PRIVATE kokkos_kernels_test.cpp)
   target_link_libraries(karyon-tests PRIVATE ${KARYON_KOKKOS_KERNELS})

@@ -68,7 +68,37 @@ TEST_P(Contract, Histogram) {
         const auto counts = place(exec, zeros<std::uint64_t>(axis.bins()));
         expect_promises(exec, "histogram",
                         [&] { histogram(exec, samples.view(), axis, counts.view()); });
+        expect_promises(exec, "histogram", [&] {
+          histogram(exec, samples.view(), axis, counts.view(), HistogramMethod::two_level);
+        });
       }
+      const auto counts = place(exec, zeros<std::uint64_t>(10));
+      expect_promises(
+          exec, "histogram",
+          [&] { histogram(exec, samples.view(), LogAxis(10, 1, 2), counts.view()); }, true);
+    }
+  });
+}
+
+TEST_P(Contract, AnAccumulatingHistogramNeitherAllocatesNorWaits) {
+  with_own_instance([](const auto& exec) {
+    const auto samples = place(exec, counting<float>(0, 50000));
+    const auto density = place(exec, zeros<double>(30000));
+    for (const auto method :
+         {HistogramMethod::scratch, HistogramMethod::scatter, HistogramMethod::two_level}) {
+      karyon::Histogram counted(exec, LogAxis(30000, 1, 1e5),
+                                {.method = method, .samples_per_fill = 20000});
+      const auto filler = counted.filler(exec);
+      const std::vector<std::function<void()>> calls{
+          [&] { counted.fill(exec, samples.view()); }, [&] { counted.merge(exec, counted); },
+          [&] { counted.density(exec, density.view()); }, [&] { counted.reset(exec); }};
+      for (const auto& call : calls) expect_promises(exec, "histogram", call);
+      const Events events = record([&] {
+        for (const auto& call : calls) call();
+        counted.collect(exec, filler);
+      });
+      EXPECT_TRUE(events.allocations.empty() && events.fences.empty());
+      exec.fence();
     }
   });
 }

@@ -37,7 +37,7 @@ TEST_F(Examples, ExplainBadInputAndOverwriteNothing) {
     EXPECT_EQ(outcome.status, status);
     EXPECT_TRUE(contains(outcome.errors, cause));
   };
-  expect_failure(example("histogram", {path("ints.npy")}), 1,
+  expect_failure(example("cholesky", {path("ints.npy")}), 1,
                  "holds int16; expected float32 or float64");
   expect_failure(example("histogram", {path("x.npy"), "ten"}), 1,
                  "got 'ten'; expected a number of bins");

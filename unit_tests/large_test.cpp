@@ -40,6 +40,19 @@ TEST_F(Large, HistogramCountsPast2To32) {
   EXPECT_EQ(largest_error(counts, Answers::exact({2.0 * past_int - 1, 1})), 0);
 }
 
+TEST_F(Large, HistogramsOfEveryMethodAndOfRows) {
+  const auto samples = repeated<std::uint8_t>({0, 1, 1}, 3 * past_int);
+  const auto counts = check::make_buffer<std::uint64_t>(6);
+  for (const auto method :
+       {HistogramMethod::scratch, HistogramMethod::scatter, HistogramMethod::two_level}) {
+    histogram(exec, samples, Axis(6, 0, 6), counts, method);
+    EXPECT_EQ(largest_error(counts, Answers::exact({past_int, 2.0 * past_int, 0, 0, 0, 0})), 0);
+  }
+  histogram_rows(exec, array<std::uint8_t**>(samples, 2, 3 * past_int / 2), Axis(3, 0, 3),
+                 array<std::uint64_t**>(counts, 2, 3));
+  EXPECT_EQ(largest_error(counts, Answers::exact({past_int / 2.0, past_int, 0})), 0);
+}
+
 TEST_F(Large, Cholesky) {
   const auto a = repeated<float>({4, 0, 0, 16, 1, 1, 1, 2, 0.25, 0, 0, 1}, past_int);
   const auto info = repeated<int>({-1}, past_int / 4);

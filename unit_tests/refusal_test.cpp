@@ -45,6 +45,25 @@ TEST_F(Refusal, Axes) {
   expect_refusal(
       "karyon::UniformAxis: with 8 bins on [1, 1.0000000000000009], edge 0 is 1 and the next is 1;",
       axis(8, 1, 1 + 0x1p-50));
+  expect_refusal("karyon::VariableAxis: there are 1 edges; expected 2 to",
+                 [] { VariableAxis({1.0}); });
+  expect_refusal(
+      "karyon::VariableAxis: edge 0 is 0 and the next is nan; expected edges that increase", [] {
+        VariableAxis({0, NAN, 2});
+      });
+  expect_refusal("karyon::VariableAxis: edge 1 is 1 and the next is 1;", [] {
+    VariableAxis({0, 1, 1});
+  });
+  expect_refusal("karyon::LogAxis: lo is 0 and hi is 1; expected finite numbers with 0 < lo < hi",
+                 [] { LogAxis(2, 0, 1); });
+  expect_refusal("karyon::LogAxis: bins is 134217729;", [] { LogAxis((1 << 27) + 1, 1, 2); });
+  expect_refusal("karyon::LogAxis: edge 0 is 1 and the next is 1;",
+                 [] { LogAxis(9, 1, 1 + 0x1p-52); });
+  expect_refusal("karyon::IntegerAxis: lo is 3 and hi is 3;", [] { IntegerAxis(3, 3); });
+  expect_refusal("karyon::IntegerAxis: lo is -9223372036854775808",
+                 [] { IntegerAxis(INT64_MIN, INT64_MAX); });
+  expect_refusal("karyon::Axis::edge: k is 3; expected 0 to 2",
+                 [] { static_cast<void>(LogAxis(2, 1, 2).edge(3)); });
 }
 
 TEST_F(Refusal, Histogram) {
@@ -63,6 +82,54 @@ TEST_F(Refusal, Histogram) {
       "View of at most",
       [&] { fit_axis(exec, at<float>(0, std::size_t{1} << 62), 4); });
   EXPECT_THROW(fit_axis(exec, array_of<double>({1e20}, 1), 4), std::invalid_argument);
+}
+
+TEST_F(Refusal, HistogramsOfSeveralAxesAndRows) {
+  const UniformAxis axis(4, 0, 1);
+  const UniformAxis fine(1 << 16, 0, 1);
+  const auto x = at<float>(100, 8);
+  const auto counts = at<std::uint64_t>(0, 4, 4);
+  expect_refusal("karyon::histogram: y has extents (7); expected (8)",
+                 [&] { histogram(exec, x, axis, at<int>(200, 7), axis, counts); });
+  expect_refusal("karyon::histogram: counts overlaps y",
+                 [&] { histogram(exec, x, axis, at<char>(127, 8), axis, counts); });
+  expect_refusal("karyon::histogram: counts has extents (4, 4); expected (4, 65536)",
+                 [&] { histogram(exec, x, axis, x, fine, counts); });
+  expect_refusal("karyon::histogram: the axes have 4294967296 bins together; expected at most",
+                 [&] { histogram(exec, x, fine, x, fine, counts); });
+  expect_refusal("karyon::histogram: method is 9;",
+                 [&] { histogram(exec, x, axis, x, axis, counts, HistogramMethod{9}); });
+  expect_refusal("karyon::histogram_rows: counts has extents (4, 4); expected (3, 4)",
+                 [&] { histogram_rows(exec, at<float>(100, 3, 9), axis, counts); });
+}
+
+TEST_F(Refusal, AccumulatingHistograms) {
+  const UniformAxis axis(4, 0, 1);
+  const UniformAxis fine(1 << 11, 0, 1);
+  expect_refusal("karyon::Histogram: the axes have 8589934592 bins together;",
+                 [&] { Histogram(exec, fine, fine, fine); });
+  expect_refusal("karyon::Histogram: samples_per_fill is -1;",
+                 [&] { Histogram(exec, axis, {.samples_per_fill = -1}); });
+  WeightedHistogram ours(exec, axis);
+  WeightedHistogram theirs(exec, VariableAxis({0, 0.25, 0.5, 0.8, 1}));
+  const auto their_filler = theirs.filler(exec);
+  expect_refusal("karyon::WeightedHistogram::fill: weights has extents (2); expected (3)",
+                 [&] { ours.fill(exec, at<float>(0, 3), at<float>(9, 2)); });
+  expect_refusal("karyon::WeightedHistogram::fill: weights overlaps the histogram",
+                 [&] { ours.fill(exec, at<float>(0, 4), ours.squares()); });
+  expect_refusal(
+      "karyon::WeightedHistogram::merge: axis 0 of other has 4 bins from 0 to 1; expected the same "
+      "edges",
+      [&] { ours.merge(exec, theirs); });
+  expect_refusal("karyon::WeightedHistogram::density: result has extents (5); expected (4)",
+                 [&] { ours.density(exec, at<double>(0, 5)); });
+  expect_refusal("karyon::WeightedHistogram::collect: filler belongs to another histogram",
+                 [&] { ours.collect(exec, their_filler); });
+  expect_refusal("karyon::WeightedHistogram::axis: d is 1; expected 0 to 0",
+                 [&] { static_cast<void>(ours.axis(1)); });
+  theirs = std::move(ours);
+  expect_refusal("karyon::WeightedHistogram: this histogram was moved from",
+                 [&] { ours.reset(exec); });  // NOLINT(bugprone-use-after-move)
 }
 
 TEST_F(Refusal, Cholesky) {

@@ -10,16 +10,16 @@
 namespace karyon::perf {
 namespace {
 
-void fill_with_boost(const check::HistogramWorkload& work) {
+void fill_with_boost(const check::HistogramWorkload<float>& work) {
   namespace bh = boost::histogram;
   const auto& samples = work.samples;
   // The range comes from Karyon, so that it costs both sides the same.
   const int bins = work.axis.bins();
-  const UniformAxis axis =
-      work.fits_range ? fit_axis(Kokkos::DefaultExecutionSpace(), samples, bins) : work.axis;
-  std::vector copies(host_threads(),
-                     bh::make_histogram_with(std::vector<std::uint64_t>(),
-                                             bh::axis::regular<>(bins, axis.lo(), axis.hi())));
+  const Axis axis =
+      work.what.fitted ? fit_axis(Kokkos::DefaultExecutionSpace(), samples, bins) : work.axis;
+  std::vector copies(host_threads(), bh::make_histogram_with(
+                                         std::vector<std::uint64_t>(),
+                                         bh::axis::regular<>(bins, axis.edge(0), axis.edge(bins))));
   split_between_threads(std::ssize(samples), [&](int thread, Index begin, Index end) {
     copies[thread].fill(std::span<const float>(samples.data() + begin, samples.data() + end));
   });
@@ -28,11 +28,16 @@ void fill_with_boost(const check::HistogramWorkload& work) {
 }
 
 Contender prepare_boost(check::Workload& base) {
-  auto& work = dynamic_cast<check::HistogramWorkload&>(base);
-  return {[&work] { fill_with_boost(work); }, [&work] { return work.error(); }, 1e-4 * work.items};
+  auto& work = dynamic_cast<check::HistogramWorkload<float>&>(base);
+  return {[&work] { fill_with_boost(work); }, [&work] { return work.error(); },
+          work.inexact_tolerance()};
 }
 
-const bool boost_added = add_peer({"histogram", "boost", prepare_boost});
+const bool boost_added = add_peer(
+    {"histogram",
+     "boost",
+     prepare_boost,
+     {"edges", "weights", "plane", "rows", "double", "int", "accumulated", "filler", "scatter"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -1,50 +1,15 @@
 // The list of workloads, with their sizes.
-#include <algorithm>
+#include "check/catalogue.hpp"
+
 #include <bit>
-#include <sstream>
 
 #include "check/workloads/cholesky.hpp"
 #include "check/workloads/conv2d.hpp"
-#include "check/workloads/histogram.hpp"
 #include "check/workloads/polynomial.hpp"
 #include "check/workloads/volterra.hpp"
 
 namespace karyon::check {
 namespace {
-
-using Catalogue = std::vector<WorkloadEntry>;
-
-/// A size that fills a large GPU, scaled down for a host with few threads but still past its
-/// caches.
-Index filling(Index on_gpu) {
-  const Index threads = Kokkos::DefaultExecutionSpace().concurrency();
-  return on_gpu / 4 * std::clamp<Index>(threads / 8, 1, 4);
-}
-
-template <class... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream stream;
-  (stream << ... << parts);
-  return stream.str();
-}
-
-template <class Kind, class... Arguments>
-auto maker(Arguments... arguments) {
-  return [=] { return std::make_unique<Kind>(arguments...); };
-}
-
-void add_histograms(Catalogue& list) {
-  const auto add = [&](Size size, Index samples, int bins, bool fit) {
-    list.push_back({"histogram", text("samples=", samples, ",bins=", bins, fit ? ",fitted" : ""),
-                    size, maker<HistogramWorkload>(samples, bins, fit)});
-  };
-  const Index many = filling(1 << 28);
-  add(Size::founding, 102400, 1024, true);
-  add(Size::full, many, 1024, true);
-  add(Size::full, many, 1024, false);
-  add(Size::full, many, 1 << 20, false);
-  add(Size::neighbour, many - 1001, 1000, false);
-}
 
 void add_inversions(Catalogue& list) {
   for (const bool soa : {false, true}) {

@@ -74,6 +74,7 @@ template void repeat(const std::vector<float>&, const Buffer<float>&, Arrangemen
 template void repeat(const std::vector<double>&, const Buffer<double>&, Arrangement);
 template void repeat(const std::vector<int>&, const Buffer<int>&, Arrangement);
 template void repeat(const std::vector<std::uint64_t>&, const Buffer<std::uint64_t>&, Arrangement);
+template void repeat(const std::vector<std::uint8_t>&, const Buffer<std::uint8_t>&, Arrangement);
 template double largest_error(const Buffer<float>&, const Answers&, Arrangement);
 template double largest_error(const Buffer<double>&, const Answers&, Arrangement);
 template double largest_error(const Buffer<int>&, const Answers&, Arrangement);

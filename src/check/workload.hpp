@@ -41,7 +41,7 @@ class Workload {
 enum class Size {
   founding,
   full,      ///< fills the machine
-  neighbour  ///< an odd shape next to a full one, which perf_tests times to find cliffs
+  neighbour  ///< a shape or an input next to a full one, which perf_tests times to find cliffs
 };
 
 struct WorkloadEntry {

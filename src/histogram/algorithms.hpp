@@ -1,47 +1,62 @@
 #pragma once
 
-#include <karyon/histogram/uniform_axis.hpp>
-
-#include <cstdint>
-
+#include "histogram/groups.hpp"
+#include "histogram/problem.hpp"
 #include "support/execution.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
-template <class T>
-using Samples = Strided<const T, 1>;
-using Counts = Strided<std::uint64_t, 1>;
+// `Value` is std::uint64_t for counts, or double for weights.
 
-/// The least and greatest finite sample; lo > hi where there is none.
-template <class T>
-struct Range {
-  T lo;
-  T hi;
+template <class Value>
+void clear(Executor exec, const Totals<Value>& totals, Index rows);
+
+/// How many cells a GPU team or a host thread holds at once. More take several sweeps over the
+/// samples, each for one window of the cells.
+template <class Value>
+inline constexpr Cell device_scratch_cells = weighted<Value> ? 1504 : 9983;
+template <class Value>
+inline constexpr Cell host_scratch_cells = (64 << 10) / sizeof(Tally<Value>) - 1;
+
+/// The cells, split evenly into the fewest windows of at most `capacity`.
+struct Windows {
+  int count;
+  Cell size;
+
+  Windows(Cell cells, Cell capacity)
+      : count(static_cast<int>(ceil_div(cells, capacity))), size(ceil_div(cells, count)) {}
 };
 
-template <class T>
-Range<T> range_on_device(Executor exec, Samples<T> samples);
-template <class T>
-Range<T> range_on_host(Executor exec, Samples<T> samples);
-/// One thread's part of range_on_host.
-template <class T>
-Range<T> range_of_share(Samples<T> samples, Share share);
+void count_in_device_scratch(Executor exec, const Problem<std::uint64_t>& problem);
+void count_in_device_scratch(Executor exec, const Problem<double>& problem);
+/// The commonest case of that, on leaner kernels. Returns false if it is another case.
+bool count_plain_column(Executor exec, const Problem<std::uint64_t>& problem);
 
-void clear(Executor exec, Counts counts);
+template <class Value>
+void count_in_host_scratch(Executor exec, const Problem<Value>& problem);
 
-// Each of the following overwrites `counts`.
+// Each of the following adds to the totals.
 
-/// Any axis on any back end, with atomics on the counts themselves.
-template <class T>
-void count_by_scatter(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts);
+/// Any back end, with atomics on the totals themselves.
+template <class Value>
+void count_by_scatter(Executor exec, const Problem<Value>& problem);
 
-/// 32-bit counters for this many bins fit in a team's scratch.
-inline constexpr int max_scratch_bins = 9983;
-template <class T>
-void count_in_scratch(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts);
+/// Into how many parts host threads split each row.
+int host_parts(Executor exec, Index rows, Index size);
 
-/// Vectorised binning into one set of counters for each host thread.
-template <class T>
-void count_in_copies(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts);
+/// Each part of a row has a copy of all of the grid's cells, unless it is the only one.
+template <class Value>
+void count_in_copies(Executor exec, const Problem<Value>& problem, int parts, Tally<Value>* copies);
+
+/// For many rows that lie side by side in memory: each host thread reads across its own.
+void count_across_rows(Executor exec, const Problem<std::uint64_t>& problem);
+
+/// One row, and the cells that `groups` covers.
+template <class Value>
+void count_groups_on_device(Executor exec, const Problem<Value>& problem,
+                            const Groups<Value>& groups);
+template <class Value>
+void count_groups_on_host(Executor exec, const Problem<Value>& problem,
+                          const Groups<Value>& groups);
 
 }  // namespace karyon::detail::histogram_kernels

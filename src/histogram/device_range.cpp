@@ -1,42 +1,49 @@
 // The range of the finite samples, on a GPU.
 #include "histogram/device_samples.hpp"
+#include "histogram/range.hpp"
 
 namespace karyon::detail::histogram_kernels {
 namespace {
 
-template <class T>
 struct FindRange {
-  Samples<T> samples;
-  Index threads;
+  Column column;
+  int threads;
 
-  KOKKOS_FUNCTION void operator()(Index thread, Kokkos::MinMaxScalar<T>& range) const {
-    T lo = range.min_val;
-    T hi = range.max_val;
+  KOKKOS_FUNCTION void operator()(Index thread, Kokkos::MinMaxScalar<double>& range) const {
+    with_type(column, [&](const auto& samples) {
+      const Range found = range_of(samples, thread);
+      range.min_val = smaller(range.min_val, found.lo);
+      range.max_val = larger(range.max_val, found.hi);
+    });
+  }
+
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Range range_of(const Strided<const T, 2>& samples,
+                                                           Index thread) const {
+    T lo = Kokkos::reduction_identity<T>::min();
+    T hi = Kokkos::reduction_identity<T>::max();
     for_each_sample(samples, thread, threads, [&](T x) {
-      const bool finite = Kokkos::isfinite(x);
+      bool finite = true;
+      if constexpr (std::is_floating_point_v<T>) finite = Kokkos::isfinite(x);
       lo = finite && x < lo ? x : lo;
       hi = finite && x > hi ? x : hi;
     });
-    range.min_val = lo;
-    range.max_val = hi;
+    return range_around(lo, hi);
   }
 };
 
 }  // namespace
 
-template <class T>
-Range<T> range_on_device(Executor exec, Samples<T> samples) {
+Range range_on_device(Executor exec, const Column& samples) {
   constexpr Index min_samples_per_thread = 8;
-  const Index threads =
-      smaller(samples.size() / min_samples_per_thread + Packet<T>::count, resident_threads(exec));
-  Kokkos::MinMaxScalar<T> range{};
+  // The kernel's registers let three quarters of the threads run at once.
+  const auto threads = static_cast<int>(smaller(
+      samples.size / min_samples_per_thread + Packet<char>::count, resident_threads(exec) * 3 / 4));
+  Kokkos::MinMaxScalar<double> range{};
   Kokkos::parallel_reduce("karyon::histogram::find_range",
-                          range_policy(device_space(exec), threads), FindRange<T>{samples, threads},
-                          Kokkos::MinMax<T, Kokkos::HostSpace>(range));
+                          range_policy(device_space(exec), threads), FindRange{samples, threads},
+                          Kokkos::MinMax<double, Kokkos::HostSpace>(range));
   return {range.min_val, range.max_val};
 }
-
-template Range<float> range_on_device(Executor, Samples<float>);
-template Range<double> range_on_device(Executor, Samples<double>);
 
 }  // namespace karyon::detail::histogram_kernels

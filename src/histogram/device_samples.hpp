@@ -1,21 +1,20 @@
-// How GPU threads read samples.
+// How GPU threads read one row of samples, of a known type, in any order.
 #pragma once
 
 #include <cstdint>
 
-#include "histogram/algorithms.hpp"
 #include "support/teams.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
 /// Calls `visit` with this thread's share of the samples. Contiguous samples come in packets, two
-/// at a time, which keeps enough loads in flight to saturate memory. Needs four threads or more.
+/// at a time, which keeps enough loads in flight to saturate memory. Needs 16 threads or more.
 template <class T, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_sample(const Samples<T>& samples, Index thread,
+KOKKOS_FORCEINLINE_FUNCTION void for_each_sample(const Strided<const T, 2>& samples, Index thread,
                                                  Index threads, const Visit& visit) {
-  const Index size = samples.extent[0];
-  if (samples.stride[0] != 1) {
-    for (Index i = thread; i < size; i += threads) visit(samples(i));
+  const Index size = samples.extent[1];
+  if (samples.stride[1] != 1) {
+    for (Index i = thread; i < size; i += threads) visit(samples(0, i));
     return;
   }
   const auto bytes_to_align = (0 - reinterpret_cast<std::uintptr_t>(samples.data)) % packet_bytes;

@@ -1,66 +1,63 @@
-// fit_axis and histogram: check the arguments, and choose an algorithm.
-#include <stdexcept>
-#include <string>
-
-#include "histogram/algorithms.hpp"
-#include "histogram/binning.hpp"
-#include "support/checks.hpp"
+// The one-shot histograms.
+#include "histogram/operands.hpp"
+#include "histogram/schedule.hpp"
+#include "support/workspace.hpp"
 
 namespace karyon::detail {
 
 using namespace histogram_kernels;
 
-template <class T>
-UniformAxis fit_axis(Executor exec, Strided<const T, 1> samples, std::int64_t bins) {
-  const Checks check("karyon::fit_axis");
-  check.input("samples", samples);
-  check.require(bins >= 1 && bins <= UniformAxis::max_bins, "bins is ", bins, "; expected 1 to ",
-                UniformAxis::max_bins);
+namespace {
 
-  const Region region("karyon::histogram::fit_axis");
-  Range<T> range{};
-  if (!on_device(exec)) {
-    range = range_on_host(exec, samples);
-  } else if constexpr (has_device) {
-    range = range_on_device(exec, samples);
-  }
-  // Adding zero hides which of -0 and +0 the reduction met first.
-  const double lo = static_cast<double>(range.lo) + 0.0;
-  const double hi = static_cast<double>(range.hi) + 0.0;
-  if (lo > hi) return {bins, 0.0, 1.0};
-  const double margin = lo == hi ? 0.5 : 0.0;
-  try {
-    return {bins, lo - margin, hi + margin};
-  } catch (const std::invalid_argument& refusal) {
-    check.fail(std::string("no axis spans the samples: ") + refusal.what());
-  }
-}
-
-template <class T>
-void histogram(Executor exec, Strided<const T, 1> samples, const UniformAxis& axis,
-               Strided<std::uint64_t, 1> counts) {
-  const Checks check("karyon::histogram");
-  check.input("samples", samples);
-  check.output("counts", counts, {axis.bins()});
-  check.disjoint("counts", counts, "samples", samples);
-
+void count_once(Executor exec, Grid grid, std::span<const Column> samples,
+                const Totals<std::uint64_t>& totals, HistogramMethod method) {
   const Region region("karyon::histogram::fill");
-  if (NearestEdge(axis).applies()) {
-    if (!on_device(exec)) {
-      // With more bins than samples, clearing and merging copies would outweigh the counting.
-      if (axis.bins() <= larger<Index>(samples.size() / 2, max_scratch_bins)) {
-        return count_in_copies(exec, samples, axis, counts);
-      }
-    } else if constexpr (has_device) {
-      if (axis.bins() <= max_scratch_bins) return count_in_scratch(exec, samples, axis, counts);
-    }
-  }
-  count_by_scatter(exec, samples, axis, counts);
+  Index input_bytes = 0;
+  for (const Column& column : samples)
+    input_bytes += column.rows * column.size * column.element_bytes();
+  const Schedule<std::uint64_t> schedule(exec, method, grid, samples[0], 2 * input_bytes);
+  const Index tables = table_bytes(exec, grid);
+  const Workspace<std::byte> memory(exec, "karyon::histogram::workspace",
+                                    tables + schedule.workspace_bytes());
+  move_tables(exec, grid, memory.data());
+  schedule.run(grid, samples, totals, true, memory.data() + tables);
 }
 
-template UniformAxis fit_axis(Executor, Samples<float>, std::int64_t);
-template UniformAxis fit_axis(Executor, Samples<double>, std::int64_t);
-template void histogram(Executor, Samples<float>, const UniformAxis&, Counts);
-template void histogram(Executor, Samples<double>, const UniformAxis&, Counts);
+}  // namespace
+
+template <int Rank>
+void histogram(Executor exec, std::span<const Column> samples, std::span<const Axis> axes,
+               const Strided<std::uint64_t, Rank>& counts, HistogramMethod method) {
+  const Checks check("karyon::histogram");
+  check_method(check, method);
+  check_columns(check, samples, Rank);
+  const Grid grid = make_grid(check, axes);
+  check_bins(check, "counts", counts, grid);
+  for (int d = 0; d < Rank; ++d) {
+    check.disjoint("counts", counts, column_name(d, Rank), footprint_of(samples[d]));
+  }
+  count_once(exec, grid, samples, totals_in(counts), method);
+}
+
+void histogram_rows(Executor exec, const Column& samples, const Axis& axis,
+                    const Strided<std::uint64_t, 2>& counts, HistogramMethod method) {
+  const Checks check("karyon::histogram_rows");
+  check_method(check, method);
+  with_type(samples, [&](const auto& view) { check.input("samples", view); });
+  check.output("counts", counts, {samples.rows, axis.bins()});
+  check.disjoint("counts", counts, "samples", footprint_of(samples));
+
+  auto totals =
+      totals_in(Strided<std::uint64_t, 1>{counts.data, {axis.bins()}, {counts.stride[1]}});
+  totals.row_stride = counts.stride[0];
+  count_once(exec, make_grid(check, {&axis, 1}), {&samples, 1}, totals, method);
+}
+
+template void histogram(Executor, std::span<const Column>, std::span<const Axis>,
+                        const Strided<std::uint64_t, 1>&, HistogramMethod);
+template void histogram(Executor, std::span<const Column>, std::span<const Axis>,
+                        const Strided<std::uint64_t, 2>&, HistogramMethod);
+template void histogram(Executor, std::span<const Column>, std::span<const Axis>,
+                        const Strided<std::uint64_t, 3>&, HistogramMethod);
 
 }  // namespace karyon::detail

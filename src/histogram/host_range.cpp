@@ -1,38 +1,52 @@
 // The range of one host thread's finite samples.
-#include "histogram/host_samples.hpp"
+#include <algorithm>
+#include <limits>
+
+#include "histogram/range.hpp"
 #include "support/vector.hpp"
 
 namespace karyon::detail::histogram_kernels {
+namespace {
 
 template <class T>
-Range<T> range_of_share(Samples<T> samples, Share share) {
+Range range_of(const Strided<const T, 2>& samples, Share share) {
   constexpr int chains = 4;  // hides the latency of min and max
-  constexpr T infinity = std::numeric_limits<T>::infinity();
-  Vector<T> lo[chains];
-  Vector<T> hi[chains];
-  std::fill_n(lo, chains, broadcast(infinity));
-  std::fill_n(hi, chains, broadcast(-infinity));
-  for_each_chunk(samples, share, [&](const T* chunk) {
-    for (int i = 0; i < chunk_size; i += chains * lanes<T>) {
-      KARYON_UNROLL
-      for (int chain = 0; chain < chains; ++chain) {
-        const Vector<T> sample = load(chunk + i + chain * lanes<T>);
-        const Vector<T> x = sample * T{0} + sample;  // an infinity becomes NaN, and loses below
-        lo[chain] = x < lo[chain] ? x : lo[chain];
-        hi[chain] = x > hi[chain] ? x : hi[chain];
-      }
-    }
-  });
-  Range<T> range{infinity, -infinity};
-  for (int chain = 0; chain < chains; ++chain) {
-    for (int lane = 0; lane < lanes<T>; ++lane) {
-      range = {smaller<T>(range.lo, lo[chain][lane]), larger<T>(range.hi, hi[chain][lane])};
+  constexpr int block = chains * lanes<T>;
+  // An infinity becomes NaN, which loses every comparison.
+  const auto widen = [](auto& least, auto& greatest, auto sample) {
+    if constexpr (std::is_floating_point_v<T>) sample = sample * T{0} + sample;
+    least = sample < least ? sample : least;
+    greatest = sample > greatest ? sample : greatest;
+  };
+  T lo = std::numeric_limits<T>::max();
+  T hi = std::numeric_limits<T>::lowest();
+  Vector<T> lows[chains];
+  Vector<T> highs[chains];
+  std::fill_n(lows, chains, broadcast(lo));
+  std::fill_n(highs, chains, broadcast(hi));
+  Index i = share.begin;
+  for (; samples.stride[1] == 1 && i + block <= share.end; i += block) {
+    KARYON_UNROLL
+    for (int chain = 0; chain < chains; ++chain) {
+      widen(lows[chain], highs[chain], load(samples.data + i + chain * lanes<T>));
     }
   }
-  return range;
+  for (; i < share.end; ++i) widen(lo, hi, samples(0, i));
+  for (int chain = 0; chain < chains; ++chain) {
+    for (int lane = 0; lane < lanes<T>; ++lane) {
+      lo = smaller<T>(lo, lows[chain][lane]);
+      hi = larger<T>(hi, highs[chain][lane]);
+    }
+  }
+  return range_around(lo, hi);
 }
 
-template Range<float> range_of_share(Samples<float>, Share);
-template Range<double> range_of_share(Samples<double>, Share);
+}  // namespace
+
+Range range_of_share(const Column& samples, Share share) {
+  Range range{};
+  with_type(samples, [&](const auto& typed) { range = range_of(typed, share); });
+  return range;
+}
 
 }  // namespace karyon::detail::histogram_kernels

@@ -1,67 +1,99 @@
-// The general histogram kernel: any axis, any number of bins, any back end.
+// The general histogram kernel: atomics on the totals themselves, on any back end.
 #include <Kokkos_ScatterView.hpp>
 
 #include "histogram/algorithms.hpp"
-#include "histogram/binning.hpp"
+#include "histogram/merging.hpp"
 #include "support/spaces.hpp"
 
 namespace karyon::detail::histogram_kernels {
 namespace {
 
-struct Clear {
-  Counts counts;
-
-  KOKKOS_FUNCTION void operator()(Index bin) const { counts(bin) = 0; }
-};
-
-template <class T, class Space>
+/// A thread takes `length` samples of one row, `lanes` apart.
+template <class Value, class Space>
 struct Scatter {
-  using Device = Kokkos::Device<Space, typename Space::memory_space>;
-  // Atomics on the host too: ScatterView's copies are Views, and freeing those fences globally.
-  using Counters = Kokkos::Experimental::ScatterView<
-      std::uint64_t*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
-      Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
+  using Bins = Kokkos::Experimental::ScatterView<
+      Value*, Kokkos::LayoutRight, Kokkos::Device<Space, typename Space::memory_space>,
+      Kokkos::Experimental::ScatterSum, Kokkos::Experimental::ScatterNonDuplicated,
+      Kokkos::Experimental::ScatterAtomic>;
 
-  Samples<T> samples;
-  UniformAxis axis;
-  NearestEdge nearest;
-  bool nearest_applies;
-  Counters counters;
-  Index counter_stride;
+  Points points;
+  Totals<Value> totals;
+  Bins bins[planes_of<Value>];
+  int lanes;
+  int length;
+  int threads_per_row;
 
-  Scatter(Samples<T> input, const UniformAxis& bins, Counts counts)
-      : samples(input),
-        axis(bins),
-        nearest(bins),
-        nearest_applies(nearest.applies()),
-        counters(typename Counters::original_view_type(
-            counts.data, static_cast<std::size_t>((bins.bins() - 1) * counts.stride[0] + 1))),
-        counter_stride(counts.stride[0]) {}
+  Scatter(const Space& space, const Problem<Value>& problem)
+      : points(problem.points), totals(problem.totals) {
+    const auto span = totals.offset(points.rows - 1, totals.bin_count - 1) + 1;
+    for (int plane = 0; plane < planes_of<Value>; ++plane) {
+      bins[plane] = Bins(space, typename Bins::original_view_type(totals.bins[plane], span));
+    }
+    lanes = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible ? 1 : 32;
+    length = static_cast<int>(
+        smaller<Index>(ceil_div(points.rows * points.size, space.concurrency()), points.size));
+    lanes = smaller(lanes, ceil_div(points.size, length));
+    threads_per_row = static_cast<int>(ceil_div(points.size, Index{lanes} * length) * lanes);
+  }
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const double x = samples(i);
-    if (!nearest.holds(x)) return;
-    const int bin = nearest_applies ? nearest.bin(x) : search_bin(axis, x);
-    counters.access()(bin * counter_stride) += 1;
+  KOKKOS_FUNCTION void operator()(Index row) const {
+    const auto thread = static_cast<int>(pop_digit(row, threads_per_row));
+    const Index first = Index{thread / lanes} * lanes * length + thread % lanes;
+    const Index end = smaller<Index>(first + Index{lanes} * length, points.size);
+    // Atomics on one address take turns, so runs of one bin, and the flow cells, are summed first.
+    Tally<Value> flow[Grid::flow_kinds * Grid::max_rank] = {};
+    Tally<Value> run{};
+    Cell run_bin = 0;
+    for (Index i = first; i < end; i += lanes) {
+      const Cell cell = cell_of(row, i);
+      const auto tally = Tally<Value>::of(weighted<Value> ? points.weight(i) : 0);
+      if (cell >= totals.bin_count) {
+        flow[cell - totals.bin_count] += tally;
+        continue;
+      }
+      if (cell != run_bin) flush(run, row, run_bin);
+      run_bin = cell;
+      run += tally;
+    }
+    flush(run, row, run_bin);
+    for (Cell cell = totals.bin_count; cell < totals.cells; ++cell) {
+      merge(Merge::atomic_add, flow[cell - totals.bin_count], totals, row, cell);
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell cell_of(Index row, Index i) const {
+    Cell cell = 0;
+    KARYON_NO_UNROLL
+    for (int d = 0; d < points.grid.rank; ++d) {
+      const Binning& axis = points.grid.axis[d];
+      double x = 0;
+      with_type(points.column[d], [&](const auto& samples) { x = axis.position(samples(row, i)); });
+      cell = points.grid.refine(cell, d, x, axis.bin(x));
+    }
+    return cell;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void flush(Tally<Value>& run, Index row, Cell bin) const {
+    if (run.empty()) return;
+    for (int plane = 0; plane < run.planes; ++plane) {
+      bins[plane].access()(totals.offset(row, bin)) += run.value[plane];
+    }
+    run = {};
   }
 };
 
 }  // namespace
 
-void clear(Executor exec, Counts counts) {
-  for_each_index(exec, "karyon::histogram::clear", counts.size(), Clear{counts});
-}
-
-template <class T>
-void count_by_scatter(Executor exec, Samples<T> samples, const UniformAxis& axis, Counts counts) {
-  clear(exec, counts);
+template <class Value>
+void count_by_scatter(Executor exec, const Problem<Value>& problem) {
   with_space(exec, [&]<class Space>(const Space& space) {
-    Kokkos::parallel_for("karyon::histogram::scatter", range_policy(space, samples.size()),
-                         Scatter<T, Space>(samples, axis, counts));
+    const Scatter<Value, Space> kernel(space, problem);
+    Kokkos::parallel_for("karyon::histogram::scatter",
+                         range_policy(space, problem.points.rows * kernel.threads_per_row), kernel);
   });
 }
 
-template void count_by_scatter(Executor, Samples<float>, const UniformAxis&, Counts);
-template void count_by_scatter(Executor, Samples<double>, const UniformAxis&, Counts);
+template void count_by_scatter(Executor, const Problem<std::uint64_t>&);
+template void count_by_scatter(Executor, const Problem<double>&);
 
 }  // namespace karyon::detail::histogram_kernels

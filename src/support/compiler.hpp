@@ -24,6 +24,13 @@
 #endif
 #define KARYON_NO_UNROLL KARYON_UNROLL_BY(1)
 
+// KARYON_WHERE_CALLED lets a template for host and device take a function that is for only one.
+#ifdef __NVCC__
+#define KARYON_WHERE_CALLED KARYON_PRAGMA(nv_exec_check_disable)
+#else
+#define KARYON_WHERE_CALLED
+#endif
+
 #ifdef __NVCC__
 #pragma nv_diag_suppress 1675  // nvcc warns of a GCC pragma, then passes it on as it should
 #endif

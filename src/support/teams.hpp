@@ -126,13 +126,74 @@ KOKKOS_FORCEINLINE_FUNCTION Packet<T, Count> team_sum(const Team& team, Packet<T
   return sum;
 }
 
-/// Adds one to a counter in scratch. CUDA's own atomic merges the lanes that hit one counter.
-KOKKOS_FORCEINLINE_FUNCTION void scratch_increment(std::uint32_t* counter) {
+/// The sum of the values of all lower ranks. The team is whole warps, and `scratch` has a place for
+/// each of those; it is in use until the next barrier.
+template <int TeamSize>
+KOKKOS_FORCEINLINE_FUNCTION int team_sum_before(const Team& team, int value,
+                                                [[maybe_unused]] int* scratch) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(counter, 1U);
+  const int lane = team.team_rank() % 32;
+  const int warp = team.team_rank() / 32;
+  const auto sum_up_to_lane = [lane](int sum, int lanes) {
+    KARYON_UNROLL
+    for (int distance = 1; distance < lanes; distance *= 2) {
+      const int lower = __shfl_up_sync(~0U, sum, distance);
+      if (lane >= distance) sum += lower;
+    }
+    return sum;
+  };
+  const int in_warp = sum_up_to_lane(value, 32);
+  if (lane == 31) scratch[warp] = in_warp;
+  team.team_barrier();
+  const int warps = sum_up_to_lane(lane < warp ? scratch[lane] : 0, TeamSize / 32);
+  return __shfl_sync(~0U, warps, warp) + in_warp - value;
 #else
-  Kokkos::atomic_inc(counter);
+  return team.team_scan(value);
 #endif
+}
+
+/// Adds to a number in scratch, and returns what it was. CUDA's own atomic is several times faster
+/// there than that of Kokkos, and merges the lanes that add one to the same counter.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T scratch_add(T* number, std::type_identity_t<T> addend) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(number, addend);
+#else
+  return Kokkos::atomic_fetch_add(number, addend);
+#endif
+}
+
+/// Asks for the cache line at `address`, which will soon be read.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// The sum of `term(i)` over this thread's own [begin, end). Every thread of the team must call it,
+/// because a warp shares out those of its ranges that are long.
+template <class Sum, class Term>
+KOKKOS_FORCEINLINE_FUNCTION Sum sum_over_range([[maybe_unused]] const Team& team, int begin,
+                                               int end, const Term& term) {
+  Sum sum{};
+#ifdef __CUDA_ARCH__
+  constexpr int long_range = 48;
+  const int lane = team.team_rank() % 32;
+  for (auto left = __ballot_sync(~0U, end - begin >= long_range); left != 0; left &= left - 1) {
+    const int owner = __ffs(left) - 1;
+    const int stop = __shfl_sync(~0U, end, owner);
+    Sum part{};
+    for (int i = __shfl_sync(~0U, begin, owner) + lane; i < stop; i += 32) part += term(i);
+    for (int distance = 16; distance > 0; distance /= 2) {
+      for (auto& value : part.value) value += __shfl_xor_sync(~0U, value, distance);
+    }
+    if (lane == owner) sum = part;
+  }
+  if (end - begin >= long_range) return sum;
+#endif
+  KARYON_UNROLL_BY(2)
+  for (int i = begin; i < end; ++i) sum += term(i);
+  return sum;
 }
 
 }  // namespace karyon::detail

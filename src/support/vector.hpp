@@ -2,6 +2,7 @@
 // lane in CUDA builds, and wherever Kokkos was built for no particular CPU.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -88,6 +89,15 @@ inline double largest_lane(Vector<double> vector) {
   double result = vector[0];
   for (int lane = 1; lane < lanes<double>; ++lane) result = larger(result, vector[lane]);
   return result;
+}
+
+/// Whether a comparison holds in any lane.
+template <class Mask>
+KARYON_INLINE bool any(const Mask& mask) {
+  std::uint64_t bits = 0;
+  for (const std::uint64_t part : same_bits<std::array<std::uint64_t, sizeof mask / 8>>(mask))
+    bits |= part;
+  return bits != 0;
 }
 
 /// The value as rounded, hidden from the compiler so that it is not fused into a later sum.

@@ -30,7 +30,8 @@ cudaMemPool_t pool_of(int device) {
     static_cast<void>(cudaGetLastError());
     return pools[device] = nullptr;
   }
-  std::uint64_t bytes_kept_between_calls = 32 << 20;
+  // Enough for a histogram of many bins, which would otherwise spend half its time mapping memory.
+  std::uint64_t bytes_kept_between_calls = 192 << 20;
   cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes_kept_between_calls);
   Kokkos::push_finalize_hook([pool] { cudaMemPoolDestroy(pool); });
   return pools[device] = pool;
@@ -99,6 +100,14 @@ Allocation::~Allocation() {
   } else {
     ::operator delete(data_, host_alignment);  // host kernels end before their launch returns
   }
+}
+
+void upload(Executor exec, void* to, const void* from, std::size_t bytes) {
+  const DeviceSpace& space = device_space(exec);
+  Kokkos::deep_copy(
+      space, Kokkos::View<char*, DeviceSpace::memory_space>(static_cast<char*>(to), bytes),
+      Kokkos::View<const char*, Kokkos::HostSpace>(static_cast<const char*>(from), bytes));
+  space.fence("karyon::support::upload");
 }
 
 }  // namespace karyon::detail

@@ -37,4 +37,7 @@ class Workspace {
   Allocation allocation_;
 };
 
+/// Copies from the host to the memory of `exec`, and waits for that.
+void upload(Executor exec, void* to, const void* from, std::size_t bytes);
+
 }  // namespace karyon::detail

@@ -16,6 +16,7 @@ struct Coroutine {
   ucontext_t context{};
   std::unique_ptr<char[]> stack{new char[stack_bytes]};
   bool finished = false;
+  int scanned = 0;
 };
 
 /// The team that this host thread is running.
@@ -58,6 +59,15 @@ int run_phase(int team_size, bool backwards) {
 
 void Team::team_barrier() const {
   swapcontext(&scheduler.threads[scheduler.current]->context, &scheduler.context);
+}
+
+int Team::team_scan(int value) const {
+  scheduler.threads[team_rank_]->scanned = value;
+  team_barrier();
+  int sum = 0;
+  for (int rank = 0; rank < team_rank_; ++rank) sum += scheduler.threads[rank]->scanned;
+  team_barrier();
+  return sum;
 }
 
 void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::int64_t teams,

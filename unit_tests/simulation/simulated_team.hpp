@@ -35,6 +35,7 @@ class Team {
   [[nodiscard]] int team_rank() const { return team_rank_; }
   [[nodiscard]] Scratch team_shmem() const { return scratch_; }
   void team_barrier() const;
+  [[nodiscard]] int team_scan(int value) const;
 
  private:
   int league_rank_;

@@ -38,7 +38,7 @@ struct Listener {
     tools::set_allocate_data_callback(
         [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
           // Kokkos announces 0 bytes of second-level scratch whenever it launches CUDA teams.
-          if (bytes > 0) seen.allocations.push_back({label});
+          if (bytes > 0) seen.allocations.push_back({label, 0, bytes});
           seen.bytes_held += static_cast<std::int64_t>(bytes);
         });
     tools::set_deallocate_data_callback(
@@ -58,6 +58,12 @@ struct Listener {
 bool Events::launched(const std::string& label) const {
   return std::any_of(kernels.begin(), kernels.end(),
                      [&](const Event& kernel) { return kernel.label == label; });
+}
+
+std::uint64_t Events::bytes_under(const std::string& prefix) const {
+  std::uint64_t bytes = 0;
+  for (const Event& event : allocations) bytes += event.label.starts_with(prefix) ? event.bytes : 0;
+  return bytes;
 }
 
 Events record(const std::function<void()>& call) {

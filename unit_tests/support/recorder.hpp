@@ -11,6 +11,7 @@ namespace karyon::test {
 struct Event {
   std::string label;
   std::uint32_t instance = 0;
+  std::uint64_t bytes = 0;
 };
 
 struct Events {
@@ -22,6 +23,8 @@ struct Events {
   std::int64_t bytes_held = 0;
 
   [[nodiscard]] bool launched(const std::string& label) const;
+  /// All that was allocated under labels that start with `prefix`.
+  [[nodiscard]] std::uint64_t bytes_under(const std::string& prefix) const;
 };
 
 Events record(const std::function<void()>& call);

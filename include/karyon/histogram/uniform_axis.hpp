@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 namespace karyon {
 
@@ -25,6 +26,8 @@ class UniformAxis {
     // fma(k, step, 0) is the rounded product, in a form that no compiler may fuse with the sum.
     return k == bins_ ? hi_ : std::fma(static_cast<double>(k), step_, 0.0) + lo_;
   }
+
+  [[nodiscard]] std::vector<double> edges() const;
 
  private:
   int bins_;

@@ -1,6 +1,7 @@
+// The loops that define the histograms, on host Views. They check nothing.
 #pragma once
 
-#include <karyon/histogram/uniform_axis.hpp>
+#include <karyon/histogram/axes.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -8,20 +9,97 @@
 
 namespace karyon::reference {
 
-/// The loop that defines karyon::histogram, on host Views. It checks nothing.
-template <class Samples, class Counts>
-void histogram(const Samples& samples, const UniformAxis& axis, const Counts& counts) {
-  std::vector<double> lower_edges;
-  for (int k = 0; k < axis.bins(); ++k) {
-    lower_edges.push_back(axis.edge(k));
-    counts(k) = 0;
+/// Finds bins among an axis' published edges.
+class BinFinder {
+ public:
+  static constexpr int underflow = -1;
+  static constexpr int overflow = -2;
+  static constexpr int nan = -3;
+
+  explicit BinFinder(const Axis& axis) : closed_(binning_of(axis).closed) {
+    // The edges of an IntegerAxis are all distinct only in the wider type.
+    const Exact first = Exact{binning_of(axis).origin} + binning_of(axis).lo;
+    for (int k = 0; k <= axis.bins(); ++k) edges_.push_back(closed_ ? axis.edge(k) : first + k);
   }
+
+  /// A bin, or one of the three constants.
+  template <class T>
+  int operator()(T sample) const {
+    const auto x = static_cast<Exact>(sample);
+    if (x < edges_.front()) return underflow;
+    if (x > edges_.back() || (x == edges_.back() && !closed_)) return overflow;
+    if (!(x <= edges_.back())) return nan;
+    const auto above = std::upper_bound(edges_.begin(), edges_.end() - 1, x);
+    return static_cast<int>(above - edges_.begin()) - 1;
+  }
+
+ private:
+  /// Holds every double, and on x86-64, Arm and POWER Linux every 64-bit integer.
+  using Exact = long double;
+
+  std::vector<Exact> edges_;
+  bool closed_;
+};
+
+template <class Samples, class Counts>
+void histogram(const Samples& samples, const Axis& axis, const Counts& counts) {
+  const BinFinder find(axis);
+  for (int k = 0; k < axis.bins(); ++k) counts(k) = 0;
   for (std::size_t i = 0; i < samples.extent(0); ++i) {
-    const double x = samples(i);
-    if (x >= axis.lo() && x <= axis.hi()) {
-      const auto above = std::upper_bound(lower_edges.begin(), lower_edges.end(), x);
-      counts(above - lower_edges.begin() - 1) += 1;
+    if (const int k = find(samples(i)); k >= 0) counts(k) += 1;
+  }
+}
+
+template <class X, class Y, class Counts>
+void histogram(const X& x, const Axis& x_axis, const Y& y, const Axis& y_axis,
+               const Counts& counts) {
+  const BinFinder find_x(x_axis);
+  const BinFinder find_y(y_axis);
+  for (int j = 0; j < x_axis.bins(); ++j) {
+    for (int k = 0; k < y_axis.bins(); ++k) counts(j, k) = 0;
+  }
+  for (std::size_t i = 0; i < x.extent(0); ++i) {
+    const int j = find_x(x(i));
+    const int k = find_y(y(i));
+    if (j >= 0 && k >= 0) counts(j, k) += 1;
+  }
+}
+
+template <class X, class Y, class Z, class Counts>
+void histogram(const X& x, const Axis& x_axis, const Y& y, const Axis& y_axis, const Z& z,
+               const Axis& z_axis, const Counts& counts) {
+  const BinFinder find_x(x_axis);
+  const BinFinder find_y(y_axis);
+  const BinFinder find_z(z_axis);
+  for (int j = 0; j < x_axis.bins(); ++j) {
+    for (int k = 0; k < y_axis.bins(); ++k) {
+      for (int l = 0; l < z_axis.bins(); ++l) counts(j, k, l) = 0;
     }
+  }
+  for (std::size_t i = 0; i < x.extent(0); ++i) {
+    const int j = find_x(x(i));
+    const int k = find_y(y(i));
+    const int l = find_z(z(i));
+    if (j >= 0 && k >= 0 && l >= 0) counts(j, k, l) += 1;
+  }
+}
+
+template <class Samples, class Weights, class Sums>
+void weighted_histogram(const Samples& samples, const Axis& axis, const Weights& weights,
+                        const Sums& sums, const Sums& squares) {
+  const BinFinder find(axis);
+  std::vector<long double> first(axis.bins());
+  std::vector<long double> second(axis.bins());
+  for (std::size_t i = 0; i < samples.extent(0); ++i) {
+    const long double weight = weights(i);
+    if (const int k = find(samples(i)); k >= 0) {
+      first[k] += weight;
+      second[k] += weight * weight;
+    }
+  }
+  for (int k = 0; k < axis.bins(); ++k) {
+    sums(k) = static_cast<double>(first[k]);
+    squares(k) = static_cast<double>(second[k]);
   }
 }
 

@@ -1,0 +1,130 @@
+// What Histogram and WeightedHistogram share.
+#pragma once
+
+#include <karyon/detail/arguments.hpp>
+#include <karyon/histogram/filler.hpp>
+#include <karyon/histogram/plan.hpp>
+
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace karyon::detail {
+
+template <class View, int Rank = 1>
+concept SamplesOf = Kokkos::is_view<View>::value &&(static_cast<int>(View::rank) == Rank) &&
+                    Sample<typename View::non_const_value_type>;
+
+template <class Value, int Rank, class Space>
+class Accumulator {
+  static_assert(Rank >= 1 && Rank <= Grid::max_rank, "karyon: a histogram has 1, 2 or 3 axes");
+  static_assert(ExecutionSpace<Space>, "karyon: a histogram is typed on an execution space");
+
+  static constexpr int planes = planes_of<Value>;
+
+  template <class Data>
+  using Array = Kokkos::View<Data, Kokkos::LayoutRight, typename Space::memory_space>;
+  template <class T>
+  using BinsOf = Array<std::conditional_t<Rank == 1, T*, std::conditional_t<Rank == 2, T**, T***>>>;
+
+ public:
+  /// Contiguous Views of the histogram's own memory, which they keep alive.
+  using Bins = BinsOf<const Value>;
+  using PerAxis = Array<const Value*>;
+  using Filler = HistogramFiller<Value, Rank, Space>;
+
+  Accumulator(const Space& exec, const Axis& x,
+              const HistogramOptions& options = {}) requires(Rank == 1)
+      : Accumulator(std::vector{x}, exec, options) {}
+  Accumulator(const Space& exec, const Axis& x, const Axis& y,
+              const HistogramOptions& options = {}) requires(Rank == 2)
+      : Accumulator(std::vector{x, y}, exec, options) {}
+  Accumulator(const Space& exec, const Axis& x, const Axis& y, const Axis& z,
+              const HistogramOptions& options = {}) requires(Rank == 3)
+      : Accumulator(std::vector{x, y, z}, exec, options) {}
+
+  Accumulator(Accumulator&&) noexcept = default;
+  Accumulator& operator=(Accumulator&&) noexcept = default;
+
+  [[nodiscard]] const Axis& axis(int d = 0) const { return plan_.axis(d); }
+
+  /// What lay below, lay above, or was NaN, under the first axis that did not hold it.
+  [[nodiscard]] PerAxis underflow() const { return flow(0, Grid::underflow); }
+  [[nodiscard]] PerAxis overflow() const { return flow(0, Grid::overflow); }
+  [[nodiscard]] PerAxis nan() const { return flow(0, Grid::nan); }
+
+  /// Adds another histogram, which has the same axes.
+  void merge(const Space& exec, const Accumulator& other) {
+    plan_.merge(executor(exec), other.plan_);
+  }
+
+  void reset(const Space& exec) { plan_.reset(executor(exec)); }
+
+  /// Overwrites `result` with each bin's share of all bins, divided by its volume.
+  template <class Result>
+  void density(const Space& exec, const Result& result) const {
+    constexpr bool result_fits = OutputOf<Result, Rank, double>;
+    static_assert(result_fits,
+                  "karyon::Histogram::density: result must be a writable View of double, of the "
+                  "histogram's rank");
+    if constexpr (result_fits) {
+      if constexpr (check_space<Space, Result>()) plan_.density(executor(exec), writing(result));
+    }
+  }
+
+  /// Allocates a handle for use in the caller's own kernels.
+  [[nodiscard]] Filler filler(const Space& exec) const {
+    return Filler(exec, plan_.grid(), memory_);
+  }
+
+  /// Moves what one of this histogram's fillers holds into the histogram.
+  void collect(const Space& exec, const Filler& filler) {
+    plan_.check_filler(filler.tables_.data());
+    filler.gather(exec);
+    plan_.collect(executor(exec), filler.partial_.data(), static_cast<Index>(filler.copies_));
+  }
+
+ protected:
+  ~Accumulator() = default;
+
+  template <class... Views>
+  void fill_from(const Space& exec, const Views&... views) {
+    if constexpr (check_space<Space, Views...>()) {
+      plan_.fill(executor(exec), std::array{Column(reading(views))...});
+    }
+  }
+
+  [[nodiscard]] Bins bins(int plane) const { return bins_[plane]; }
+
+  [[nodiscard]] PerAxis flow(int plane, Grid::Flow kind) const {
+    return Kokkos::subview(flow_[plane], std::pair(kind * Rank, (kind + 1) * Rank));
+  }
+
+ private:
+  Accumulator(std::vector<Axis> axes, const Space& exec, const HistogramOptions& options)
+      : plan_(executor(exec), std::move(axes), options) {
+    const auto named = [&](const std::string& label) {
+      return Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label);
+    };
+    Kokkos::LayoutRight extents;
+    for (int d = 0; d < Rank; ++d) extents.dimension[d] = axis(d).bins();
+    memory_ = Array<std::byte*>(named("karyon::histogram::workspace"), plan_.memory_bytes());
+    std::array<Value*, planes> bin_data{};
+    std::array<Value*, planes> flow_data{};
+    for (int plane = 0; plane < planes; ++plane) {
+      bins_[plane] = BinsOf<Value>(named("karyon::histogram::bins"), extents);
+      flow_[plane] = Array<Value*>(named("karyon::histogram::flow"), Grid::flow_kinds * Rank);
+      bin_data[plane] = bins_[plane].data();
+      flow_data[plane] = flow_[plane].data();
+    }
+    plan_.attach(executor(exec), memory_.data(), bin_data, flow_data);
+  }
+
+  HistogramPlan<Value> plan_;
+  Array<std::byte*> memory_;
+  std::array<BinsOf<Value>, planes> bins_;
+  std::array<Array<Value*>, planes> flow_;
+};
+
+}  // namespace karyon::detail

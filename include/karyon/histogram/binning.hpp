@@ -1,0 +1,159 @@
+// From a sample to its cell, exactly as the axes' edges say. Karyon's kernels and users' share it.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace karyon::detail {
+
+/// One axis, in the form that kernels take.
+struct Binning {
+  enum class Rule { nearest_edge, bisection, guided };
+
+  /// A guide entry is the first bin that its samples can have, above the depth of their search.
+  static constexpr int depth_bits = 5;
+
+  Rule rule = Rule::nearest_edge;
+  int bins = 0;
+  double origin = 0;  ///< moves an integer axis from where doubles are sparse to near zero
+  double lo = 0;      ///< the axis holds the positions in [lo, hi]
+  double hi = 0;
+  double step = 0;
+  double scale = 0;    ///< bins, or guide entries, for each unit
+  bool closed = true;  ///< or else hi is the last double below the last edge
+
+  const double* edges = nullptr;
+  const std::uint32_t* guide = nullptr;
+  double guide_start = 0;
+  int guide_size = 0;
+  bool guide_by_exponent = false;
+
+  /// A double that compares with every edge as the sample itself does.
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double position(T sample) const {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+      const auto low = static_cast<double>(static_cast<int>(sample & 0x7ff));
+      const auto high = static_cast<double>(sample & ~T{0x7ff});  // both are exact
+      if (origin != 0) return (high - origin) + low;
+      const double nearest = high + low;
+      const double excess = (nearest - high) - low;
+      // Rounding down keeps the order against every edge but the last, which is closed.
+      const double below = excess > 0 ? nearest - std::fabs(nearest) * 0x1.2p-53 : nearest;
+      return excess != 0 && below == hi ? HUGE_VAL : below;
+    } else {
+      return static_cast<double>(sample) - origin;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool holds(double x) const {
+    return x >= lo && x <= hi;
+  }
+
+  /// Edge k < bins of a uniform axis: fma(k, step, 0) is a product that no compiler may fuse.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double k) const {
+    return std::fma(k, step, 0.0) + lo;
+  }
+
+  /// The bin of a position that the axis holds; for any other, a number without meaning.
+  template <Rule Using>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin(double x) const {
+    if constexpr (Using == Rule::nearest_edge) return bin_by_nearest_edge(x);
+    if constexpr (Using == Rule::bisection) return bin_by_bisection(x);
+    if constexpr (Using == Rule::guided) return bin_by_guide(x);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin(double x) const {
+    if (rule == Rule::nearest_edge) return bin_by_nearest_edge(x);
+    return rule == Rule::guided ? bin_by_guide(x) : bin_by_bisection(x);
+  }
+
+  /// What the guide is evenly spaced in. The top bits of a double are nearly its logarithm.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double guide_coordinate(double x) const {
+    return guide_by_exponent ? static_cast<std::int32_t>(bits_of(x) >> 32) : x;
+  }
+
+  /// Never decreases as x grows, which is all that exactness needs of it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int guide_index(double x) const {
+    const double place = (guide_coordinate(x) - guide_start) * scale;
+    const double last = guide_size - 1;
+    return static_cast<int>(place > 0 ? (place < last ? place : last) : 0);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t bits_of(double x) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &x, sizeof bits);
+    return bits;
+  }
+
+  /// No table and no branch: round to the nearest edge, form that edge as the axis does, and let
+  /// one exact comparison say on which side of it the sample lies.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_nearest_edge(double x) const {
+    constexpr double to_integer = 0x1.8p52;  // leaves the nearest integer in the sum's low bits
+    const double rounded = (x - lo) * scale + to_integer;
+    const auto nearest = static_cast<std::uint32_t>(bits_of(rounded));
+    const auto found = static_cast<int>(nearest - (x < uniform_edge(rounded - to_integer) ? 1 : 0));
+    return found < bins - 1 ? found : bins - 1;
+  }
+
+  /// For uniform edges so crowded that rounding moves them by much of a bin.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_bisection(double x) const {
+    int below = 0;
+    for (int above = bins; above - below > 1;) {
+      const int middle = below + (above - below) / 2;
+      (x < uniform_edge(middle) ? above : below) = middle;
+    }
+    return below;
+  }
+
+  /// A binary search that the guide cuts short, for most axes to its last comparison.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_guide(double x) const {
+    const std::uint32_t entry = guide[guide_index(x)];
+    auto found = static_cast<int>(entry >> depth_bits);
+    const auto advance = [&](int distance) {
+      const int probe = found + distance < bins - 1 ? found + distance : bins - 1;
+      found = x >= edges[probe] ? probe : found;
+    };
+    for (auto depth = entry % (1 << depth_bits); depth > 0; --depth) advance(1 << depth);
+    advance(1);
+    return found;
+  }
+};
+
+/// A place in a histogram: the bins in C order, then the cells for what an axis does not hold.
+using Cell = std::uint32_t;
+
+/// The axes of a histogram.
+struct Grid {
+  static constexpr int max_rank = 3;
+  enum Flow { underflow, overflow, nan, flow_kinds };
+
+  int rank = 0;
+  Cell bins = 0;
+  Binning axis[max_rank];
+  Cell flow_cell[flow_kinds][max_rank] = {};  ///< bins + kind * rank + axis
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell cells() const { return bins + flow_kinds * rank; }
+
+  /// The cell after axis d, from the cell before it and the sample's position and bin along it. A
+  /// sample stays with the first axis that does not hold it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, double x, int bin) const {
+    const Binning& along = axis[d];
+    const Cell inside = x >= along.lo ? cell * along.bins + bin : flow_cell[underflow][d];
+    const Cell outside = x > along.hi ? flow_cell[overflow][d] : flow_cell[nan][d];
+    const Cell refined = x <= along.hi ? inside : outside;
+    return d == 0 || cell < bins ? refined : cell;
+  }
+
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, T sample) const {
+    const double x = axis[d].position(sample);
+    return refine(cell, d, x, axis[d].bin(x));
+  }
+};
+
+}  // namespace karyon::detail

@@ -1,0 +1,36 @@
+// What the lists of workloads are written with.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+#include "check/workload.hpp"
+
+namespace karyon::check {
+
+using Catalogue = std::vector<WorkloadEntry>;
+
+/// A size that fills a large GPU, scaled down for a host with few threads but still past its
+/// caches.
+inline Index filling(Index on_gpu) {
+  const Index threads = Kokkos::DefaultExecutionSpace().concurrency();
+  return on_gpu / 4 * std::clamp<Index>(threads / 8, 1, 4);
+}
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+template <class Kind, class... Arguments>
+auto maker(Arguments... arguments) {
+  return [=] { return std::make_unique<Kind>(arguments...); };
+}
+
+void add_histograms(Catalogue& list);
+
+}  // namespace karyon::check

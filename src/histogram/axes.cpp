@@ -1,0 +1,103 @@
+#include <karyon/histogram/axes.hpp>
+
+#include <utility>
+
+#include "histogram/edges.hpp"
+#include "support/checks.hpp"
+
+namespace karyon {
+namespace {
+
+using detail::Binning;
+using detail::Checks;
+
+Binning uniform_binning(const UniformAxis& axis) {
+  const double step = (axis.hi() - axis.lo()) / axis.bins();
+  const bool regular = detail::edges_stay_near(axis.lo(), axis.hi(), step);
+  return {.rule = regular ? Binning::Rule::nearest_edge : Binning::Rule::bisection,
+          .bins = axis.bins(),
+          .lo = axis.lo(),
+          .hi = axis.hi(),
+          .step = step,
+          .scale = regular ? 1 / step : 0};
+}
+
+Binning integer_binning(std::int64_t lo, std::int64_t hi) {
+  const std::uint64_t bins = static_cast<std::uint64_t>(hi) - static_cast<std::uint64_t>(lo);
+  Checks("karyon::IntegerAxis")
+      .require(lo < hi && bins <= IntegerAxis::max_bins, "lo is ", lo, " and hi is ", hi,
+               "; expected hi - lo to be 1 to ", IntegerAxis::max_bins);
+  constexpr std::int64_t dense = std::int64_t{1} << 52;
+  const std::int64_t origin = lo > -dense && hi < dense ? 0 : lo & ~std::int64_t{0x7ff};
+  return {.bins = static_cast<int>(bins),
+          .origin = static_cast<double>(origin),
+          .lo = static_cast<double>(lo - origin),
+          .hi = std::nextafter(static_cast<double>(hi - origin), -HUGE_VAL),
+          .step = 1,
+          .scale = 1,
+          .closed = false};
+}
+
+std::vector<double> geometric_edges(std::int64_t bins, double lo, double hi) {
+  const Checks check("karyon::LogAxis");
+  check.require(bins >= 1 && bins <= LogAxis::max_bins, "bins is ", bins, "; expected 1 to ",
+                LogAxis::max_bins);
+  check.require(0 < lo && lo < hi && std::isfinite(hi), "lo is ", lo, " and hi is ", hi,
+                "; expected finite numbers with 0 < lo < hi");
+  const double first = std::log10(lo);
+  const double step = (std::log10(hi) - first) / static_cast<double>(bins);
+  std::vector<double> edges(bins + 1, lo);
+  for (int k = 1; k < bins; ++k) edges[k] = std::pow(10.0, std::fma(k, step, 0.0) + first);
+  edges.back() = hi;
+  return edges;
+}
+
+}  // namespace
+
+Axis::Axis(const UniformAxis& uniform) : binning_(uniform_binning(uniform)) {}
+
+Axis::Axis(const char* name, std::vector<double> edges) {
+  const Checks check(name);
+  check.require(edges.size() >= 2 && edges.size() - 1 <= VariableAxis::max_bins, "there are ",
+                edges.size(), " edges; expected 2 to ", VariableAxis::max_bins + 1);
+  for (std::size_t k = 0; k + 1 < edges.size(); ++k) {
+    check.require(edges[k] < edges[k + 1], "edge ", k, " is ", edges[k], " and the next is ",
+                  edges[k + 1], "; expected edges that increase");
+  }
+  table_ = std::make_shared<const detail::EdgeTable>(std::move(edges));
+  binning_ = table_->binning;
+}
+
+double Axis::edge(int k) const {
+  Checks("karyon::Axis::edge")
+      .require(k >= 0 && k <= bins(), "k is ", k, "; expected 0 to ", bins());
+  if (table_) return table_->edges[k];
+  const double edge = k == bins() && binning_.closed ? binning_.hi : binning_.uniform_edge(k);
+  return binning_.origin + edge;
+}
+
+std::vector<double> Axis::edges() const { return detail::all_edges(*this); }
+
+bool Axis::operator==(const Axis& other) const {
+  const Binning& a = binning_;
+  const Binning& b = other.binning_;
+  if (a.bins != b.bins || a.origin != b.origin || a.lo != b.lo || a.hi != b.hi) return false;
+  if (table_ == other.table_ && a.step == b.step) return true;
+  for (int k = 1; k < bins(); ++k) {
+    if (edge(k) != other.edge(k)) return false;
+  }
+  return true;
+}
+
+VariableAxis::VariableAxis(std::vector<double> edges)
+    : Axis("karyon::VariableAxis", std::move(edges)) {}
+
+LogAxis::LogAxis(std::int64_t bins, double lo, double hi)
+    : Axis("karyon::LogAxis", geometric_edges(bins, lo, hi)) {}
+
+IntegerAxis::IntegerAxis(std::int64_t lo, std::int64_t hi)
+    : Axis(integer_binning(lo, hi)), lo_(lo) {}
+
+std::vector<std::int64_t> IntegerAxis::edges() const { return detail::all_edges(*this); }
+
+}  // namespace karyon

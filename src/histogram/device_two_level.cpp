@@ -1,0 +1,289 @@
+// The GPU histogram for many bins: sort each tile by group, size the groups, and count each.
+#include "histogram/algorithms.hpp"
+#include "histogram/device_batch.hpp"
+#include "histogram/merging.hpp"
+
+namespace karyon::detail::histogram_kernels {
+namespace {
+
+// A team of this size holds a tile's cells in its registers, and scans four counters a thread.
+constexpr int group_team = 512;
+constexpr int counters_per_thread = 4;
+constexpr int group_counters = group_team * counters_per_thread;
+
+using Keys = Packet<std::uint16_t>;
+using Counters = Packet<int, counters_per_thread>;
+
+template <class Value, Known What>
+struct SortTiles {
+  using Layout = Groups<Value>;
+  static constexpr int per_thread = Layout::tile_size / group_team;
+  static constexpr int step = group_team * batch_packet;
+  static_assert(Layout::max_groups + 2 <= group_counters && Layout::key_packet == Keys::count);
+
+  struct Scratch {
+    Keys keys[Layout::tile_size / Keys::count];
+    Counters counters[group_team];
+    int scan[group_team / 32];
+    Cell common;
+    int commons;
+    int kept;
+  };
+
+  Points points;
+  Totals<Value> totals;
+  Layout groups;
+  /// Each group has 2^spread_bits counters, so that the threads of a warp seldom meet at one.
+  int spread_bits;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Scratch& scratch = *team_scratch<Scratch>(team);
+    const int rank = team.team_rank();
+    const int tile = team.league_rank();
+    int* counters = scratch.counters[0].value;
+    scratch.counters[rank] = {};
+    for (int group = rank; tile == 0 && group < groups.groups; group += group_team) {
+      groups.sizes[group] = 0;
+    }
+
+    // Only floats leave the registers to read a thread's whole share at once.
+    using Part = Batch<What == Known::uniform_floats ? 4 : 2>;
+    const int first = tile * Layout::tile_size - head_start(points.column[0], 0);
+    Cell cells[per_thread];
+    KARYON_UNROLL
+    for (int k = 0; k < per_thread; k += Part::size) {
+      const Part part(0, first + k * group_team + rank * batch_packet, step, points.size);
+      find_cells<What>(points, part, cells + k);
+    }
+    if (rank == 1) scratch.common = weighted<Value> ? no_cell : cells[0];
+    team.team_barrier();
+
+    // Two groups past the last are not kept. One takes what this sweep leaves out. The other counts
+    // the samples in the cell of one picked from the tile, which spares equal samples all the rest.
+    const Cell common = scratch.common;
+    const Cell left_out = groups.groups * Layout::group_cells;
+    const int spread = 1 << spread_bits;
+    int* const own_counters = counters + rank % spread;
+    const auto count = [&](Cell cell) {
+      return scratch_add(own_counters + cell / Layout::group_cells * spread, 1);
+    };
+    KARYON_UNROLL
+    for (Cell& cell : cells) {
+      cell = cell == common ? left_out + Layout::group_cells
+                            : smaller(cell - groups.first_cell, left_out);
+      count(cell);
+    }
+    team.team_barrier();
+
+    const int kept = scan(team, scratch);
+    if (rank == 0 && common - groups.first_cell < groups.cells) {
+      Kokkos::atomic_add(&totals(0, 0, common), static_cast<Value>(scratch.commons));
+    }
+    if (kept == 0) return record_starts(counters, rank, tile);
+
+    auto* const by_place = reinterpret_cast<std::uint16_t*>(scratch.keys);
+    int places[per_thread];
+    KARYON_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      places[k] = count(cells[k]);
+      by_place[places[k]] = cells[k] % Layout::group_cells;
+    }
+    team.team_barrier();
+    record_starts(counters, rank, tile);
+    auto* sorted = reinterpret_cast<Keys*>(groups.keys + Index{tile} * Layout::tile_size);
+    for (int i = rank; i * Keys::count < kept; i += group_team) sorted[i] = scratch.keys[i];
+    if constexpr (weighted<Value>) gather_weights(team, by_place, places, kept, first);
+  }
+
+  /// Sorts the samples' numbers in place of the keys, because scattered writes would be far slower.
+  KOKKOS_FORCEINLINE_FUNCTION void gather_weights(const Team& team, std::uint16_t* by_place,
+                                                  const int* places, int kept, int first) const {
+    const int rank = team.team_rank();
+    team.team_barrier();
+    KARYON_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      by_place[places[k]] = k / batch_packet * step + rank * batch_packet + k % batch_packet;
+    }
+    team.team_barrier();
+    double* sorted = groups.weights + Index{team.league_rank()} * Layout::tile_size;
+    KARYON_UNROLL_BY(4)
+    for (int i = rank; i < kept; i += group_team) sorted[i] = points.weight(first + by_place[i]);
+  }
+
+  /// Turns each counter into the place of its first key. Returns the number of keys to keep.
+  KOKKOS_FORCEINLINE_FUNCTION int scan(const Team& team, Scratch& scratch) const {
+    const int rank = team.team_rank();
+    const Counters counts = scratch.counters[rank];
+    Counters places{};
+    for (int i = 1; i < Counters::count; ++i)
+      places.value[i] = places.value[i - 1] + counts.value[i - 1];
+    constexpr int last = Counters::count - 1;
+    const int before =
+        team_sum_before<group_team>(team, places.value[last] + counts.value[last], scratch.scan);
+    for (int& place : places.value) place += before;
+    scratch.counters[rank] = places;
+
+    const int* counters = scratch.counters[0].value;
+    const int left_out = groups.groups << spread_bits;
+    const int commons = (groups.groups + 1) << spread_bits;
+    if (rank == left_out / Counters::count) scratch.kept = counters[left_out];
+    if (rank == commons / Counters::count) scratch.commons = Layout::tile_size - counters[commons];
+    team.team_barrier();
+    return scratch.kept;
+  }
+
+  /// Once the keys are placed, the last counter of each group is where the next group starts.
+  KOKKOS_FORCEINLINE_FUNCTION void record_starts(const int* counters, int rank, int tile) const {
+    KARYON_NO_UNROLL
+    for (int group = rank; group <= groups.groups; group += group_team) {
+      groups.starts_in(tile)[group] = group == 0 ? 0 : counters[(group << spread_bits) - 1];
+    }
+  }
+};
+
+template <class Value>
+struct SizeGroups {
+  Groups<Value> groups;
+  int slices;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    auto slice = static_cast<int>(index);
+    const int group = pop_digit(slice, groups.groups);
+    std::uint64_t size = 0;
+    KARYON_UNROLL_BY(8)
+    for (int tile = slice; tile < groups.tiles; tile += slices) {
+      const std::uint16_t* start = groups.starts_in(tile) + group;
+      const std::uint64_t samples = start[1] - start[0];
+      size += samples << 32 | (samples > 0 ? 1 : 0);
+    }
+    if (size > 0) Kokkos::atomic_add(groups.sizes + group, size);
+  }
+};
+
+/// A group of many samples is split between teams, each of which takes every so many tiles.
+template <class Value>
+struct CountGroups {
+  using Layout = Groups<Value>;
+
+  struct Scratch {
+    Tally<Value> tallies[Layout::group_cells + 1];
+    int scan[group_team / 32];
+    int group;
+    int part;
+  };
+
+  Totals<Value> totals;
+  Layout groups;
+  int part_size;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Scratch& scratch = *team_scratch<Scratch>(team);
+    const int rank = team.team_rank();
+    find_task(team, scratch);
+    const int group = scratch.group;
+    if (group < 0) return;
+    for (Cell i = rank; i < Layout::group_cells; i += group_team) scratch.tallies[i] = {};
+    team.team_barrier();
+
+    // Enough neighbouring threads share a tile to read its part of the group in a step or two.
+    const auto tiles_with_any = static_cast<int>(groups.sizes[group] & 0xffffffff);
+    int lanes = 1;
+    while (lanes < 32 && lanes * 2 * Keys::count <= samples_in(group) / tiles_with_any) lanes *= 2;
+    const int parts = parts_of(group);
+    for (int tile = scratch.part + rank / lanes * parts; tile < groups.tiles;
+         tile += group_team / lanes * parts) {
+      count_tile(scratch.tallies, tile, group, rank % lanes, lanes);
+    }
+    team.team_barrier();
+
+    const Cell first_cell = groups.first_cell + group * Layout::group_cells;
+    for (Cell i = rank; i < groups.cells_in(group); i += group_team) {
+      merge(Merge::atomic_add, scratch.tallies[i], totals, 0, first_cell + i);
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int samples_in(int group) const {
+    return static_cast<int>(groups.sizes[group] >> 32);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int parts_of(int group) const {
+    return group < groups.groups ? ceil_div(samples_in(group), part_size) : 0;
+  }
+
+  /// The teams take the groups' parts in order. One that is left over gets the group -1.
+  KOKKOS_FORCEINLINE_FUNCTION void find_task(const Team& team, Scratch& scratch) const {
+    const int first_group = team.team_rank() * counters_per_thread;
+    if (first_group == 0) scratch.group = -1;
+    int sum = 0;
+    for (int i = 0; i < counters_per_thread; ++i) sum += parts_of(first_group + i);
+    int part = team.league_rank() - team_sum_before<group_team>(team, sum, scratch.scan);
+    if (part >= 0 && part < sum) {
+      int group = first_group;
+      for (; part >= parts_of(group); ++group) part -= parts_of(group);
+      scratch.group = group;
+      scratch.part = part;
+    }
+    team.team_barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void count_tile(Tally<Value>* tallies, int tile, int group, int lane,
+                                              int lanes) const {
+    const int begin = groups.starts_in(tile)[group];
+    const int end = groups.starts_in(tile)[group + 1];
+    if (begin == end) return;
+    const Index tile_start = Index{tile} * Layout::tile_size;
+    KARYON_NO_UNROLL
+    for (int first = (begin / Keys::count + lane) * Keys::count; first < end;
+         first += lanes * Keys::count) {
+      const Keys keys = *reinterpret_cast<const Keys*>(groups.keys + tile_start + first);
+      KARYON_UNROLL
+      for (int k = 0; k < Keys::count; ++k) {
+        const bool ours =
+            static_cast<unsigned>(first + k - begin) < static_cast<unsigned>(end - begin);
+        if constexpr (!weighted<Value>) {  // a spare counter is cheaper than a branch
+          scratch_add(tallies[ours ? keys.value[k] : Layout::group_cells].value, 1);
+        } else if (ours) {
+          const double weight = groups.weights[tile_start + first + k];
+          scratch_add(&tallies[keys.value[k]].value[0], weight);
+          scratch_add(&tallies[keys.value[k]].value[1], weight * weight);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+template <class Value>
+void count_groups_on_device(Executor exec, const Problem<Value>& problem,
+                            const Groups<Value>& groups) {
+  const int threads = resident_threads(exec);
+  int spread_bits = 0;
+  while (spread_bits < 5 && (groups.groups + 2) << (spread_bits + 1) <= group_counters)
+    ++spread_bits;
+  with_known(problem.points, [&](auto known) {
+    using Sort = SortTiles<Value, known()>;
+    for_each_team<group_team, 2>(exec, "karyon::histogram::sort_tiles",
+                                 {groups.tiles, group_team, sizeof(typename Sort::Scratch)},
+                                 Sort{problem.points, problem.totals, groups, spread_bits});
+  });
+
+  const int slices = smaller(ceil_div(groups.tiles, 32), ceil_div(threads, groups.groups));
+  for_each_device_index(exec, "karyon::histogram::size_groups", Index{slices} * groups.groups,
+                        SizeGroups<Value>{groups, slices});
+
+  // A part must repay the merging of its tallies.
+  const int size = problem.points.size;
+  const int part_size = larger<int>(size / (threads / group_team), 8 * groups.group_cells);
+  using Count = CountGroups<Value>;
+  for_each_team<group_team, weighted<Value> ? 2 : 4>(
+      exec, "karyon::histogram::count_groups",
+      {size / part_size + groups.groups, group_team, sizeof(typename Count::Scratch)},
+      Count{problem.totals, groups, part_size});
+}
+
+template void count_groups_on_device(Executor, const Problem<std::uint64_t>&,
+                                     const Groups<std::uint64_t>&);
+template void count_groups_on_device(Executor, const Problem<double>&, const Groups<double>&);
+
+}  // namespace karyon::detail::histogram_kernels

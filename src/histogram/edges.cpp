@@ -1,0 +1,56 @@
+#include "histogram/edges.hpp"
+
+#include <bit>
+#include <span>
+#include <utility>
+
+namespace karyon::detail {
+namespace {
+
+struct Guide {
+  Binning binning;
+  std::vector<std::uint32_t> entries;
+  Index cost = 0;  ///< the extra comparisons for one sample in each bin
+
+  /// `inner` are the edges between two bins.
+  Guide(const Binning& axis, std::span<const double> inner, bool by_exponent) : binning(axis) {
+    binning.guide_by_exponent = by_exponent;
+    binning.guide_size = 2 * axis.bins;
+    if (inner.size() > 1) {
+      binning.guide_start = binning.guide_coordinate(inner.front());
+      const double span = binning.guide_coordinate(inner.back()) - binning.guide_start;
+      binning.scale = span > 0 ? (binning.guide_size - 1) / span : 0;
+    }
+    entries.resize(binning.guide_size);
+    for (const double edge : inner) ++entries[binning.guide_index(edge)];
+    std::uint32_t first_bin = 0;
+    for (std::uint32_t& entry : entries) {
+      const std::uint32_t edges_here = entry;
+      const auto depth = static_cast<std::uint32_t>(std::bit_width(edges_here / 2));
+      entry = first_bin << Binning::depth_bits | depth;
+      first_bin += edges_here;
+      cost += Index{edges_here} * depth;
+    }
+  }
+};
+
+}  // namespace
+
+EdgeTable::EdgeTable(std::vector<double> increasing) : edges(std::move(increasing)) {
+  const Binning axis{.rule = Binning::Rule::guided,
+                     .bins = static_cast<int>(edges.size() - 1),
+                     .lo = edges.front(),
+                     .hi = edges.back(),
+                     .edges = edges.data()};
+  const auto inner = std::span(edges).subspan(1, edges.size() - 2);
+  Guide best(axis, inner, false);
+  if (best.cost > 0 && inner.front() > 0) {
+    Guide logarithmic(axis, inner, true);
+    if (logarithmic.cost < best.cost) best = std::move(logarithmic);
+  }
+  guide = std::move(best.entries);
+  binning = best.binning;
+  binning.guide = guide.data();
+}
+
+}  // namespace karyon::detail

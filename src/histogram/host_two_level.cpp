@@ -1,0 +1,90 @@
+// The host histogram for many bins: threads sort tiles by group, and then each counts whole groups.
+#include <algorithm>
+#include <numeric>
+
+#include "histogram/algorithms.hpp"
+#include "histogram/host_cells.hpp"
+
+namespace karyon::detail::histogram_kernels {
+namespace {
+
+template <class Value>
+void sort_tile(const Points& points, const Groups<Value> groups, int tile) {
+  using Layout = Groups<Value>;
+  const Index tile_start = Index{tile} * Layout::tile_size;
+  const auto size =
+      static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Layout::tile_size));
+  alignas(64) Cell cells[Layout::tile_size];
+  for (int first = 0; first < size; first += chunk_size) {
+    find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
+  }
+  // What this sweep leaves out is sorted last, into a group that nobody counts.
+  const Cell left_out = groups.groups * Layout::group_cells;
+  for (int i = 0; i < size; ++i) {
+    const Cell cell = cells[i] - groups.first_cell;
+    cells[i] = cell < groups.cells ? cell : left_out;
+  }
+  int places[Layout::max_groups + 1];
+  std::fill_n(places, groups.groups + 1, 0);
+  for (int i = 0; i < size; ++i) ++places[cells[i] >> Layout::key_bits];
+  std::exclusive_scan(places, places + groups.groups + 1, places, 0);
+  std::copy_n(places, groups.groups + 1, groups.starts_in(tile));
+
+  std::uint16_t keys[Layout::tile_size];
+  for (int i = 0; i < size; ++i) {
+    const int place = places[cells[i] >> Layout::key_bits]++;
+    keys[place] = cells[i] % Layout::group_cells;
+    if constexpr (weighted<Value>)
+      groups.weights[tile_start + place] = points.weight(tile_start + i);
+  }
+  std::copy_n(keys, size, groups.keys + tile_start);
+}
+
+template <class Value>
+void count_group(const Totals<Value>& totals, const Groups<Value> groups, int group) {
+  using Layout = Groups<Value>;
+  constexpr int tiles_ahead = 8;  // no hardware foresees where the group lies in the next tiles
+  Tally<Value> tallies[Layout::group_cells] = {};
+  const auto start_of = [&](int tile, int of_group) {
+    return Index{tile} * Layout::tile_size + groups.starts_in(tile)[of_group];
+  };
+  for (int tile = 0; tile < groups.tiles; ++tile) {
+    if (tile + tiles_ahead < groups.tiles) {
+      const Index soon = start_of(tile + tiles_ahead, group);
+      const Index end = smaller(start_of(tile + tiles_ahead, group + 1), soon + 512);
+      for (Index i = soon; i < end; i += 32) __builtin_prefetch(groups.keys + i);
+    }
+    const Index end = start_of(tile, group + 1);
+    for (Index i = start_of(tile, group); i < end; ++i) {
+      tallies[groups.keys[i]] += Tally<Value>::of(weighted<Value> ? groups.weights[i] : 0);
+    }
+  }
+  const Cell first_cell = groups.first_cell + group * Layout::group_cells;
+  for (Cell i = 0; i < groups.cells_in(group); ++i) tallies[i].add_to(totals, 0, first_cell + i);
+}
+
+}  // namespace
+
+template <class Value>
+void count_groups_on_host(Executor exec, const Problem<Value>& problem,
+                          const Groups<Value>& groups) {
+  const int sorters = worker_count(exec, groups.tiles, 2);
+  for_each_share(exec, "karyon::histogram::sort_tiles", groups.tiles, sorters, [&](Share share) {
+    for (Index tile = share.begin; tile < share.end; ++tile) {
+      sort_tile(problem.points, groups, static_cast<int>(tile));
+    }
+  });
+  // Neighbouring groups are about equally full, so the threads take them in turn.
+  const int counters = worker_count(exec, groups.groups);
+  for_each_share(exec, "karyon::histogram::count_groups", counters, counters, [&](Share share) {
+    for (int group = share.worker; group < groups.groups; group += counters) {
+      count_group(problem.totals, groups, group);
+    }
+  });
+}
+
+template void count_groups_on_host(Executor, const Problem<std::uint64_t>&,
+                                   const Groups<std::uint64_t>&);
+template void count_groups_on_host(Executor, const Problem<double>&, const Groups<double>&);
+
+}  // namespace karyon::detail::histogram_kernels

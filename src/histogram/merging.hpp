@@ -1,0 +1,39 @@
+// How the tallies of a team or a host thread reach the totals.
+#pragma once
+
+#include <Kokkos_Atomic.hpp>
+
+#include "histogram/algorithms.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+enum class Merge {
+  store,      ///< the tally is the cell's whole result
+  add,        ///< no other thread writes the cell
+  atomic_add  ///< others may
+};
+
+/// For a kernel that splits each row into `parts`. Clears the totals if that kernel needs it.
+template <class Value>
+Merge start_merging(Executor exec, const Problem<Value>& problem, Index parts) {
+  if (parts == 1) return problem.overwrites ? Merge::store : Merge::add;
+  if (problem.overwrites) clear(exec, problem.totals, problem.points.rows);
+  return Merge::atomic_add;
+}
+
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge(Merge how, const Tally<Value>& tally,
+                                       const Totals<Value>& totals, Index row, Cell cell) {
+  if (how != Merge::store && tally.empty()) return;
+  for (int plane = 0; plane < tally.planes; ++plane) {
+    Value& total = totals(plane, row, cell);
+    const Value addend = tally.value[plane];
+    if (how == Merge::atomic_add) {
+      Kokkos::atomic_add(&total, addend);
+    } else {
+      total = how == Merge::store ? addend : total + addend;
+    }
+  }
+}
+
+}  // namespace karyon::detail::histogram_kernels

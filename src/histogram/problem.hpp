@@ -1,0 +1,96 @@
+// What a counting kernel is given, and the sums that it keeps.
+#pragma once
+
+#include <karyon/histogram/operands.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "support/scalar.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Strided<const T, 2> typed(const Column& column) {
+  return {static_cast<const T*>(column.data),
+          {column.rows, column.size},
+          {column.row_stride, column.stride}};
+}
+
+/// Calls `function` with the column as a (rows, samples) array of its own type.
+KARYON_WHERE_CALLED
+template <class Function>
+KARYON_INLINE void with_type(const Column& column, const Function& function) {
+  using Type = Column::Type;
+  if (column.type == Type::f32) return function(typed<float>(column));
+  if (column.type == Type::f64) return function(typed<double>(column));
+  if (column.type == Type::i8) return function(typed<std::int8_t>(column));
+  if (column.type == Type::u8) return function(typed<std::uint8_t>(column));
+  if (column.type == Type::i16) return function(typed<std::int16_t>(column));
+  if (column.type == Type::u16) return function(typed<std::uint16_t>(column));
+  if (column.type == Type::i32) return function(typed<std::int32_t>(column));
+  if (column.type == Type::u32) return function(typed<std::uint32_t>(column));
+  if (column.type == Type::i64) return function(typed<std::int64_t>(column));
+  function(typed<std::uint64_t>(column));
+}
+
+/// The samples of one pass, with the axes that they lie on.
+struct Points {
+  /// Few enough for 32-bit counters and indices.
+  static constexpr Index max_size = Index{1} << 30;
+
+  Grid grid;
+  Column column[Grid::max_rank];
+  Column weights;
+  Index rows;
+  int size;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double weight(Index i) const {
+    return weights.type == Column::Type::f32
+               ? static_cast<const float*>(weights.data)[i * weights.stride]
+               : static_cast<const double*>(weights.data)[i * weights.stride];
+  }
+};
+
+template <class Value>
+struct Problem {
+  Points points;
+  Totals<Value> totals;
+  bool overwrites;  ///< or else it adds to the totals
+};
+
+template <class Value>
+inline constexpr bool weighted = std::is_same_v<Value, double>;
+
+/// What some of a pass's samples add to one cell.
+template <class Value>
+struct alignas(weighted<Value> ? 16 : 4) Tally {
+  static constexpr int planes = planes_of<Value>;
+
+  std::conditional_t<weighted<Value>, double, std::uint32_t> value[planes];
+
+  /// Of one sample. Counts ignore the weight.
+  KOKKOS_FORCEINLINE_FUNCTION static Tally of([[maybe_unused]] double weight) {
+    if constexpr (weighted<Value>) {
+      return {{weight, weight * weight}};
+    } else {
+      return {{1}};
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Tally& other) {
+    for (int plane = 0; plane < planes; ++plane) value[plane] += other.value[plane];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool empty() const {
+    return value[0] == 0 && value[planes - 1] == 0;
+  }
+
+  /// For a cell that no other thread writes.
+  KOKKOS_FORCEINLINE_FUNCTION void add_to(const Totals<Value>& totals, Index row, Cell cell) const {
+    for (int plane = 0; plane < planes; ++plane) totals(plane, row, cell) += value[plane];
+  }
+};
+
+}  // namespace karyon::detail::histogram_kernels
