@@ -31,7 +31,7 @@ void check_options(const Conv2dOptions& options) {
       "; expected one of the values of karyon::Boundary");
 }
 
-Index output_extent(const Axis& axis, int padding_after) {
+Index output_extent(const ImageAxis& axis, int padding_after) {
   constexpr Index max_taps = Index{1} << 30;  // so that taps times dilation cannot overflow
   check_conv2d.require(axis.taps >= 1 && axis.taps <= max_taps, "filter has ", axis.taps,
                        " taps along an axis; expected 1 to ", max_taps);
@@ -74,8 +74,8 @@ void conv2d(Executor exec, Strided<const T, 4> input, Strided<const T, 4> filter
   check_conv2d.input("filter", filter,
                      {filters, channels / options.groups, filter.extent[2], filter.extent[3]});
   const auto axis = [&](int along) {
-    return Axis{input.extent[2 + along], filter.extent[2 + along], options.stride[along],
-                options.padding[along],  options.dilation[along],  options.boundary};
+    return ImageAxis{input.extent[2 + along], filter.extent[2 + along], options.stride[along],
+                     options.padding[along],  options.dilation[along],  options.boundary};
   };
   check_conv2d.output("output", output,
                       {input.extent[0], filters, output_extent(axis(0), options.padding[2]),

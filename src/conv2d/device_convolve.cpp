@@ -71,8 +71,8 @@ struct ConvolveInRegisters {
   KOKKOS_FORCEINLINE_FUNCTION int add_rows(const T* plane, const Weights* weights, int first_p,
                                            int q, int first_r, Sums& sums) const {
     constexpr int span = Height + Taps - 1;
-    const Axis& rows = problem.rows;
-    const Axis& columns = problem.columns;
+    const ImageAxis& rows = problem.rows;
+    const ImageAxis& columns = problem.columns;
     // Constant padding loads the first row or column, and a mask then clears it, so that the loads
     // need no condition each.
     unsigned row_offset[span];
@@ -81,7 +81,7 @@ struct ConvolveInRegisters {
     for (int i = 0; i < span; ++i) {
       const int h = rows.source(rows.position(first_p + i, first_r));
       row_offset[i] = larger(h, 0) * static_cast<unsigned>(problem.input.stride[2]);
-      constant_rows |= h == Axis::constant_cell ? 1U << i : 0;
+      constant_rows |= h == ImageAxis::constant_cell ? 1U << i : 0;
     }
 
     weights += first_r;
@@ -94,7 +94,7 @@ struct ConvolveInRegisters {
         T x[span];
         KARYON_UNROLL
         for (int i = 0; i < span; ++i) x[i] = plane[row_offset[i] + column_offset];
-        if (const unsigned constant = w == Axis::constant_cell ? ~0U : constant_rows) {
+        if (const unsigned constant = w == ImageAxis::constant_cell ? ~0U : constant_rows) {
           KARYON_UNROLL
           for (int i = 0; i < span; ++i) x[i] = (constant >> i & 1) != 0 ? 0 : x[i];
         }
@@ -131,7 +131,7 @@ Index thread_count(const Convolution<T>& problem, int height) {
 template <class T>
 bool fits_32_bits(const Convolution<T>& problem) {
   constexpr Index limit = std::numeric_limits<int>::max() / 2;
-  const auto axis_fits = [&](const Axis& axis, int along) {
+  const auto axis_fits = [&](const ImageAxis& axis, int along) {
     return axis.size < limit && (axis.size - 1) * problem.input.stride[along] < limit &&
            axis.padding_before < limit && problem.output.extent[along] < limit &&
            (problem.output.extent[along] + tall_strip) * axis.stride + axis.taps * axis.dilation <

@@ -20,7 +20,7 @@ struct ConvolveDirectly {
       const Index h = problem.rows.source(problem.rows.position(p, r));
       for (Index s = 0; s < problem.columns.taps; ++s) {
         const Index w = problem.columns.source(problem.columns.position(q, s));
-        const bool constant = h == Axis::constant_cell || w == Axis::constant_cell;
+        const bool constant = h == ImageAxis::constant_cell || w == ImageAxis::constant_cell;
         for (Index c = 0; c < problem.group_channels(); ++c) {
           sum += problem.filter(k, c, r, s) *
                  (constant ? 0 : problem.input(n, first_channel + c, h, w));

@@ -67,14 +67,15 @@ struct Corner {
 
 /// Copies `count` cells of a padded input row, from `position` on, a stride apart.
 template <class T>
-void copy_row(const T* row, Index step, const Axis& columns, Index position, Index count, T* to) {
+void copy_row(const T* row, Index step, const ImageAxis& columns, Index position, Index count,
+              T* to) {
   const Index stride = columns.stride;
   const Index begin = std::clamp<Index>(ceil_div(-position, stride), 0, count);
   const Index end = std::clamp<Index>(ceil_div(columns.size - position, stride), begin, count);
   const auto copy_padding = [&](Index first, Index last) {
     for (Index i = first; i < last; ++i) {
       const Index w = columns.source(position + i * stride);
-      to[i] = w == Axis::constant_cell ? 0 : row[w * step];
+      to[i] = w == ImageAxis::constant_cell ? 0 : row[w * step];
     }
   };
   copy_padding(0, begin);
@@ -94,7 +95,7 @@ void copy_patch(const Convolution<T>& problem, const PatchShape& shape, Corner c
     for (Index row = 0; row < shape.rows; ++row) {
       const Index h = problem.rows.source(top + row);
       for (Index phase = 0; phase < shape.phases; ++phase, to += shape.phase_size) {
-        if (h == Axis::constant_cell) {
+        if (h == ImageAxis::constant_cell) {
           std::fill_n(to, shape.phase_size, 0);
         } else {
           copy_row(&problem.input(corner.n, corner.group * shape.channels + c, h, 0),

@@ -8,7 +8,7 @@
 namespace karyon::detail::conv2d_kernels {
 
 /// The rows, or the columns, of a convolution.
-struct Axis {
+struct ImageAxis {
   /// What source() gives for a padding cell that holds the constant.
   static constexpr int constant_cell = -1;
 
@@ -46,8 +46,8 @@ struct Convolution {
   Strided<const T, 4> input;   // (n, c, h, w)
   Strided<const T, 4> filter;  // (k, c / groups, r, s)
   Strided<T, 4> output;        // (n, k, p, q)
-  Axis rows;
-  Axis columns;
+  ImageAxis rows;
+  ImageAxis columns;
   int groups;
 
   [[nodiscard]] KOKKOS_FUNCTION Index group_channels() const { return filter.extent[1]; }
