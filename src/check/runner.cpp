@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "check/catalogue.hpp"
 #include "check/timing.hpp"
 
 namespace karyon::check {
@@ -37,8 +38,8 @@ int run_workloads(const std::vector<WorkloadEntry>& entries, const Limits& limit
   int right = 0;
   int wrong = 0;
   for (const WorkloadEntry& entry : entries) {
-    progress("[" + std::to_string(right + wrong + 1) + "/" + std::to_string(entries.size()) + "] " +
-             entry.family + " " + entry.name);
+    progress(
+        text("[", right + wrong + 1, "/", entries.size(), "] ", entry.family, " ", entry.name));
     const Row row = run_workload(entry, limits);
     progress("");
     report.add(row);
