@@ -9,8 +9,8 @@ function(karyon_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # In a unity build, GCC takes each source file for a header.
     target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
-    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)  # it warns of its own AVX-512 header
-      target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)  # it warns of its own AVX-512 and string headers
+      target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-restrict)
     endif()
   else()
     # Loops that are unrolled for constant sizes also serve sizes known only at run time.

@@ -5,6 +5,7 @@
 #include <karyon/histogram/operands.hpp>
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace karyon {
@@ -45,14 +46,21 @@ class HistogramFiller {
  private:
   friend class detail::Accumulator<Value, Rank, Space>;
 
-  using Device = Kokkos::Device<Space, typename Space::memory_space>;
-  using PerThread = Kokkos::Experimental::ScatterView<Value*, Kokkos::LayoutRight, Device>;
-  using Atomic = Kokkos::Experimental::ScatterView<
-      Value*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
-      Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
-  using Memory = Kokkos::View<std::byte*, typename Space::memory_space>;
-
   static constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+
+  using Device = Kokkos::Device<Space, typename Space::memory_space>;
+  using Memory = Kokkos::View<std::byte*, typename Space::memory_space>;
+  template <class Duplication, class Contribution>
+  using Scatter = Kokkos::Experimental::ScatterView<Value*, Kokkos::LayoutRight, Device,
+                                                    Kokkos::Experimental::ScatterSum, Duplication,
+                                                    Contribution>;
+  using Atomic =
+      Scatter<Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
+  // Duplicated on Serial too, because only that kind contributes into another View.
+  using PerThread = std::conditional_t<
+      on_host,
+      Scatter<Kokkos::Experimental::ScatterDuplicated, Kokkos::Experimental::ScatterNonAtomic>,
+      Atomic>;
 
   HistogramFiller(const Space& exec, const detail::Grid& grid, Memory tables)
       : grid_(grid), tables_(std::move(tables)) {
