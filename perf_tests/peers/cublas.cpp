@@ -13,7 +13,7 @@ struct Pointer {
 };
 
 check::Buffer<Pointer> pointers_into(const check::Buffer<double>& matrices, Index batch) {
-  const auto pointers = check::make_buffer<Pointer>(batch);
+  auto pointers = check::make_buffer<Pointer>(batch);
   const auto host = Kokkos::create_mirror_view(pointers);
   for (Index b = 0; b < batch; ++b)
     host(b).address = matrices.data() + b * (std::ssize(matrices) / batch);
