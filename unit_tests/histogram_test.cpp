@@ -187,7 +187,10 @@ TEST_P(OneShotHistogram, ManyBinsTakeAnyShapeOfSamples) {
   std::sort(sorted.data(), sorted.data() + sorted.size());
   for (const auto& samples : {spread, sorted, mapped<float>(spread, [](float) { return 0.25; }),
                               mapped<float>(spread, [](float x) { return x < 1 ? 0.5 : x - 1; }),
-                              mapped<float>(spread, [](float x) { return x / 1000; })}) {
+                              mapped<float>(spread, [](float x) { return x / 1000; }),
+                              mapped<float>(spread, [](float x) { return x / 6000 + 0.5; }),
+                              mapped<float>(sorted, [](float x) { return x / 200; }),
+                              mapped<float>(sorted, [](float x) { return 0.999 + x / 200; })}) {
     EXPECT_EQ(count(samples, axis), reference_counts(samples, axis));
     EXPECT_EQ(count(samples, axis, HistogramMethod::two_level, Layout::padded),
               reference_counts(samples, axis));

@@ -19,14 +19,16 @@ struct SortTiles {
   using Layout = Groups<Value>;
   static constexpr int per_thread = Layout::tile_size / group_team;
   static constexpr int step = group_team * batch_packet;
-  static_assert(Layout::max_groups + 2 <= group_counters && Layout::key_packet == Keys::count);
+  static constexpr Cell near_cells = 128;
+  static_assert(Layout::max_groups + 1 <= group_counters && Layout::key_packet == Keys::count);
 
   struct Scratch {
     Keys keys[Layout::tile_size / Keys::count];
     Counters counters[group_team];
     int scan[group_team / 32];
-    Cell common;
-    int commons;
+    std::uint32_t nearby[near_cells];
+    Cell picked;
+    int far_threads;
     int kept;
   };
 
@@ -55,12 +57,13 @@ struct SortTiles {
       const Part part(0, first + k * group_team + rank * batch_packet, step, points.size);
       find_cells<What>(points, part, cells + k);
     }
-    if (rank == 1) scratch.common = weighted<Value> ? no_cell : cells[0];
-    team.team_barrier();
+    if constexpr (!weighted<Value>) {
+      if (count_if_near(team, scratch, cells)) return record_starts(counters, rank, tile);
+    } else {
+      team.team_barrier();
+    }
 
-    // Two groups past the last are not kept. One takes what this sweep leaves out. The other counts
-    // the samples in the cell of one picked from the tile, which spares equal samples all the rest.
-    const Cell common = scratch.common;
+    // What this sweep leaves out is sorted last, into a group that is not kept.
     const Cell left_out = groups.groups * Layout::group_cells;
     const int spread = 1 << spread_bits;
     int* const own_counters = counters + rank % spread;
@@ -69,18 +72,12 @@ struct SortTiles {
     };
     KARYON_UNROLL
     for (Cell& cell : cells) {
-      cell = cell == common ? left_out + Layout::group_cells
-                            : smaller(cell - groups.first_cell, left_out);
+      cell = smaller(cell - groups.first_cell, left_out);
       count(cell);
     }
     team.team_barrier();
 
     const int kept = scan(team, scratch);
-    if (rank == 0 && common - groups.first_cell < groups.cells) {
-      Kokkos::atomic_add(&totals(0, 0, common), static_cast<Value>(scratch.commons));
-    }
-    if (kept == 0) return record_starts(counters, rank, tile);
-
     auto* const by_place = reinterpret_cast<std::uint16_t*>(scratch.keys);
     int places[per_thread];
     KARYON_UNROLL
@@ -93,6 +90,34 @@ struct SortTiles {
     auto* sorted = reinterpret_cast<Keys*>(groups.keys + Index{tile} * Layout::tile_size);
     for (int i = rank; i * Keys::count < kept; i += group_team) sorted[i] = scratch.keys[i];
     if constexpr (weighted<Value>) gather_weights(team, by_place, places, kept, first);
+  }
+
+  /// A tile of equal, sorted or smooth samples has all its cells near one that is picked from it.
+  /// Such a tile is counted at once, and needs no sorting. Returns whether it was.
+  KOKKOS_FORCEINLINE_FUNCTION bool count_if_near(const Team& team, Scratch& scratch,
+                                                 const Cell* cells) const {
+    const Cell rank = team.team_rank();
+    if (rank < near_cells) scratch.nearby[rank] = 0;
+    if (rank == 0) {
+      scratch.picked = cells[per_thread / 2];
+      scratch.far_threads = 0;
+    }
+    team.team_barrier();
+    const Cell lowest = scratch.picked - near_cells / 2;
+    Cell distances = 0;
+    KARYON_UNROLL
+    for (int k = 0; k < per_thread; ++k) distances |= cells[k] - lowest;
+    if (distances >= near_cells) scratch_add(&scratch.far_threads, 1);
+    team.team_barrier();
+    if (scratch.far_threads > 0) return false;
+
+    KARYON_UNROLL
+    for (int k = 0; k < per_thread; ++k) scratch_add(scratch.nearby + (cells[k] - lowest), 1);
+    team.team_barrier();
+    if (rank < near_cells && lowest + rank - groups.first_cell < groups.cells) {
+      merge(Merge::atomic_add, {{scratch.nearby[rank]}}, totals, 0, lowest + rank);
+    }
+    return true;
   }
 
   /// Sorts the samples' numbers in place of the keys, because scattered writes would be far slower.
@@ -125,9 +150,7 @@ struct SortTiles {
 
     const int* counters = scratch.counters[0].value;
     const int left_out = groups.groups << spread_bits;
-    const int commons = (groups.groups + 1) << spread_bits;
     if (rank == left_out / Counters::count) scratch.kept = counters[left_out];
-    if (rank == commons / Counters::count) scratch.commons = Layout::tile_size - counters[commons];
     team.team_barrier();
     return scratch.kept;
   }
@@ -259,7 +282,7 @@ void count_groups_on_device(Executor exec, const Problem<Value>& problem,
                             const Groups<Value>& groups) {
   const int threads = resident_threads(exec);
   int spread_bits = 0;
-  while (spread_bits < 5 && (groups.groups + 2) << (spread_bits + 1) <= group_counters)
+  while (spread_bits < 5 && (groups.groups + 1) << (spread_bits + 1) <= group_counters)
     ++spread_bits;
   with_known(problem.points, [&](auto known) {
     using Sort = SortTiles<Value, known()>;

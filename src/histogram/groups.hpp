@@ -13,7 +13,7 @@ struct Groups {
   /// A group's tallies fill 32 KiB.
   static constexpr int key_bits = weighted<Value> ? 11 : 13;
   static constexpr Cell group_cells = 1 << key_bits;
-  static constexpr int max_groups = 2046;
+  static constexpr int max_groups = 2047;
   /// More cells than this take several sweeps over the samples.
   static constexpr Cell max_cells = max_groups * group_cells;
   /// A GPU may start its first tile up to three samples early, and moves keys eight at a time.
