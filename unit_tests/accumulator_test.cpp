@@ -125,6 +125,8 @@ TEST_P(Accumulating, WeightsAreSummedInDoubleWithTheirSquares) {
         h.fill(exec, place(exec, array_of<float>(x, x.size())).view(),
                place(exec, array_of<float>(weights, x.size())).view());
       };
+      fill({0.5, 1.5}, {1e8, 1});
+      EXPECT_EQ(fetched(h.sums()), (Sums{1e8, 1}));
       fill({0.5, 1.5, 0.5}, {1e8, 1, 1});
       EXPECT_EQ(fetched(h.sums()), (Sums{100000001, 1}));
       fill({0, 0, 0}, {2, -1, 0.5});
