@@ -40,8 +40,7 @@ Binning integer_binning(std::int64_t lo, std::int64_t hi) {
 
 std::vector<double> geometric_edges(std::int64_t bins, double lo, double hi) {
   const Checks check("karyon::LogAxis");
-  check.require(bins >= 1 && bins <= LogAxis::max_bins, "bins is ", bins, "; expected 1 to ",
-                LogAxis::max_bins);
+  detail::check_bin_count(check, bins, LogAxis::max_bins);
   check.require(0 < lo && lo < hi && std::isfinite(hi), "lo is ", lo, " and hi is ", hi,
                 "; expected finite numbers with 0 < lo < hi");
   const double first = std::log10(lo);

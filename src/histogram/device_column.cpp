@@ -75,11 +75,11 @@ bool count_column(Executor exec, const Problem<std::uint64_t>& problem,
   }
   if (bytes > max_scratch_bytes) return false;
 
-  // A part must repay the merging of its counters.
   const int least_part = larger<int>(4 * column_team, windows.size);
   const int teams = resident_threads(exec) / column_team;
-  const int parts = larger(smaller(teams / windows.count, problem.points.size / least_part), 1);
-  const Merge how = start_merging(exec, problem, Kernel::by_value ? 256 : parts);
+  const int parts = parts_for(teams, windows.count, problem.points.size, least_part);
+  // Several values may share a bin, and a bin may have no value.
+  const Merge how = start_merging(exec, problem, Kernel::by_value || parts > 1);
   for_each_team<column_team, 2>(exec, "karyon::histogram::count_column",
                                 {Index{parts} * windows.count, column_team, bytes},
                                 Kernel{samples, grid, problem.totals, windows, how});

@@ -30,12 +30,10 @@ struct Split {
     const Index wanted_rows = larger<Index>(rows_team / busy_lanes, rows_adjacent ? 32 : 1);
     while (rows < smaller(wanted_rows, points.rows) && 2 * counters() <= capacity + 1) rows *= 2;
 
-    // A part must repay the merging of its counters.
     const Index least_part = larger<Index>(lanes() * Batch<>::size, windows.size);
     const Index whole_tasks = ceil_div(points.rows, rows) * windows.count;
     const Index teams = resident_threads(exec) / 2 / rows_team;
-    parts =
-        static_cast<int>(larger<Index>(smaller(teams / whole_tasks, points.size / least_part), 1));
+    parts = parts_for(teams, whole_tasks, points.size, least_part);
     tasks = whole_tasks * parts;
   }
 
@@ -105,7 +103,7 @@ void count_in_device_scratch(Executor exec, const Problem<std::uint64_t>& proble
   if (count_plain_column(exec, problem)) return;
   constexpr Index max_league = Index{1} << 30;
   const Split split(exec, problem.points, problem.totals.cells);
-  const Merge how = start_merging(exec, problem, split.parts);
+  const Merge how = start_merging(exec, problem, split.parts > 1);
   for (Index first = 0; first < split.tasks; first += max_league) {
     const League league{smaller(split.tasks - first, max_league), rows_team,
                         split.counters() * sizeof(std::uint32_t)};

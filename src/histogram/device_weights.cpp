@@ -70,9 +70,7 @@ struct WeighInScratch {
     constexpr int lines = weights_tile / line;
     const Index i = first + rank % lines * line;
     if (rank >= 2 * lines || i >= points.size) return;
-    const Column& column = rank < lines ? points.column[0] : points.weights;
-    prefetch_line(static_cast<const char*>(column.data) +
-                  (i * column.stride << column.log_element_bytes));
+    prefetch_line(address_of(rank < lines ? points.column[0] : points.weights, 0, i));
   }
 
   /// Sorts the tile's weights by the thread that owns their cell, and then by cell. Those of this
@@ -120,8 +118,8 @@ struct WeighInScratch {
 void count_in_device_scratch(Executor exec, const Problem<double>& problem) {
   const Windows windows(problem.totals.cells, device_scratch_cells<double>);
   const int teams = resident_threads(exec) / 2 / weights_team;  // at 64 registers a thread
-  const int parts = larger(smaller(teams / windows.count, problem.points.size / weights_tile), 1);
-  const Merge how = start_merging(exec, problem, parts);
+  const int parts = parts_for(teams, windows.count, problem.points.size, weights_tile);
+  const Merge how = start_merging(exec, problem, parts > 1);
   with_known(problem.points, [&](auto known) {
     using Kernel = WeighInScratch<known()>;
     for_each_team<weights_team, 2>(

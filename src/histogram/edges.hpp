@@ -9,7 +9,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/checks.hpp"
+
 namespace karyon::detail {
+
+inline void check_bin_count(const Checks& check, std::int64_t bins, int most) {
+  check.require(bins >= 1 && bins <= most, "bins is ", bins, "; expected 1 to ", most);
+}
 
 /// Whether rounding moves no uniform edge by more than a quarter of a bin.
 inline bool edges_stay_near(double lo, double hi, double step) {

@@ -2,6 +2,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "histogram/edges.hpp"
 #include "histogram/operands.hpp"
 #include "histogram/range.hpp"
 
@@ -12,8 +13,7 @@ using namespace histogram_kernels;
 UniformAxis fit_axis(Executor exec, const Column& samples, std::int64_t bins) {
   const Checks check("karyon::fit_axis");
   check_columns(check, {&samples, 1}, 1);
-  check.require(bins >= 1 && bins <= UniformAxis::max_bins, "bins is ", bins, "; expected 1 to ",
-                UniformAxis::max_bins);
+  check_bin_count(check, bins, UniformAxis::max_bins);
 
   const Region region("karyon::histogram::fit_axis");
   Range range{};

@@ -14,8 +14,7 @@ void find_cells(const Points& points, Index row, Index first, int count, Cell* c
 /// Asks the cache for contiguous samples. Hardware would do so only while they are being read.
 KARYON_INLINE void prefetch(const Column& column, Index row, Index first, int count) {
   if (column.stride != 1 || first + count > column.size) return;
-  const auto* start = static_cast<const char*>(column.data) +
-                      (row * column.row_stride + first) * column.element_bytes();
+  const std::byte* start = address_of(column, row, first);
   for (int byte = 0; byte < count * column.element_bytes(); byte += 64)
     __builtin_prefetch(start + byte);
 }
@@ -31,11 +30,6 @@ void for_each_chunk(const Points& points, Index row, Index begin, Index end, con
     prefetch(points.weights, row, first + 2 * chunk_size, count);
     visit(first, count, cells);
   }
-}
-
-template <class Value>
-KARYON_INLINE Tally<Value> tally_of(const Points& points, Index i) {
-  return Tally<Value>::of(weighted<Value> ? points.weight(i) : 0);
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Index min_items_per_worker = 1 << 14;
 
-/// Calls `task(row, part, begin, end)` for every part of every row.
+/// Calls `task(row, part)` for every part of every row.
 template <class Task>
 void for_each_part(Executor exec, const char* label, const Points& points, int parts, Index cells,
                    const Task& task) {
@@ -82,7 +82,7 @@ void count_in_host_scratch(Executor exec, const Problem<Value>& problem) {
       points.size / (16 * smaller<Index>(problem.totals.cells, host_scratch_cells<Value>));
   const auto parts =
       static_cast<int>(std::clamp<Index>(repaid, 1, host_parts(exec, points.rows, points.size)));
-  const Merge how = start_merging(exec, problem, parts);
+  const Merge how = start_merging(exec, problem, parts > 1);
   for_each_part(exec, "karyon::histogram::count_in_scratch", points, parts, problem.totals.cells,
                 [&](Index row, Share part) { count_part_on_stack(problem, row, part, how); });
 }

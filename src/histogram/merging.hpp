@@ -13,10 +13,16 @@ enum class Merge {
   atomic_add  ///< others may
 };
 
-/// For a kernel that splits each row into `parts`. Clears the totals if that kernel needs it.
+/// Into how many parts to split each of `tasks` runs of `size` samples: enough for `teams` teams,
+/// but none shorter than `least_part`, which repays the merging of its tallies.
+inline int parts_for(Index teams, Index tasks, Index size, Index least_part) {
+  return static_cast<int>(larger<Index>(smaller(teams / tasks, size / least_part), 1));
+}
+
+/// `shared` says that a cell may get other than exactly one tally. Clears the totals if need be.
 template <class Value>
-Merge start_merging(Executor exec, const Problem<Value>& problem, Index parts) {
-  if (parts == 1) return problem.overwrites ? Merge::store : Merge::add;
+Merge start_merging(Executor exec, const Problem<Value>& problem, bool shared) {
+  if (!shared) return problem.overwrites ? Merge::store : Merge::add;
   if (problem.overwrites) clear(exec, problem.totals, problem.points.rows);
   return Merge::atomic_add;
 }

@@ -18,6 +18,11 @@ KOKKOS_FORCEINLINE_FUNCTION Strided<const T, 2> typed(const Column& column) {
           {column.row_stride, column.stride}};
 }
 
+KOKKOS_FORCEINLINE_FUNCTION const std::byte* address_of(const Column& column, Index row, Index i) {
+  const Index offset = row * column.row_stride + i * column.stride;
+  return static_cast<const std::byte*>(column.data) + (offset << column.log_element_bytes);
+}
+
 /// Calls `function` with the column as a (rows, samples) array of its own type.
 KARYON_WHERE_CALLED
 template <class Function>
@@ -92,5 +97,10 @@ struct alignas(weighted<Value> ? 16 : 4) Tally {
     for (int plane = 0; plane < planes; ++plane) totals(plane, row, cell) += value[plane];
   }
 };
+
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Tally<Value> tally_of(const Points& points, Index i) {
+  return Tally<Value>::of(weighted<Value> ? points.weight(i) : 0);
+}
 
 }  // namespace karyon::detail::histogram_kernels

@@ -46,7 +46,7 @@ struct Scatter {
     Cell run_bin = 0;
     for (Index i = first; i < end; i += lanes) {
       const Cell cell = cell_of(row, i);
-      const auto tally = Tally<Value>::of(weighted<Value> ? points.weight(i) : 0);
+      const auto tally = tally_of<Value>(points, i);
       if (cell >= totals.bin_count) {
         flow[cell - totals.bin_count] += tally;
         continue;

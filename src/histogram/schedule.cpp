@@ -25,8 +25,7 @@ HistogramMethod best_method(Executor exec, Cell cells, Index size) {
 
 /// The samples [first, first + size) of the rows from `row` on.
 Column part_of(Column column, Index row, Index first, Index size) {
-  const Index offset = row * column.row_stride + first * column.stride;
-  column.data = static_cast<const std::byte*>(column.data) + offset * column.element_bytes();
+  column.data = address_of(column, row, first);
   column.size = size;
   return column;
 }

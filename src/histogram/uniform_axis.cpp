@@ -13,7 +13,7 @@ UniformAxis::UniformAxis(std::int64_t bins, double lo, double hi)
       hi_(hi),
       step_((hi - lo) / static_cast<double>(bins)) {
   const detail::Checks check("karyon::UniformAxis");
-  check.require(bins >= 1 && bins <= max_bins, "bins is ", bins, "; expected 1 to ", max_bins);
+  detail::check_bin_count(check, bins, max_bins);
   check.require(std::isfinite(lo) && std::isfinite(hi) && lo < hi, "lo is ", lo, " and hi is ", hi,
                 "; expected finite numbers with lo < hi");
   check.require(std::isfinite(hi - lo), "hi - lo overflows for lo = ", lo, " and hi = ", hi,

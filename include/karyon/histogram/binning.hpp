@@ -49,10 +49,6 @@ struct Binning {
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool holds(double x) const {
-    return x >= lo && x <= hi;
-  }
-
   /// Edge k < bins of a uniform axis: fma(k, step, 0) is a product that no compiler may fuse.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double k) const {
     return std::fma(k, step, 0.0) + lo;
