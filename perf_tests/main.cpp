@@ -34,6 +34,7 @@ class Bench {
       return fail(state, check::text("wrong result, off by ", error_));
     std::vector<double> times;
     for ([[maybe_unused]] const auto iteration : state) {
+      contender_.restore();
       times.push_back(check::seconds_of(contender_.run));
       state.SetIterationTime(times.back());
     }
@@ -58,6 +59,7 @@ class Bench {
     }
     contender_ = peer.prepare(*workload_);
     workload_->reset();
+    contender_.restore();
     contender_.run();
     error_ = contender_.error();
     peer_ = &peer;
@@ -97,10 +99,12 @@ int run_benchmarks() {
   for (const WorkloadEntry& entry : entries) {
     add(entry, karyon);
     for (const Peer& peer : peers()) {
-      const bool skipped = std::any_of(peer.skips.begin(), peer.skips.end(), [&](const auto& word) {
+      const auto named = [&](const std::string& word) {
         return entry.name.find(word) != std::string::npos;
-      });
-      if (peer.family == entry.family && !skipped) add(entry, peer);
+      };
+      const bool wanted =
+          named(peer.needs) && std::none_of(peer.skips.begin(), peer.skips.end(), named);
+      if (peer.family == entry.family && wanted) add(entry, peer);
     }
   }
   benchmark::RunSpecifiedBenchmarks();

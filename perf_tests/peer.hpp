@@ -16,6 +16,8 @@ struct Contender {
   std::function<void()> run;
   std::function<double()> error;
   double tolerance;
+  /// Brings back, outside the timing, an input that `run` uses up.
+  std::function<void()> restore = [] {};
 };
 
 struct Peer {
@@ -25,6 +27,8 @@ struct Peer {
   /// A workload is left out if its name holds one of these words: it would repeat another, or the
   /// peer cannot do it.
   std::vector<std::string> skips = {};
+  /// It is also left out unless its name holds this.
+  std::string needs = {};
 };
 
 inline std::vector<Peer>& peers() {

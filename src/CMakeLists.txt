@@ -9,7 +9,9 @@ set(dispatch_sources
 
 # Kernels for a GPU.
 set(device_sources
-    cholesky/device_invert.cpp
+    cholesky/device_grid_columns.cpp
+    cholesky/device_grid_matrices.cpp
+    cholesky/device_registers.cpp
     conv2d/device_convolve.cpp
     histogram/device_column.cpp
     histogram/device_range.cpp
@@ -23,7 +25,7 @@ set(device_sources
 
 # Kernels on host vectors.
 set(host_sources
-    cholesky/host_invert.cpp
+    cholesky/host_lanes.cpp
     conv2d/host_convolve.cpp
     histogram/host_cells.cpp
     histogram/host_count.cpp
@@ -72,6 +74,7 @@ function(karyon_add_library target)
 endfunction()
 
 karyon_add_library(karyon_common OBJECT ${common_sources})
+target_compile_definitions(karyon_common PRIVATE KARYON_UNROLL=)
 karyon_add_library(karyon_host OBJECT ${host_sources})
 target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS)
 
@@ -89,6 +92,6 @@ if(KARYON_BUILD_TESTS AND NOT KARYON_DEVICE)
   karyon_add_library(karyon_simulated STATIC ${dispatch_sources} ${device_sources}
                      ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
                      $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
-  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE)
+  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE KARYON_UNROLL=)
   target_include_directories(karyon_simulated PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests/simulation)
 endif()

@@ -15,6 +15,13 @@ add_library(karyon_kernel_tests OBJECT
   polynomial_test.cpp volterra_test.cpp support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
+find_package(LAPACK QUIET)
+if(LAPACK_FOUND)
+  target_sources(karyon_kernel_tests PRIVATE cholesky_lapack_test.cpp)
+  target_link_libraries(karyon_kernel_tests PUBLIC LAPACK::LAPACK)
+else()
+  message(STATUS "Karyon: LAPACK was not found, so the tests beside it are left out")
+endif()
 
 function(karyon_add_tests target library simulated prefix)
   add_executable(${target} support/main.cpp ${ARGN})
@@ -26,8 +33,13 @@ function(karyon_add_tests target library simulated prefix)
 endfunction()
 
 karyon_add_tests(karyon-tests karyon_workloads false ""
-  axes_test.cpp check_test.cpp examples_test.cpp large_test.cpp npy_test.cpp overlap_test.cpp
-  refusal_test.cpp view_types_test.cpp)
+  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp examples_test.cpp large_test.cpp
+  npy_test.cpp overlap_test.cpp refusal_test.cpp view_types_test.cpp)
+find_package(Eigen3 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
+  target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)
+  target_link_libraries(karyon-tests PRIVATE Eigen3::Eigen)
+endif()
 if(KARYON_KOKKOS_KERNELS)
   target_sources(karyon-tests PRIVATE kokkos_kernels_test.cpp)
   target_link_libraries(karyon-tests PRIVATE ${KARYON_KOKKOS_KERNELS})

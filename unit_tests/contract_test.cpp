@@ -110,6 +110,9 @@ TEST_P(Contract, Cholesky) {
       const auto info = place(exec, zeros<int>(3));
       expect_promises(exec, "cholesky",
                       [&] { cholesky_invert(exec, a.view(), a.view(), info.view()); });
+      const auto b = place(exec, zeros<double>(3, n));
+      expect_promises(exec, "cholesky",
+                      [&] { cholesky_solve(exec, a.view(), b.view(), b.view(), info.view()); });
     }
   });
 }

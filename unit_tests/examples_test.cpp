@@ -29,6 +29,12 @@ TEST_F(Examples, MakeTheirOwnInput) {
   EXPECT_TRUE(contains(example("polynomial").out, "-56 -36 2 60\n"));
 }
 
+TEST_F(Examples, KalmanUpdatesHaveTheirDegreesOfFreedom) {
+  const std::string out = example("kalman").out;
+  EXPECT_TRUE(contains(out, "of a hit: 2.0 for 2"));
+  EXPECT_TRUE(contains(out, "against the truth: 5.0 for 5"));
+}
+
 TEST_F(Examples, ExplainBadInputAndOverwriteNothing) {
   npy::write(path("ints.npy"), npy::from_view(zeros<std::int16_t>(4)));
   npy::write(path("x.npy"), npy::from_view(zeros<double>(4)));

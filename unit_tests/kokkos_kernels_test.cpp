@@ -1,8 +1,9 @@
 // Kokkos Kernels as a second opinion, on the same Views.
+#include <KokkosBatched_Trsv_Decl.hpp>
 #include <KokkosBlas3_gemm.hpp>
 #include <karyon/cholesky.hpp>
 
-#include "support/arrays.hpp"
+#include "support/cholesky_calls.hpp"
 
 namespace karyon::test {
 namespace {
@@ -21,6 +22,40 @@ TEST(KokkosKernels, GemmOfAMatrixAndItsInverseIsTheIdentity) {
     KokkosBlas::gemm(exec, "N", "N", 1.0, Array<double, 2>(&a(b, 0, 0), n, n),
                      Array<double, 2>(&inverse(b, 0, 0), n, n), 0.0, product);
     EXPECT_TRUE(within(product, identity, [](std::size_t) { return 1e-12; })) << b;
+  }
+}
+
+/// L y = b and then L^T x = y, in place.
+template <class Factors, class Sides>
+struct TwoTriangularSolves {
+  Factors factors;
+  Sides sides;
+
+  KOKKOS_FUNCTION void operator()(int m) const {
+    using namespace KokkosBatched;
+    const auto l = Kokkos::subview(factors, m, Kokkos::ALL, Kokkos::ALL);
+    const auto x = Kokkos::subview(sides, m, Kokkos::ALL, 0);
+    SerialTrsv<Uplo::Lower, Trans::NoTranspose, Diag::NonUnit, Algo::Trsv::Unblocked>::invoke(1.0,
+                                                                                              l, x);
+    SerialTrsv<Uplo::Lower, Trans::Transpose, Diag::NonUnit, Algo::Trsv::Unblocked>::invoke(1.0, l,
+                                                                                            x);
+  }
+};
+
+TEST(KokkosKernels, BatchedTriangularSolvesTakeAFactor) {
+  constexpr int batch = 20;
+  Random random(2);
+  const Kokkos::DefaultExecutionSpace exec;
+  for (const int n : {5, 20}) {
+    const CholeskyCall<double> call{Op::solve, random_matrices<double>(random, batch, n),
+                                    random_sides<double>(random, batch, n, 1)};
+    const auto l = place(exec, call.a, Layout::left);
+    const auto x = place(exec, call.b, Layout::left);
+    const auto info = place(exec, dirty<int>(batch));
+    cholesky_factor(exec, l.view(), l.view(), info.view());
+    Kokkos::parallel_for(
+        batch, TwoTriangularSolves<decltype(l.view()), decltype(x.view())>{l.view(), x.view()});
+    EXPECT_TRUE(matches_reference(call, {x.read(), values(info.read())}));
   }
 }
 

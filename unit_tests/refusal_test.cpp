@@ -157,6 +157,37 @@ TEST_F(Refusal, Cholesky) {
   });
 }
 
+TEST_F(Refusal, CholeskyCallsBesideTheInverse) {
+  const auto a = at<double>(0, 2, 3, 3);
+  const auto b = at<double>(100, 2, 3);
+  const auto many = at<double>(200, 2, 3, 4);
+  const auto info = at<int>(1000, 2);
+  expect_refusal("karyon::cholesky_factor: factor has extents (2, 3, 4); expected (2, 3, 3)",
+                 [&] { cholesky_factor(exec, a, many, info); });
+  expect_refusal("karyon::cholesky_factor: triangle is 7; expected lower or upper",
+                 [&] { cholesky_factor(exec, a, a, info, Triangle{7}); });
+  expect_refusal("karyon::cholesky_solve: b has extents (2, 4); expected (2, 3)",
+                 [&] { cholesky_solve(exec, a, at<double>(300, 2, 4), b, info); });
+  expect_refusal("karyon::cholesky_solve: x has extents (2, 3, 1); expected (2, 3, 4)",
+                 [&] { cholesky_solve(exec, a, many, at<double>(300, 2, 3, 1), info); });
+  expect_refusal("karyon::cholesky_solve: x overlaps b",
+                 [&] { cholesky_solve(exec, a, b, at<double>(101, 2, 3), info); });
+  expect_refusal("karyon::cholesky_solve: x overlaps a",
+                 [&] { cholesky_solve(exec, a, a, a, info); });
+  expect_refusal("karyon::cholesky_solve: info overlaps b",
+                 [&] { cholesky_solve(exec, a, b, at<double>(300, 2, 3), at<int>(200, 2)); });
+  expect_refusal("karyon::cholesky_log_determinant: result has extents (3); expected (2)",
+                 [&] { cholesky_log_determinant(exec, a, at<double>(300, 3), info); });
+  expect_refusal("karyon::cholesky_log_determinant: result overlaps a",
+                 [&] { cholesky_log_determinant(exec, a, at<double>(17, 2), info); });
+  expect_refusal("karyon::cholesky_chi_square: result has extents (2, 3); expected (2, 4)",
+                 [&] { cholesky_chi_square(exec, a, many, b, info); });
+  expect_refusal("karyon::cholesky_chi_square: result overlaps r",
+                 [&] { cholesky_chi_square(exec, a, b, at<double>(100, 2), info); });
+  expect_refusal("karyon::cholesky_chi_square: info overlaps result",
+                 [&] { cholesky_chi_square(exec, a, b, at<double>(500, 2), info); });
+}
+
 TEST_F(Refusal, Volterra) {
   const auto x = at<float>(0, 10);
   const auto kernel = at<float>(100, 2, 4);

@@ -32,6 +32,13 @@ TEST(ViewTypes, StaticConstAndUnmanaged) {
   EXPECT_EQ(on_host(info)(0), 0);
 }
 
+TEST(ViewTypes, StandardComplexNumbers) {
+  using Z = std::complex<float>;
+  const auto a = array_of<Z>({4, 0, Z(2, 2), 18}, 1, 2, 2);
+  cholesky_factor(Kokkos::DefaultHostExecutionSpace(), a, a, zeros<int>(1));
+  EXPECT_EQ(values(a), (std::vector<Z>{2, 0, Z(1, 1), 4}));
+}
+
 TEST(ViewTypes, ColumnsOfOneArrayDoNotOverlap) {
   const auto table = filled_with(Kokkos::View<float**, Kokkos::LayoutRight>("table", 3, 3),
                                  {1, 1, 0, 2, 10, 0, 3, 0, 0});

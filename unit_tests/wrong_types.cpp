@@ -21,8 +21,25 @@ void call_with_wrong_types() {
   karyon::WeightedHistogram(exec, axis).fill(exec, View<float*>(), View<int*>());
   // expect: HistogramFiller: give one float, double or integer for each axis
   karyon::Histogram(exec, axis).filler(exec)(1.0, 2.0);
-  // expect: both of float or both of double
-  karyon::cholesky_invert(exec, View<float***>(), View<double***>(), View<int*>());
+  const View<float***> a;
+  // expect: cholesky_invert: a and a writable inverse must be rank-3 Views of one scalar
+  karyon::cholesky_invert(exec, a, View<double***>(), View<int*>());
+  // expect: cholesky_factor: a and a writable factor must be rank-3 Views
+  karyon::cholesky_factor(exec, std::vector<float>(), a, View<int*>());
+  // expect: both of rank 2 or both of rank 3
+  karyon::cholesky_solve(exec, a, View<float**>(), a, View<int*>());
+  // expect: result a writable rank-1 View of its real type
+  karyon::cholesky_log_determinant(exec, View<Kokkos::complex<float>***>(),
+                                   View<Kokkos::complex<float>*>(), View<int*>());
+  // expect: with one rank less
+  karyon::cholesky_chi_square(exec, a, a, View<float*>(), View<int*>());
+  // expect: info must be a writable rank-1 View of int
+  karyon::cholesky_invert(exec, a, a, View<long*>());
+  const double matrix[2][2] = {};
+  // expect: the output must be a writable matrix
+  karyon::cholesky::invert<2>(matrix, matrix);
+  // expect: as vectors for solve
+  karyon::cholesky::solve<2>(matrix, View<float*>(), View<double*>());
   // expect: kernel must be a View of rank 1, 2 or 3
   karyon::volterra(exec, View<float*>(), images, View<float*>());
   // expect: must be rank-4 Views

@@ -1,34 +1,98 @@
+// Batches of Hermitian positive-definite matrices, as a (batch, n, n) View `a` of which one
+// triangle counts. info(b) is 0, or the 1-based index of the first pivot of matrix b that is not a
+// positive finite number; the results for that matrix are then all NaN.
 #pragma once
 
-#include <karyon/detail/arguments.hpp>
+#include <karyon/cholesky/calls.hpp>
+#include <karyon/cholesky/one_matrix.hpp>
 
 namespace karyon {
-namespace detail {
 
-template <class T>
-void cholesky_invert(Executor exec, Strided<const T, 3> a, Strided<T, 3> inverse,
-                     Strided<int, 1> info);
+/// L or U, written whole, with zeros in the other triangle. `factor` may be `a`.
+template <class Space, class Matrices, class Factors, class Info>
+void cholesky_factor(const Space& exec, const Matrices& a, const Factors& factor, const Info& info,
+                     Triangle triangle = Triangle::lower) {
+  constexpr bool fits =
+      detail::CholeskyInput<Matrices, 3> && detail::OutputLike<Factors, 3, Matrices>;
+  static_assert(fits,
+                "karyon::cholesky_factor: a and a writable factor must be rank-3 Views of one "
+                "scalar: float, double, or a complex form of these");
+  if constexpr (fits) {
+    if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Factors>()) {
+      detail::cholesky_calls(exec, a, info, {.triangle = triangle}).factor(detail::writing(factor));
+    }
+  }
+}
 
-}  // namespace detail
-
-/// Inverts a (batch, n, n) View of symmetric positive-definite matrices, reading only their lower
-/// triangles. `inverse` is written whole, and may be `a`. info(b) is 0, or the 1-based index of the
-/// first pivot of matrix b that is not a positive finite number; its inverse is then all NaN.
+/// A^-1, written whole. `inverse` may be `a`.
 template <class Space, class Matrices, class Inverses, class Info>
 void cholesky_invert(const Space& exec, const Matrices& a, const Inverses& inverse,
-                     const Info& info) {
-  constexpr bool matrices_fit = detail::InputOf<Matrices, 3, float, double> &&
-                                detail::OutputOf<Inverses, 3, float, double> &&
-                                detail::SameScalar<Matrices, Inverses>;
-  constexpr bool info_fits = detail::OutputOf<Info, 1, int>;
-  static_assert(matrices_fit,
-                "karyon::cholesky_invert: a and a writable inverse must be rank-3 Views, both of "
-                "float or both of double");
-  static_assert(info_fits, "karyon::cholesky_invert: info must be a writable rank-1 View of int");
-  if constexpr (matrices_fit && info_fits) {
-    if constexpr (detail::check_space<Space, Matrices, Inverses, Info>()) {
-      detail::cholesky_invert(detail::executor(exec), detail::reading(a), detail::writing(inverse),
-                              detail::writing(info));
+                     const Info& info, CholeskyOptions options = {}) {
+  constexpr bool fits =
+      detail::CholeskyInput<Matrices, 3> && detail::OutputLike<Inverses, 3, Matrices>;
+  static_assert(fits,
+                "karyon::cholesky_invert: a and a writable inverse must be rank-3 Views of one "
+                "scalar: float, double, or a complex form of these");
+  if constexpr (fits) {
+    if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Inverses>()) {
+      detail::cholesky_calls(exec, a, info, options).invert(detail::writing(inverse));
+    }
+  }
+}
+
+/// A x = b, where b and x are both (batch, n) or both (batch, n, columns). `x` may be `b`.
+template <class Space, class Matrices, class Sides, class Solutions, class Info>
+void cholesky_solve(const Space& exec, const Matrices& a, const Sides& b, const Solutions& x,
+                    const Info& info, CholeskyOptions options = {}) {
+  constexpr int rank = detail::CholeskyInput<Sides, 2> ? 2 : 3;
+  constexpr bool fits = detail::CholeskyInput<Matrices, 3> &&
+                        detail::InputLike<Sides, rank, Matrices> &&
+                        detail::OutputLike<Solutions, rank, Matrices>;
+  static_assert(
+      fits,
+      "karyon::cholesky_solve: a must be a rank-3 View of float, double, or a complex form "
+      "of these, and b and a writable x Views of that scalar, both of rank 2 or both of rank 3");
+  if constexpr (fits) {
+    if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Sides, Solutions>()) {
+      detail::cholesky_calls(exec, a, info, options).solve(detail::reading(b), detail::writing(x));
+    }
+  }
+}
+
+/// ln det A, as a real View of extent batch.
+template <class Space, class Matrices, class Results, class Info>
+void cholesky_log_determinant(const Space& exec, const Matrices& a, const Results& result,
+                              const Info& info, CholeskyOptions options = {}) {
+  constexpr bool fits =
+      detail::CholeskyInput<Matrices, 3> && detail::RealOutputLike<Results, 1, Matrices>;
+  static_assert(fits,
+                "karyon::cholesky_log_determinant: a must be a rank-3 View of float, double, or a "
+                "complex form of these, and result a writable rank-1 View of its real type");
+  if constexpr (fits) {
+    if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Results>()) {
+      detail::cholesky_calls(exec, a, info, options).log_determinant(detail::writing(result));
+    }
+  }
+}
+
+/// r^H A^-1 r: (batch, n) gives a real View of extent batch, and (batch, n, columns) one of extents
+/// (batch, columns).
+template <class Space, class Matrices, class Residuals, class Results, class Info>
+void cholesky_chi_square(const Space& exec, const Matrices& a, const Residuals& r,
+                         const Results& result, const Info& info, CholeskyOptions options = {}) {
+  constexpr int rank = detail::CholeskyInput<Residuals, 2> ? 2 : 3;
+  constexpr bool fits = detail::CholeskyInput<Matrices, 3> &&
+                        detail::InputLike<Residuals, rank, Matrices> &&
+                        detail::RealOutputLike<Results, rank - 1, Matrices>;
+  static_assert(
+      fits,
+      "karyon::cholesky_chi_square: a must be a rank-3 View of float, double, or a complex "
+      "form of these, r a View of that scalar of rank 2 or 3, and result a writable View "
+      "of its real type with one rank less");
+  if constexpr (fits) {
+    if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Residuals, Results>()) {
+      detail::cholesky_calls(exec, a, info, options)
+          .chi_square(detail::reading(r), detail::writing(result));
     }
   }
 }

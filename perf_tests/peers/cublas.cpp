@@ -1,42 +1,30 @@
-// cuBLAS's matinvBatched, which takes AOS only, and does not work in place.
+// cuBLAS's matinvBatched, which takes AOS up to n = 32, and does not work in place.
 #include <cublas_v2.h>
 
-#include "check/workloads/cholesky.hpp"
+#include "cholesky_peer.hpp"
 #include "cuda_peer.hpp"
 
 namespace karyon::perf {
 namespace {
 
-/// A View of double* would be one of rank 2.
-struct Pointer {
-  double* address;
-};
-
-check::Buffer<Pointer> pointers_into(const check::Buffer<double>& matrices, Index batch) {
-  auto pointers = check::make_buffer<Pointer>(batch);
-  const auto host = Kokkos::create_mirror_view(pointers);
-  for (Index b = 0; b < batch; ++b)
-    host(b).address = matrices.data() + b * (std::ssize(matrices) / batch);
-  Kokkos::deep_copy(pointers, host);
-  return pointers;
-}
-
-Contender prepare_cublas(check::Workload& base) {
-  auto& work = dynamic_cast<check::CholeskyWorkload&>(base);
+template <class T>
+Contender prepare_cublas(check::CholeskyWorkload<T>& work) {
   const auto cublas = owned(cublasCreate, cublasDestroy);
   succeed(cublasSetStream(cublas.get(), timed_stream()));
-  const auto inverses = check::make_buffer<double>(std::ssize(work.matrices));
-  const auto from = pointers_into(work.matrices, work.batch);
-  const auto to = pointers_into(inverses, work.batch);
+  const auto inverses = check::make_buffer<T>(std::ssize(work.matrices));
+  const MatrixPointers from(work.matrices, work.batch);
+  const MatrixPointers to(inverses, work.batch);
+  const auto matinv = for_scalar<T>(cublasSmatinvBatched, cublasDmatinvBatched);
   const auto run = [=, &work] {
-    succeed(cublasDmatinvBatched(cublas.get(), work.n, &from.data()->address, work.n,
-                                 &to.data()->address, work.n, work.info.data(),
-                                 static_cast<int>(work.batch)));
+    succeed(matinv(cublas.get(), work.n, from.data(), work.n, to.data(), work.n, work.info.data(),
+                   static_cast<int>(work.batch)));
   };
-  return {run, [=, &work] { return check::largest_error(inverses, work.answers); }, 1e-12};
+  return {run, [=, &work] { return work.error_of(inverses); }, 100 * work.tolerance};
 }
 
-const bool cublas_added = add_peer({"cholesky", "cublas", prepare_cublas, {"soa"}});
+const bool cublas_added =
+    add_peer(cholesky_peer<float, double>("cublas", [](auto& work) { return prepare_cublas(work); },
+                                          {"soa", "factor", "n=33,", "n=64,", "n=128,"}));
 
 }  // namespace
 }  // namespace karyon::perf

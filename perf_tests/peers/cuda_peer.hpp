@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "peer.hpp"
 
@@ -27,6 +28,12 @@ template <class Status>
 void succeed(Status status) {
   if (status != Status{})
     throw std::runtime_error("the peer returned status " + std::to_string(status));
+}
+
+/// The form of a routine that takes T.
+template <class T, class ForFloat, class ForDouble>
+auto for_scalar(ForFloat* for_float, ForDouble* for_double) {
+  return std::get < std::is_same_v<T, float> ? 0 : 1 > (std::pair(for_float, for_double));
 }
 
 /// A handle that `create` fills in, and that `destroy` releases after its last use.

@@ -1,16 +1,15 @@
 // A loop of Eigen's fixed-size llt().solve(Identity), in place on AOS.
 #include <Eigen/Cholesky>
 
-#include "check/workloads/cholesky.hpp"
+#include "cholesky_peer.hpp"
 #include "host_peer.hpp"
-#include "support/scalar.hpp"
 
 namespace karyon::perf {
 namespace {
 
-template <int N>
-void invert_with_eigen(const check::CholeskyWorkload& work) {
-  using Matrix = Eigen::Matrix<double, N, N>;
+template <class T, int N>
+void invert_with_eigen(const check::CholeskyWorkload<T>& work) {
+  using Matrix = Eigen::Matrix<T, N, N>;
   split_between_threads(work.batch, [&](int /*thread*/, Index begin, Index end) {
     for (Index b = begin; b < end; ++b) {
       Eigen::Map<Matrix> a(&work.matrices(b * N * N));
@@ -21,15 +20,17 @@ void invert_with_eigen(const check::CholeskyWorkload& work) {
   });
 }
 
-Contender prepare_eigen_llt(check::Workload& base) {
-  auto& work = dynamic_cast<check::CholeskyWorkload&>(base);
-  return {[&work] {
-            detail::with_constant<2, 10>(work.n, [&](auto n) { invert_with_eigen<n>(work); });
-          },
-          [&work] { return work.error(); }, work.tolerance};
+template <int... Orders>
+bool add_eigen_llt() {
+  const auto prepare = []<class T>(check::CholeskyWorkload<T>& work) -> Contender {
+    return {[&work] { ((work.n == Orders ? invert_with_eigen<T, Orders>(work) : void()), ...); },
+            [&work] { return work.error(); }, work.tolerance};
+  };
+  return add_peer(cholesky_peer<float, double>("eigen", prepare,
+                                               and_orders_but({"soa", "factor"}, {Orders...})));
 }
 
-const bool eigen_llt_added = add_peer({"cholesky", "eigen", prepare_eigen_llt, {"soa"}});
+const bool eigen_llt_added = add_eigen_llt<3, 5, 6, 10, 16, 32>();
 
 }  // namespace
 }  // namespace karyon::perf

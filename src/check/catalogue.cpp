@@ -1,30 +1,12 @@
 // The list of workloads, with their sizes.
 #include "check/catalogue.hpp"
 
-#include <bit>
-
-#include "check/workloads/cholesky.hpp"
 #include "check/workloads/conv2d.hpp"
 #include "check/workloads/polynomial.hpp"
 #include "check/workloads/volterra.hpp"
 
 namespace karyon::check {
 namespace {
-
-void add_inversions(Catalogue& list) {
-  for (const bool soa : {false, true}) {
-    const auto add = [&](Size size, Index batch, int n) {
-      list.push_back({"cholesky", text("n=", n, soa ? ",soa" : ",aos", ",batch=", batch), size,
-                      maker<CholeskyWorkload>(batch, n, soa)});
-    };
-    for (const int n : {2, 3, 4, 5, 6, 7, 10}) {
-      add(Size::founding, 4096, n);
-      add(Size::full, filling(std::bit_floor((1U << 26) / (n * n))), n);
-    }
-    add(Size::neighbour, filling(1 << 21) - 1001, 5);
-    add(Size::neighbour, filling(1 << 19) - 1001, 9);
-  }
-}
 
 void add_filters(Catalogue& list) {
   const auto add = [&](Size size, Index samples, int d) {
@@ -72,7 +54,7 @@ void add_products(Catalogue& list) {
 std::vector<WorkloadEntry> all_workloads() {
   Catalogue list;
   add_histograms(list);
-  add_inversions(list);
+  add_cholesky(list);
   add_filters(list);
   add_convolutions<float>(list, "float");
   add_convolutions<double>(list, "double");

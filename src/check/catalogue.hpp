@@ -32,5 +32,6 @@ auto maker(Arguments... arguments) {
 }
 
 void add_histograms(Catalogue& list);
+void add_cholesky(Catalogue& list);
 
 }  // namespace karyon::check

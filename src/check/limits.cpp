@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include <karyon/detail/compiler.hpp>
 #include "check/repeating.hpp"
 #include "check/timing.hpp"
-#include "support/compiler.hpp"
 
 namespace karyon::check {
 namespace {

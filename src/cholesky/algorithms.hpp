@@ -1,35 +1,37 @@
 #pragma once
 
+#include "cholesky/problem.hpp"
 #include "support/execution.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 
-/// The arguments of cholesky_invert, checked.
+/// Orders up to this have unrolled code of their own. Larger ones crowd a GPU thread's registers,
+/// and each adds more to the build than the last.
 template <class T>
-struct Inversion {
-  Strided<const T, 3> a;
-  Strided<T, 3> inverse;
-  Strided<int, 1> info;
+inline constexpr int max_unrolled_order = is_complex<T> ? 4 : 10;
 
-  [[nodiscard]] KOKKOS_FUNCTION Index batch() const { return a.extent[0]; }
-  [[nodiscard]] KOKKOS_FUNCTION int order() const { return static_cast<int>(a.extent[1]); }
-};
+/// Up to this order no kernel takes workspace.
+inline constexpr int max_order_without_workspace = 32;
 
-/// Orders up to this have unrolled code of their own. One more would not fit a GPU thread's
-/// registers at a useful occupancy.
-inline constexpr int max_unrolled_order = 10;
-
-/// Any order on any back end: one thread for each matrix, working in the output.
-template <class T>
-void invert_in_output(Executor exec, const Inversion<T>& problem);
+/// The limit of the grids on a GPU, and of the lanes on the host.
+inline constexpr int max_parallel_order = 128;
 
 /// One GPU thread for each matrix, for orders 1 to max_unrolled_order.
 template <class T>
-void invert_in_registers(Executor exec, const Inversion<T>& problem);
+void run_in_registers(Executor exec, const Problem<T>& problem);
 
-/// One vector lane for each matrix, for orders 1 to max_lane_order.
-inline constexpr int max_lane_order = 128;
+/// A square grid of GPU threads for each matrix, for orders 2 to max_parallel_order.
 template <class T>
-void invert_in_lanes(Executor exec, const Inversion<T>& problem);
+void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
+template <class T>
+void give_columns_in_grids(Executor exec, const Problem<T>& problem);
+
+/// One vector lane for each matrix, for orders 1 to max_parallel_order.
+template <class T>
+void run_in_lanes(Executor exec, const Problem<T>& problem);
+
+/// One thread for each matrix, for any order on any back end.
+template <class T>
+void run_in_workspace(Executor exec, const Problem<T>& problem);
 
 }  // namespace karyon::detail::cholesky_kernels

@@ -1,42 +1,54 @@
-// The general inverse: any order and strides on any back end, with no workspace.
+// The general kernel: any order and strides on any back end.
 #include "cholesky/algorithms.hpp"
-#include "cholesky/invert.hpp"
+#include "cholesky/results.hpp"
 #include "support/spaces.hpp"
+#include "support/workspace.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 namespace {
 
 template <class T>
-struct InvertInOutput {
-  Inversion<T> problem;
+struct InWorkspace {
+  using Factor = Factorization<T, Index>;
 
-  KOKKOS_FUNCTION void operator()(Index b) const {
+  Problem<T> problem;
+  T* workspace;
+  Index first;
+
+  /// A column, and then the factor.
+  KOKKOS_FUNCTION static Index slot_size(int n) { return n + Factor::storage_size(n); }
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
     const int n = problem.order();
-    const auto& inverse = problem.inverse;
-    if (n == 0) {
-      problem.info(b) = 0;
-      return;
-    }
-    const Strided<T, 2> matrix{&inverse(b, 0, 0), {n, n}, {inverse.stride[1], inverse.stride[2]}};
-    for (int i = 0; i < n; ++i) {
-      for (int j = 0; j <= i; ++j) matrix(i, j) = problem.a(b, i, j);
-    }
-    problem.info(b) = static_cast<int>(invert_lower<T>(matrix, n));
-    for (int i = 0; i < n; ++i) {
-      for (int j = 0; j < i; ++j) matrix(j, i) = matrix(i, j);
-    }
+    const Index m = first + slot;
+    T* const column = workspace + slot * slot_size(n);
+    const Factor l(column + n, n);
+    if (n > 0) l.read(matrix_at(problem.a, m));
+    l.factor(problem.factored);
+    if (problem.gives_matrices() && n > 0)
+      return write_matrix(problem, m, l,
+                          [&](const auto& use) { use(matrix_at(problem.result, m)); });
+    write_columns(problem, m, l, column);
   }
 };
 
 }  // namespace
 
 template <class T>
-void invert_in_output(Executor exec, const Inversion<T>& problem) {
-  for_each_index(exec, "karyon::cholesky::invert_in_output", problem.batch(),
-                 InvertInOutput<T>{problem});
+void run_in_workspace(Executor exec, const Problem<T>& problem) {
+  const Index slot_size = InWorkspace<T>::slot_size(problem.order());
+  constexpr Index budget = (Index{128} << 20) / sizeof(T);
+  const Index slots = smaller(problem.batch(), larger(budget / larger(slot_size, 1), 1));
+  const Workspace<T> workspace(exec, "karyon::cholesky::factors", slots * slot_size);
+  for (Index first = 0; first < problem.batch(); first += slots) {
+    for_each_index(exec, "karyon::cholesky::in_workspace", smaller(slots, problem.batch() - first),
+                   InWorkspace<T>{problem, workspace.data(), first});
+  }
 }
 
-template void invert_in_output(Executor, const Inversion<float>&);
-template void invert_in_output(Executor, const Inversion<double>&);
+template void run_in_workspace(Executor, const Problem<float>&);
+template void run_in_workspace(Executor, const Problem<double>&);
+template void run_in_workspace(Executor, const Problem<Complex<float>>&);
+template void run_in_workspace(Executor, const Problem<Complex<double>>&);
 
 }  // namespace karyon::detail::cholesky_kernels

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "support/compiler.hpp"
+#include <karyon/detail/compiler.hpp>
 
 namespace karyon::detail {
 
@@ -69,23 +69,18 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t high_product(std::uint64_t a, std::uin
 #endif
 }
 
-/// 1 / sqrt(x), within about one unit in the last place.
-KOKKOS_FORCEINLINE_FUNCTION float inverse_root(float x) {
-#ifdef __CUDA_ARCH__
-  const float guess = rsqrtf(x);
-  return guess + 0.5F * guess * (1 - x * guess * guess);
-#else
-  return 1 / std::sqrt(x);
-#endif
-}
+/// Division by a multiplication, where the dividend times the divisor is below 2^31.
+class SmallDivisor {
+ public:
+  explicit SmallDivisor(int divisor) : reciprocal_(ceil_div(1U << 31, divisor)) {}
 
-KOKKOS_FORCEINLINE_FUNCTION double inverse_root(double x) {
-#ifdef __CUDA_ARCH__
-  return rsqrt(x);
-#else
-  return 1 / std::sqrt(x);
-#endif
-}
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int quotient(int dividend) const {
+    return static_cast<int>(high_product(2 * static_cast<std::uint32_t>(dividend), reciprocal_));
+  }
+
+ private:
+  std::uint32_t reciprocal_;
+};
 
 /// Calls `function` with `value` as a std::integral_constant. `value` is in [First, Last].
 template <int First, int Last, class Function>

@@ -2,7 +2,7 @@
 // have no argument-dependent lookup, so their overloads must be declared before such a template.
 #pragma once
 
-#include "support/compiler.hpp"
+#include <karyon/detail/compiler.hpp>
 #include "support/scalar.hpp"
 
 #ifdef KARYON_HOST_KERNELS

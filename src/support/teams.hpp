@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "support/compiler.hpp"
+#include <karyon/detail/compiler.hpp>
 #include "support/scalar.hpp"
 #include "support/spaces.hpp"
 
@@ -49,8 +49,12 @@ void for_each_team(Executor exec, const char* label, League league, const Kernel
   simulated::launch(device_space(exec), label, league.teams, league.team_size, league.scratch_bytes,
                     kernel);
 #else
-  Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>, LightWeight>
-      policy(device_space(exec), static_cast<int>(league.teams), league.team_size);
+  // Kokkos refuses a launch unless the scratch of that many teams fits too, which depends on the
+  // GPU. The same ration, stated as the fewest and largest teams, always passes.
+  constexpr int threads = ceil_div(MaxTeamSize, 32) * 32 * ResidentTeams;
+  constexpr int teams = ceil_div(threads, 1024);
+  Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<threads / teams, teams>, LightWeight> policy(
+      device_space(exec), static_cast<int>(league.teams), league.team_size);
   if (league.scratch_bytes > 0) {
     policy.set_scratch_size(0, Kokkos::PerTeam(league.scratch_bytes + packet_bytes));
   }
@@ -58,10 +62,11 @@ void for_each_team(Executor exec, const char* label, League league, const Kernel
 #endif
 }
 
-/// The team's scratch, aligned for packets.
-template <class T>
+/// The team's scratch. A league that wants it aligned for more than packets asks for that much
+/// more.
+template <class T, std::size_t Alignment = packet_bytes>
 KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team) {
-  void* scratch = team.team_shmem().get_shmem_aligned(0, packet_bytes);
+  void* scratch = team.team_shmem().get_shmem_aligned(0, Alignment);
 #ifdef __CUDA_ARCH__
   // Only a pointer derived from a __shared__ array gets shared-memory instructions from nvcc.
   extern __shared__ char shared_memory[];
@@ -81,15 +86,32 @@ KOKKOS_FORCEINLINE_FUNCTION Index recomputed(Index value) {
 }
 
 /// Starts to copy a value from device memory to scratch. Where the GPU can do that without a
-/// register, a thread keeps any number of loads in flight.
-template <class T>
+/// register, a thread keeps any number of loads in flight. Unless `Cached`, packets bypass the
+/// first-level cache.
+template <bool Cached, class T>
 KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(T* to, const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
-               "n"(sizeof(T)));
+  if constexpr (!Cached && alignof(T) == packet_bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+                 "n"(sizeof(T)));
+  } else {
+    for (unsigned at = 0; at < sizeof(T); at += alignof(T)) {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address + at),
+                   "l"(reinterpret_cast<const char*>(from) + at), "n"(alignof(T)));
+    }
+  }
 #else
   *to = *from;
+#endif
+}
+
+/// A team barrier for inner loops. That of Kokkos first asks how the team lies in its block.
+KOKKOS_FORCEINLINE_FUNCTION void plain_barrier([[maybe_unused]] const Team& team) {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#else
+  team.team_barrier();
 #endif
 }
 

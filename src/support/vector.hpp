@@ -13,7 +13,7 @@
 #include <immintrin.h>
 #endif
 
-#include "support/compiler.hpp"
+#include <karyon/detail/compiler.hpp>
 #include "support/scalar.hpp"
 
 namespace karyon::detail {
@@ -60,6 +60,36 @@ KARYON_INLINE void store(T* to, Vector<T> vector) {
   reinterpret_cast<Unaligned<T>*>(to)->vector = vector;
 }
 
+/// The first `count` lanes, or all if there are fewer, touching no other memory.
+template <class T>
+KARYON_INLINE Vector<T> load_first(const T* from, int count) {
+  if (count >= lanes<T>) return load(from);
+#ifdef __AVX512F__
+  const auto words = static_cast<__mmask16>((1U << count * sizeof(T) / 4) - 1);
+  return same_bits<Vector<T>>(_mm512_maskz_loadu_epi32(words, from));
+#else
+  Vector<T> vector{};
+  for (int lane = 0; lane < lanes<T> - 1; ++lane) vector[lane] = from[lane < count ? lane : 0];
+  return vector;
+#endif
+}
+
+template <class T>
+KARYON_INLINE void store_first(T* to, int count, Vector<T> vector) {
+  if (count >= lanes<T>) return store(to, vector);
+#ifdef __AVX512F__
+  const auto words = static_cast<__mmask16>((1U << count * sizeof(T) / 4) - 1);
+  _mm512_mask_storeu_epi32(to, words, same_bits<__m512i>(vector));
+#else
+  for (int lane = 0; lane < lanes<T> - 1; ++lane) {
+    if (lane < count) to[lane] = vector[lane];
+  }
+#endif
+}
+
+/// Asks for a cache line in the second-level cache, which can wait for more lines than the first.
+KARYON_INLINE void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 template <class To, class From>
 inline To convert(const From& vector) {
   return __builtin_convertvector(vector, To);
@@ -100,6 +130,33 @@ KARYON_INLINE bool any(const Mask& mask) {
   return bits != 0;
 }
 
+/// Lane k is lane pick(k) of a followed by b, where `pick` depends on nothing else.
+template <class T, class Pick>
+KARYON_INLINE Vector<T> shuffle(Vector<T> a, Vector<T> b, const Pick& pick) {
+#if defined(__GNUC__) && !defined(__clang__)
+  using Number = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  return __builtin_shuffle(a, b, make_vector<Number>(pick));
+#else
+  return make_vector<T>(
+      [&](int k) { return pick(k) < lanes<T> ? a[pick(k)] : b[pick(k) - lanes<T>]; });
+#endif
+}
+
+/// Turns the rows of a square of numbers into its columns, by swapping ever smaller blocks.
+template <class T, int Block = lanes<T> / 2>
+KARYON_INLINE void transpose(Vector<T> (&rows)[lanes<T>]) {
+  KARYON_UNROLL
+  for (int row = 0; row < lanes<T>; ++row) {
+    if ((row & Block) != 0) continue;
+    const Vector<T> a = rows[row];
+    const Vector<T> b = rows[row + Block];
+    rows[row] = shuffle<T>(a, b, [](int k) { return k & Block ? lanes<T> + k - Block : k; });
+    rows[row + Block] =
+        shuffle<T>(a, b, [](int k) { return k & Block ? lanes<T> + k : k + Block; });
+  }
+  if constexpr (Block > 1) transpose<T, Block / 2>(rows);
+}
+
 /// The value as rounded, hidden from the compiler so that it is not fused into a later sum.
 template <class V>
 inline V unfused(V vector) {
@@ -113,8 +170,8 @@ inline V unfused(V vector) {
 
 #ifdef KARYON_X86
 
-inline Vector<float> inverse_root(Vector<float> x) { return 1.0F / KARYON_X86(sqrt_ps)(x); }
-inline Vector<double> inverse_root(Vector<double> x) { return 1.0 / KARYON_X86(sqrt_pd)(x); }
+inline Vector<float> square_root(Vector<float> x) { return KARYON_X86(sqrt_ps)(x); }
+inline Vector<double> square_root(Vector<double> x) { return KARYON_X86(sqrt_pd)(x); }
 
 inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
   using Pairs = Vector<std::uint64_t>;
@@ -132,9 +189,8 @@ inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::u
 #else
 
 template <class V>
-inline V inverse_root(V x) {
-  for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane)
-    x[lane] = 1 / std::sqrt(x[lane]);
+inline V square_root(V x) {
+  for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = std::sqrt(x[lane]);
   return x;
 }
 

@@ -78,7 +78,8 @@ void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::
   Kokkos::parallel_for(label, range_policy(space, teams), [&](Index index) {
     std::vector<unsigned char> scratch(scratch_bytes, 0xff);
     scheduler.body = [&](int rank) {
-      kernel(Team(static_cast<int>(index), static_cast<int>(teams), rank, scratch.data()));
+      kernel(
+          Team(static_cast<int>(index), static_cast<int>(teams), rank, team_size, scratch.data()));
     };
     while (std::ssize(scheduler.threads) < team_size)
       scheduler.threads.push_back(std::make_unique<Coroutine>());

@@ -24,15 +24,17 @@ class Team {
     }
   };
 
-  Team(int league_rank, int league_size, int team_rank, void* scratch)
+  Team(int league_rank, int league_size, int team_rank, int team_size, void* scratch)
       : league_rank_(league_rank),
         league_size_(league_size),
         team_rank_(team_rank),
+        team_size_(team_size),
         scratch_{scratch} {}
 
   [[nodiscard]] int league_rank() const { return league_rank_; }
   [[nodiscard]] int league_size() const { return league_size_; }
   [[nodiscard]] int team_rank() const { return team_rank_; }
+  [[nodiscard]] int team_size() const { return team_size_; }
   [[nodiscard]] Scratch team_shmem() const { return scratch_; }
   void team_barrier() const;
   [[nodiscard]] int team_scan(int value) const;
@@ -41,6 +43,7 @@ class Team {
   int league_rank_;
   int league_size_;
   int team_rank_;
+  int team_size_;
   Scratch scratch_;
 };
 

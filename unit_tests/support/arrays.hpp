@@ -155,7 +155,11 @@ class Placed {
  private:
   /// Reading a guard spoils the result.
   static T guard() {
-    return std::is_integral_v<T> ? static_cast<T>(0x5a5a5a5a) : std::numeric_limits<T>::quiet_NaN();
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(0x5a5a5a5a);
+    } else {
+      return T(NAN);
+    }
   }
 
   Kokkos::LayoutRight shape_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <karyon/detail/complex.hpp>
 #include <karyon/detail/executor.hpp>
 #include <karyon/detail/strided.hpp>
 
@@ -57,7 +58,7 @@ Executor executor(const Space& exec) {
 template <class T, class View>
 auto strided(const View& view) {
   constexpr int rank = static_cast<int>(View::rank);
-  Strided<T, rank> result{view.data(), {}, {}};
+  Strided<T, rank> result{reinterpret_cast<T*>(view.data()), {}, {}};
   for (int axis = 0; axis < rank; ++axis) {
     result.extent[axis] = static_cast<Index>(view.extent(axis));
     result.stride[axis] = static_cast<Index>(view.stride(axis));
@@ -67,12 +68,12 @@ auto strided(const View& view) {
 
 template <class View>
 auto reading(const View& view) {
-  return strided<typename View::const_value_type>(view);
+  return strided<const ScalarOf<typename View::value_type>>(view);
 }
 
 template <class View>
 auto writing(const View& view) {
-  return strided<typename View::value_type>(view);
+  return strided<ScalarOf<typename View::value_type>>(view);
 }
 
 }  // namespace karyon::detail

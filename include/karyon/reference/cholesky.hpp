@@ -1,63 +1,170 @@
+// The loops that define the batched Cholesky calls, in long double, on host Views. They check
+// nothing.
 #pragma once
 
+#include <karyon/cholesky/options.hpp>
+
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <limits>
+#include <type_traits>
 #include <vector>
 
 namespace karyon::reference {
 namespace detail {
 
-using Matrix = std::vector<std::vector<long double>>;
-
-/// Overwrites the lower triangle with L, where A = L L^T, and returns info.
-inline int factor(Matrix& l) {
-  for (std::size_t j = 0; j < l.size(); ++j) {
-    for (std::size_t i = j; i < l.size(); ++i) {
-      for (std::size_t k = 0; k < j; ++k) l[i][j] -= l[i][k] * l[j][k];
-    }
-    if (!(l[j][j] > 0 && std::isfinite(l[j][j]))) return static_cast<int>(j) + 1;
-    const long double root = std::sqrt(l[j][j]);
-    for (std::size_t i = j; i < l.size(); ++i) l[i][j] /= root;
+template <class Element>
+auto widened(const Element& z) {
+  if constexpr (std::is_floating_point_v<Element>) {
+    return static_cast<long double>(z);
+  } else {
+    return std::complex<long double>(z.real(), z.imag());
   }
-  return 0;
 }
 
-/// Solves L L^T x = e_column.
-inline std::vector<long double> inverse_column(const Matrix& l, std::size_t column) {
-  std::vector<long double> x(l.size());
-  x[column] = 1;
-  for (std::size_t i = 0; i < l.size(); ++i) {
-    for (std::size_t k = 0; k < i; ++k) x[i] -= l[i][k] * x[k];
-    x[i] /= l[i][i];
+inline long double conjugated(long double x) { return x; }
+inline std::complex<long double> conjugated(std::complex<long double> z) { return std::conj(z); }
+
+/// L of one matrix of a batch, where A = L L^H.
+template <class Matrices>
+class Factor {
+ public:
+  using Wide = decltype(widened(std::declval<typename Matrices::non_const_value_type>()));
+  using Column = std::vector<Wide>;
+
+  Factor(const Matrices& a, std::size_t m, CholeskyOptions options)
+      : n(a.extent(1)), l(n, Column(n)) {
+    for (std::size_t j = 0; j < n && info == 0; ++j) {
+      for (std::size_t i = j; i < n; ++i) {
+        l[i][j] = options.triangle == Triangle::lower ? widened(a(m, i, j))
+                                                      : conjugated(widened(a(m, j, i)));
+        for (std::size_t k = 0; k < j && !options.factored; ++k)
+          l[i][j] -= l[i][k] * conjugated(l[j][k]);
+      }
+      const long double pivot = std::real(l[j][j]);
+      if (!(pivot > 0 && std::isfinite(pivot))) info = static_cast<int>(j) + 1;
+      l[j][j] = pivot;
+      for (std::size_t i = j; i < n && !options.factored; ++i) l[i][j] /= std::sqrt(pivot);
+    }
   }
-  for (std::size_t i = l.size(); i-- > 0;) {
-    for (std::size_t k = i + 1; k < l.size(); ++k) x[i] -= l[k][i] * x[k];
-    x[i] /= l[i][i];
+
+  /// A^-1 x.
+  [[nodiscard]] Column solved(Column x) const {
+    if (info != 0) return Column(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t k = 0; k < i; ++k) x[i] -= l[i][k] * x[k];
+      x[i] /= std::real(l[i][i]);
+    }
+    for (std::size_t i = n; i-- > 0;) {
+      for (std::size_t k = i + 1; k < n; ++k) x[i] -= conjugated(l[k][i]) * x[k];
+      x[i] /= std::real(l[i][i]);
+    }
+    return x;
   }
-  return x;
+
+  /// Rounds a result, or gives NaN if the matrix has failed.
+  template <class Element, class Value>
+  void store(Element& to, const Value& value) const {
+    const long double taint = info == 0 ? 0 : std::numeric_limits<long double>::quiet_NaN();
+    if constexpr (std::is_floating_point_v<Element>) {
+      to = static_cast<Element>(std::real(value) + taint);
+    } else {
+      using Real = typename Element::value_type;
+      to = Element(static_cast<Real>(std::real(value) + taint),
+                   static_cast<Real>(std::imag(value) + taint));
+    }
+  }
+
+  std::size_t n;
+  std::vector<Column> l;
+  int info = 0;
+};
+
+template <class Matrices, class Info, class Use>
+void for_each_factor(const Matrices& a, const Info& info, CholeskyOptions options, const Use& use) {
+  for (std::size_t m = 0; m < a.extent(0); ++m) {
+    const Factor factor(a, m, options);
+    info(m) = factor.info;
+    use(m, factor);
+  }
+}
+
+/// Column c of matrix m. A View of rank 2 has one column.
+template <class Sides>
+auto column_of(const Sides& b, std::size_t m, std::size_t c) {
+  typename Factor<Sides>::Column column;
+  for (std::size_t i = 0; i < b.extent(1); ++i) column.push_back(widened(b.access(m, i, c)));
+  return column;
+}
+
+template <class Sides>
+std::size_t column_count(const Sides& b) {
+  return Sides::rank == 3 ? b.extent(2) : 1;
 }
 
 }  // namespace detail
 
-/// The loops that define karyon::cholesky_invert, in long double, on host Views. They check
-/// nothing.
+template <class Matrices, class Factors, class Info>
+void cholesky_factor(const Matrices& a, const Factors& factor, const Info& info,
+                     Triangle triangle = Triangle::lower) {
+  detail::for_each_factor(a, info, {.triangle = triangle}, [&](std::size_t m, const auto& f) {
+    for (std::size_t i = 0; i < f.n; ++i) {
+      for (std::size_t j = 0; j < f.n; ++j) {
+        f.store(factor(m, i, j),
+                triangle == Triangle::lower ? f.l[i][j] : detail::conjugated(f.l[j][i]));
+      }
+    }
+  });
+}
+
 template <class Matrices, class Inverses, class Info>
-void cholesky_invert(const Matrices& a, const Inverses& inverse, const Info& info) {
-  using Scalar = typename Inverses::value_type;
-  const std::size_t n = a.extent(1);
-  const std::vector<long double> failed(n, std::numeric_limits<long double>::quiet_NaN());
-  detail::Matrix l(n, std::vector<long double>(n));
-  for (std::size_t b = 0; b < a.extent(0); ++b) {
-    for (std::size_t i = 0; i < n; ++i) {
-      for (std::size_t j = 0; j <= i; ++j) l[i][j] = a(b, i, j);
+void cholesky_invert(const Matrices& a, const Inverses& inverse, const Info& info,
+                     CholeskyOptions options = {}) {
+  detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
+    for (std::size_t j = 0; j < f.n; ++j) {
+      typename detail::Factor<Matrices>::Column unit(f.n);
+      unit[j] = 1;
+      const auto column = f.solved(unit);
+      for (std::size_t i = 0; i < f.n; ++i) f.store(inverse(m, i, j), column[i]);
     }
-    info(b) = detail::factor(l);
-    for (std::size_t j = 0; j < n; ++j) {
-      const auto column = info(b) == 0 ? detail::inverse_column(l, j) : failed;
-      for (std::size_t i = 0; i < n; ++i) inverse(b, i, j) = static_cast<Scalar>(column[i]);
+  });
+}
+
+template <class Matrices, class Sides, class Solutions, class Info>
+void cholesky_solve(const Matrices& a, const Sides& b, const Solutions& x, const Info& info,
+                    CholeskyOptions options = {}) {
+  detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
+    for (std::size_t c = 0; c < detail::column_count(b); ++c) {
+      const auto column = f.solved(detail::column_of(b, m, c));
+      for (std::size_t i = 0; i < f.n; ++i) f.store(x.access(m, i, c), column[i]);
     }
-  }
+  });
+}
+
+template <class Matrices, class Results, class Info>
+void cholesky_log_determinant(const Matrices& a, const Results& result, const Info& info,
+                              CholeskyOptions options = {}) {
+  detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
+    long double sum = 0;
+    for (std::size_t j = 0; j < f.n; ++j) sum += 2 * std::log(std::real(f.l[j][j]));
+    f.store(result(m), sum);
+  });
+}
+
+template <class Matrices, class Residuals, class Results, class Info>
+void cholesky_chi_square(const Matrices& a, const Residuals& r, const Results& result,
+                         const Info& info, CholeskyOptions options = {}) {
+  detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
+    for (std::size_t c = 0; c < detail::column_count(r); ++c) {
+      const auto column = detail::column_of(r, m, c);
+      const auto solution = f.solved(column);
+      long double sum = 0;
+      for (std::size_t i = 0; i < f.n; ++i)
+        sum += std::real(detail::conjugated(column[i]) * solution[i]);
+      f.store(result.access(m, c), sum);
+    }
+  });
 }
 
 }  // namespace karyon::reference

@@ -14,13 +14,18 @@
 
 #define KARYON_PRAGMA(text) _Pragma(#text)
 
-// KARYON_UNROLL unrolls a loop of constant length whole, which keeps its arrays in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
-#define KARYON_UNROLL KARYON_PRAGMA(unroll)
+#define KARYON_UNROLL_WHOLE KARYON_PRAGMA(unroll)
 #define KARYON_UNROLL_BY(count) KARYON_PRAGMA(unroll count)
 #else
-#define KARYON_UNROLL KARYON_PRAGMA(GCC unroll 16)
+#define KARYON_UNROLL_WHOLE KARYON_PRAGMA(GCC unroll 16)
 #define KARYON_UNROLL_BY(count) KARYON_PRAGMA(GCC unroll count)
+#endif
+
+// KARYON_UNROLL unrolls a loop of constant length whole, which keeps its arrays in registers. Code
+// that gains nothing by that defines it as empty, and compiles several times as fast.
+#ifndef KARYON_UNROLL
+#define KARYON_UNROLL KARYON_UNROLL_WHOLE
 #endif
 #define KARYON_NO_UNROLL KARYON_UNROLL_BY(1)
 

@@ -1,0 +1,169 @@
+// Solutions, chi-squares and log-determinants of larger matrices on a GPU, each in a grid of
+// threads.
+#include "cholesky/algorithms.hpp"
+#include "cholesky/device_grid_tiles.hpp"
+
+namespace karyon::detail::cholesky_kernels {
+namespace {
+
+/// Replaces x by L^-1 x, or if Backward by L^-H x. Thread (p, q) has rows p + side * I of the
+/// columns of grid column q. `observe(c, x_kc)` sees each result.
+template <bool Backward, class T, int Blocks, int Width, class Reciprocal, class Observe>
+KOKKOS_FORCEINLINE_FUNCTION void substitute(const Team& team, Grid<T, Blocks, Width>& l,
+                                            const Reciprocal& reciprocal,
+                                            Packet<T, Width> (&x)[Blocks], const Observe& observe) {
+  const GridPlace at = l.at;
+  l.template for_each_pivot<Backward>([&](Pivot k) {
+    if (!Backward) l.template send_column<false>(k);
+    if (at.p == k.turn) {
+      // Column k of L^H is row k of L.
+      KARYON_UNROLL
+      for (int column = 0; column <= k.block; ++column) {
+        if (Backward) l.for_columns().value[column] = conjugate(l(k.block, column));
+      }
+      const RealOf<T> r = reciprocal(k.turn + at.side * k.block);
+      KARYON_UNROLL
+      for (int c = 0; c < Width; ++c)
+        l.for_columns().value[Blocks + c] = x[k.block].value[c] = x[k.block].value[c] * r;
+    }
+    plain_barrier(team);
+    const auto column = l.for_rows();
+    const auto solved = l.for_columns();
+    KARYON_UNROLL
+    for (int c = 0; c < Width; ++c) {
+      observe(c, solved.value[Blocks + c]);
+      KARYON_UNROLL
+      for (int row = 0; row < Blocks; ++row) {
+        if (!(Backward ? k.follows(at.p, row) : k.precedes(at.p, row))) continue;
+        x[row].value[c] =
+            add_product(x[row].value[c], -column.value[row], solved.value[Blocks + c]);
+      }
+    }
+  });
+}
+
+template <class T, int Blocks>
+struct ColumnsInGrids {
+  /// More columns would share each exchange, but cost occupancy where there is only one.
+  static constexpr int columns_per_thread = 2;
+  using Real = RealOf<T>;
+  using Part = Grid<T, Blocks, columns_per_thread>;
+  using Mail = Mailbox<typename Part::Message>;
+  using Row = Packet<T, columns_per_thread>;
+  static constexpr std::size_t bytes_per_grid_row = sizeof(Mail) + Blocks * sizeof(Diagonal<Real>);
+
+  GridTiles<T> tiles;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Problem<T>& problem = tiles.problem;
+    const int n = problem.order();
+    const int grid_rows = tiles.tile_size * tiles.side;
+    Mail* const mailboxes = team_scratch<Mail>(team);
+    auto* const diagonals = reinterpret_cast<Diagonal<Real>*>(mailboxes + grid_rows);
+
+    const Seat seat = tiles.seat(team);
+    const GridPlace at = seat.place;
+    const Index m = Index{team.league_rank()} * tiles.tile_size + seat.m;
+    const bool present = m < problem.batch();
+    Part grid(at, n, mailboxes);
+    if (present) grid.read(matrix_at(problem.a, m));
+    auto info = static_cast<Real>(problem.factored ? 0 : grid.factor(team, false));
+
+    const auto diagonal = [&](int j) -> Diagonal<Real>& {
+      return diagonals[j * tiles.tile_size + seat.m];
+    };
+    if (at.p == at.q) {
+      grid.for_each_entry([&](int row, int column, const T& entry) {
+        if (row == column)
+          diagonal(at.p + at.side * row) = {real_part(entry), 1 / real_part(entry)};
+      });
+    }
+    team.team_barrier();
+    const auto root = [&](int j) { return diagonal(j).value; };
+    if (problem.factored) info = first_bad_root<Real>(n, root);
+    const Real taint = Factorization<T>::taint(info);
+    if (present && at.p + at.q == 0) {
+      problem.info(m) = static_cast<int>(info);
+      if (problem.operation == Operation::log_determinant)
+        problem.numbers(m, 0) = log_of_squared_product<Real>(n, root) + taint;
+    }
+    for (Index first = 0; first < problem.columns(); first += at.side * columns_per_thread) {
+      solve(
+          team, grid, [&](int j) { return diagonal(j).reciprocal; },
+          {at, m, first + at.q, present ? problem.columns() : 0}, taint);
+    }
+  }
+
+  /// A thread's columns of matrix m are first, first + side, ... up to `end`.
+  struct OwnColumns {
+    GridPlace at;
+    Index m;
+    Index first;
+    Index end;
+  };
+
+  /// Calls `visit(i, column, entry)` for the thread's entries of the right-hand sides.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_unknown(const OwnColumns& own, Row (&x)[Blocks],
+                                                    const Visit& visit) const {
+    const Index p = recomputed(own.at.p);
+    KARYON_UNROLL
+    for (int c = 0; c < columns_per_thread; ++c) {
+      const Index column = own.first + own.at.side * c;
+      if (column >= own.end) break;
+      KARYON_UNROLL
+      for (int row = 0; row < Blocks; ++row) {
+        const Index i = p + own.at.side * row;
+        if (i < tiles.problem.order()) visit(i, column, x[row].value[c]);
+      }
+    }
+  }
+
+  template <class Reciprocal>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const Team& team, Part& grid, const Reciprocal& reciprocal,
+                                         const OwnColumns& own, Real taint) const {
+    const Problem<T>& problem = tiles.problem;
+    Row x[Blocks] = {};
+    for_each_unknown(own, x, [&](Index i, Index column, T& entry) {
+      entry = problem.oriented(problem.b(own.m, i, column));
+    });
+    Row squares{};
+    substitute<false>(team, grid, reciprocal, x, [&](int c, const T& y) {
+      squares.value[c] = add_product(squares.value[c], conjugate(y), y);
+    });
+    if (problem.operation == Operation::chi_square) {
+      KARYON_UNROLL
+      for (int c = 0; c < columns_per_thread; ++c) {
+        const Index column = own.first + own.at.side * c;
+        if (own.at.p == 0 && column < own.end)
+          problem.numbers(own.m, column) = real_part(squares.value[c]) + taint;
+      }
+      return;
+    }
+    substitute<true>(team, grid, reciprocal, x, [](int /*c*/, const T& /*x*/) {});
+    for_each_unknown(own, x, [&](Index i, Index column, const T& entry) {
+      problem.result(own.m, i, column) = add_to_each_part(problem.oriented(entry), taint);
+    });
+  }
+};
+
+}  // namespace
+
+template <class T>
+void give_columns_in_grids(Executor exec, const Problem<T>& problem) {
+  with_blocks(problem, [&](auto blocks) {
+    using Kernel = ColumnsInGrids<T, blocks>;
+    constexpr int resident = threads_holding<T>(blocks * (blocks + 9) / 2);
+    const int side = ceil_div(problem.order(), blocks);
+    const GridTiles<T> tiles(problem, side, resident, side * Kernel::bytes_per_grid_row);
+    for_each_team<resident, 1>(exec, "karyon::cholesky::columns_in_grids", tiles.league,
+                               Kernel{tiles});
+  });
+}
+
+template void give_columns_in_grids(Executor, const Problem<float>&);
+template void give_columns_in_grids(Executor, const Problem<double>&);
+template void give_columns_in_grids(Executor, const Problem<Complex<float>>&);
+template void give_columns_in_grids(Executor, const Problem<Complex<double>>&);
+
+}  // namespace karyon::detail::cholesky_kernels

@@ -1,0 +1,124 @@
+// Small matrices on a GPU: each thread holds one in its registers.
+#include <algorithm>
+
+#include "cholesky/algorithms.hpp"
+#include "cholesky/device_staging.hpp"
+#include "cholesky/results.hpp"
+
+namespace karyon::detail::cholesky_kernels {
+namespace {
+
+constexpr int warp_size = 32;
+constexpr int max_warps = 4;
+constexpr int line_bytes = 128;
+
+/// How a launch divides the batch. A round is a matrix for each thread of a warp.
+template <class T>
+struct RegisterTiles {
+  Problem<T> problem;
+  Staging<T> staging;
+  /// The threads that share out a matrix's columns. Each factors it, which takes less time than one
+  /// thread would lose on columns that lie side by side in memory.
+  int solvers;
+  SmallDivisor by_solvers;
+  int tile_size;
+  League league;
+
+  RegisterTiles(Executor exec, const Problem<T>& given)
+      : problem(given),
+        staging(given, !interleaved(given.a),
+                given.gives_matrices() && (!interleaved(given.result) || stages_streams(given))),
+        solvers(solver_count(given)),
+        by_solvers(solvers) {
+    // A small batch is spread over the whole GPU, in teams whose other warps only move entries.
+    const Index spread_rounds = problem.batch() / (resident_threads(exec) / max_warps);
+    const bool has_movers = spread_rounds == 0 && staging.bytes_per_matrix() > 0;
+    auto rounds = static_cast<int>(std::clamp<Index>(spread_rounds, 1, best_rounds()));
+    if (rounds > max_warps) rounds -= rounds % max_warps;
+    tile_size = rounds * warp_size;
+    league = {ceil_div(problem.batch(), tile_size),
+              warp_size * (has_movers ? max_warps : smaller(rounds * solvers, max_warps)),
+              tile_size * staging.bytes_per_matrix() + line_bytes};
+  }
+
+ private:
+  /// Enough to pay for the team's start, and few enough to leave scratch for many teams.
+  [[nodiscard]] int best_rounds() const {
+    if (stages_streams(problem)) return smaller(most_rounds(problem), 16);
+    const int round_bytes =
+        warp_size * problem.order() * problem.order() * static_cast<int>(sizeof(T));
+    return larger((8 << 10) / round_bytes, staging.bytes_per_matrix() > 0 ? 1 : max_warps);
+  }
+
+  static int most_rounds(const Problem<T>& problem) {
+    return static_cast<int>((32 << 10) /
+                            (warp_size * (problem.order() * problem.order() + 1) * sizeof(T)));
+  }
+
+  /// SOA needs staging only where streams start within a sector, and gains only with a long tile.
+  static bool stages_streams(const Problem<T>& problem) {
+    return problem.gives_matrices() && interleaved(problem.a) && interleaved(problem.result) &&
+           problem.result.stride[0] == 1 && problem.order() > 1 && !on_sectors(problem.result, 0) &&
+           most_rounds(problem) >= max_warps;
+  }
+
+  static int solver_count(const Problem<T>& problem) {
+    const bool side_by_side = problem.columns() > 1 && problem.b.stride[2] < problem.b.stride[0];
+    return side_by_side ? static_cast<int>(smaller<Index>(problem.columns(), warp_size)) : 1;
+  }
+};
+
+template <class T, int N>
+struct InRegisters {
+  static constexpr int storage_size = N * (N + 3) / 2;
+  /// As many as leave each thread registers for the factor, a column, and its addresses.
+  static constexpr int resident_teams =
+      smaller<int>(512 / ((storage_size + N) * sizeof(T) / 4 + 28), 12);
+
+  RegisterTiles<T> tiles;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Problem<T>& problem = tiles.problem;
+    const Tile<T> tile(team, tiles.tile_size, problem, team_scratch<T, line_bytes>(team));
+    tiles.staging.template fetch<N * N * sizeof(T) < 256>(team, problem.a, tile);
+    const int tasks = tile.count * tiles.solvers;
+    const int step = team.team_size();
+    KARYON_NO_UNROLL
+    for (int task = team.team_rank(); task < tasks; task += step) {
+      const int m = tiles.by_solvers.quotient(task);
+      T storage[storage_size];
+      const Factorization<T> l(storage, N);
+      tiles.staging.with_input(problem.a, tile, m, [&](const auto& a) { l.read(a); });
+      l.factor(problem.factored);
+      if (problem.gives_matrices()) {
+        write_matrix(problem, tile.first + m, l, [&](const auto& use) {
+          tiles.staging.with_result(problem.result, tile, m, use);
+        });
+      } else {
+        T column[N];
+        write_columns(problem, tile.first + m, l, column,
+                      {task - m * tiles.solvers, tiles.solvers});
+      }
+    }
+    tiles.staging.deliver(team, problem.result, tile);
+  }
+};
+
+}  // namespace
+
+template <class T>
+void run_in_registers(Executor exec, const Problem<T>& problem) {
+  const RegisterTiles<T> tiles(exec, problem);
+  with_constant<1, max_unrolled_order<T>>(problem.order(), [&](auto n) {
+    using Kernel = InRegisters<T, n>;
+    for_each_team<max_warps * warp_size, Kernel::resident_teams>(
+        exec, "karyon::cholesky::in_registers", tiles.league, Kernel{tiles});
+  });
+}
+
+template void run_in_registers(Executor, const Problem<float>&);
+template void run_in_registers(Executor, const Problem<double>&);
+template void run_in_registers(Executor, const Problem<Complex<float>>&);
+template void run_in_registers(Executor, const Problem<Complex<double>>&);
+
+}  // namespace karyon::detail::cholesky_kernels
