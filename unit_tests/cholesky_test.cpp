@@ -253,8 +253,8 @@ TEST_P(Cholesky, ALongBatchRepeatsTheBitsOfAShortOne) {
   constexpr int distinct = 37;
   const int round = on_gpu() ? Kokkos::DefaultExecutionSpace().concurrency() / 4 : 1024;
   Random random(7);
-  for (const auto& [n, rounds] : {std::pair(2, 16), {3, 4}, {5, 2}}) {
-    const int batch = rounds * round + 3;
+  for (const int n : {2, 3, 5}) {
+    const int batch = (n == 2 ? 16 : n == 3 ? 4 : 2) * round + 3;
     const auto repeated = [&](const auto& pattern) {
       using T = typename std::decay_t<decltype(pattern)>::value_type;
       const auto longer = zeros<T>(batch, pattern.extent(1), pattern.extent(2));
@@ -272,6 +272,26 @@ TEST_P(Cholesky, ALongBatchRepeatsTheBitsOfAShortOne) {
             << n;
       }
     }
+  }
+}
+
+// At the larger order, the batch takes more workspace than one launch may have.
+TEST_P(Cholesky, AStrideOfZeroSharesOneMatrix) {
+  for (const int n : {3, 20, 129}) {
+    const int batch = n < 129 ? 100 : 2100;
+    const auto factor =
+        mapped<double>(counting<int>(0, n, n), [n](int k) { return k % (n + 1) == 0 ? 2 : 1; });
+    with_space([&]<class Space>(const Space& exec) {
+      const auto one = place(exec, factor);
+      const Kokkos::View<double***, Kokkos::LayoutStride, typename Space::memory_space> shared(
+          one.view().data(), Kokkos::LayoutStride(batch, 0, n, n, n, 1));
+      const auto result = place(exec, dirty<double>(batch));
+      const auto info = place(exec, dirty<int>(batch));
+      cholesky_log_determinant(exec, shared, result.view(), info.view(), {.factored = true});
+      EXPECT_TRUE(within(result.read(), std::vector(batch, n * std::log(4.0)),
+                         [](std::size_t) { return 1e-13; }));
+      EXPECT_EQ(values(info.read()), std::vector<int>(batch));
+    });
   }
 }
 

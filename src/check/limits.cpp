@@ -1,8 +1,9 @@
 #include "check/limits.hpp"
 
+#include <karyon/detail/compiler.hpp>
+
 #include <cstring>
 
-#include <karyon/detail/compiler.hpp>
 #include "check/repeating.hpp"
 #include "check/timing.hpp"
 

@@ -106,6 +106,8 @@ class Call {
     problem_.info = given_.info;
     problem_.factored = given_.options.factored;
     problem_.conjugated = given_.options.triangle == Triangle::upper;
+    // Empty matrices may have strides but no memory to step through.
+    if (n() == 0) problem_.a.stride[0] = problem_.result.stride[0] = 0;
     if (problem_.conjugated) {
       std::swap(problem_.a.stride[1], problem_.a.stride[2]);
       if (problem_.gives_matrices())

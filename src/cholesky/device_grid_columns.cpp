@@ -44,7 +44,7 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute(const Team& team, Grid<T, Blocks, Wi
 
 template <class T, int Blocks>
 struct ColumnsInGrids {
-  /// More columns would share each exchange, but cost occupancy where there is only one.
+  /// More columns would share each message, but cost occupancy where there is only one.
   static constexpr int columns_per_thread = 2;
   using Real = RealOf<T>;
   using Part = Grid<T, Blocks, columns_per_thread>;
@@ -75,7 +75,7 @@ struct ColumnsInGrids {
     if (at.p == at.q) {
       grid.for_each_entry([&](int row, int column, const T& entry) {
         if (row == column)
-          diagonal(at.p + at.side * row) = {real_part(entry), 1 / real_part(entry)};
+          diagonal(at.p + at.side * row) = Diagonal<Real>::from_root(real_part(entry));
       });
     }
     team.team_barrier();

@@ -47,7 +47,9 @@ struct RegisterTiles {
     if (stages_streams(problem)) return smaller(most_rounds(problem), 16);
     const int round_bytes =
         warp_size * problem.order() * problem.order() * static_cast<int>(sizeof(T));
-    return larger((8 << 10) / round_bytes, staging.bytes_per_matrix() > 0 ? 1 : max_warps);
+    const int rounds = (8 << 10) / round_bytes;
+    return staging.bytes_per_matrix() > 0 ? std::clamp(rounds, 1, 2 * max_warps)
+                                          : larger(rounds, max_warps);
   }
 
   static int most_rounds(const Problem<T>& problem) {

@@ -23,9 +23,9 @@ struct InWorkspace {
     const Index m = first + slot;
     T* const column = workspace + slot * slot_size(n);
     const Factor l(column + n, n);
-    if (n > 0) l.read(matrix_at(problem.a, m));
+    l.read(matrix_at(problem.a, m));
     l.factor(problem.factored);
-    if (problem.gives_matrices() && n > 0)
+    if (problem.gives_matrices())
       return write_matrix(problem, m, l,
                           [&](const auto& use) { use(matrix_at(problem.result, m)); });
     write_columns(problem, m, l, column);

@@ -1,14 +1,13 @@
 // Small scalar helpers that host and device code share.
 #pragma once
 
+#include <karyon/detail/compiler.hpp>
 #include <karyon/detail/strided.hpp>
 
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
-
-#include <karyon/detail/compiler.hpp>
 
 namespace karyon::detail {
 

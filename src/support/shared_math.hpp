@@ -3,6 +3,7 @@
 #pragma once
 
 #include <karyon/detail/compiler.hpp>
+
 #include "support/scalar.hpp"
 
 #ifdef KARYON_HOST_KERNELS

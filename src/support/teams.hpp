@@ -1,10 +1,11 @@
 // Launching GPU kernels, and the intrinsics that they use, each beside its portable form.
 #pragma once
 
+#include <karyon/detail/compiler.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
-#include <karyon/detail/compiler.hpp>
 #include "support/scalar.hpp"
 #include "support/spaces.hpp"
 

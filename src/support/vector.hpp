@@ -2,6 +2,8 @@
 // lane in CUDA builds, and wherever Kokkos was built for no particular CPU.
 #pragma once
 
+#include <karyon/detail/compiler.hpp>
+
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -13,7 +15,6 @@
 #include <immintrin.h>
 #endif
 
-#include <karyon/detail/compiler.hpp>
 #include "support/scalar.hpp"
 
 namespace karyon::detail {

@@ -25,13 +25,19 @@ struct Diagonal {
   Real reciprocal;
 
   KARYON_INLINE static Diagonal root_of(Real pivot) {
-    // A GPU has a quick 1 / sqrt, from which a Newton step gives the root.
-    KOKKOS_IF_ON_DEVICE(
-        (constexpr Real half = 0.5; Real r = Kokkos::rsqrt(pivot);
-         if constexpr (sizeof(Real) < sizeof(double)) r += half * r * (1 - pivot * r * r);
-         const Real root = pivot * r;
-         return {root + half * r * Kokkos::fma(-root, root, pivot), r};))
-    KOKKOS_IF_ON_HOST((const Real root = Kokkos::sqrt(pivot); return {root, 1 / root};))
+    KOKKOS_IF_ON_DEVICE((return from_inverse_root(pivot);))
+    KOKKOS_IF_ON_HOST((return from_root(Kokkos::sqrt(pivot));))
+  }
+
+  KARYON_INLINE static Diagonal from_root(Real root) { return {root, 1 / root}; }
+
+  /// A GPU has a quick 1 / sqrt, which in float needs a Newton step. Another gives the root.
+  KARYON_INLINE static Diagonal from_inverse_root(Real pivot) {
+    constexpr Real half = 0.5;
+    Real r = Kokkos::rsqrt(pivot);
+    if constexpr (std::is_same_v<Real, float>) r += half * r * (1 - pivot * r * r);
+    const Real root = pivot * r;
+    return {root + half * r * Kokkos::fma(-root, root, pivot), r};
   }
 };
 
@@ -83,11 +89,6 @@ class Factorization {
   KARYON_INLINE Scalar& operator()(int i, int j) const { return storage_[place(i, j)]; }
   [[nodiscard]] KARYON_INLINE Real diagonal(int j) const { return real_part((*this)(j, j)); }
 
-  KARYON_INLINE void set_diagonal(int j, const Diagonal<Real>& entry) const {
-    (*this)(j, j) = from_real<Scalar>(entry.value);
-    (*this)(n_, j) = from_real<Scalar>(entry.reciprocal);
-  }
-
   template <class Matrix>
   KARYON_INLINE void read(const Matrix& a) const {
     KARYON_UNROLL
@@ -122,8 +123,8 @@ class Factorization {
     return info == Real{} ? Real{} : Real{} + not_a_number<Number>;
   }
 
-  /// From L to the lower triangle of A^-1 = X^H X. X comes from X L = I: that from L X = I, and so
-  /// Gauss-Jordan elimination, leaves A A^-1 - I up to the root of A's condition times as large.
+  /// From L to the lower triangle of A^-1 = X^H X, where X solves X L = I. Solving L X = I, as
+  /// Gauss-Jordan elimination does, can multiply the residual by the root of A's condition.
   KARYON_INLINE void invert() const {
     const Factorization& x = *this;
     KARYON_UNROLL
@@ -192,6 +193,11 @@ class Factorization {
   using Number = typename Diagonal<Real>::Number;
 
   [[nodiscard]] KARYON_INLINE Real reciprocal(int j) const { return real_part((*this)(n_, j)); }
+
+  KARYON_INLINE void set_diagonal(int j, const Diagonal<Real>& entry) const {
+    (*this)(j, j) = from_real<Scalar>(entry.value);
+    (*this)(n_, j) = from_real<Scalar>(entry.reciprocal);
+  }
 
   /// A(i, j), less what the columns of L before j account for.
   [[nodiscard]] KARYON_INLINE Scalar remainder(int i, int j) const {
