@@ -52,9 +52,9 @@ void update(const Tracks& tracks, const Kokkos::View<double*>& chi_square) {
 
 /// Each state is B z for a random B and normal z, so that its covariance is B B^T.
 Tracks simulated_tracks(int count) {
-  const Tracks tracks{decltype(Tracks::state)("state", count),
-                      decltype(Tracks::covariance)("covariance", count),
-                      decltype(Tracks::hit)("hit", count)};
+  Tracks tracks{decltype(Tracks::state)("state", count),
+                decltype(Tracks::covariance)("covariance", count),
+                decltype(Tracks::hit)("hit", count)};
   const auto state = Kokkos::create_mirror(tracks.state);
   const auto covariance = Kokkos::create_mirror(tracks.covariance);
   const auto hit = Kokkos::create_mirror(tracks.hit);

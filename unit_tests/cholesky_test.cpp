@@ -181,7 +181,7 @@ TEST_P(Cholesky, ScalingByPowersOfTwoChangesNoDigit) {
     const auto b = random_sides<float>(random, 9, n, 2);
     const auto exponent = random_array<int>(random, -45, 45, n);
     const auto scaled = [&](const Array<double, 3>& array, int rows, int columns) {
-      const auto result = converted<float>(array);
+      auto result = converted<float>(array);
       for (std::size_t k = 0, width = array.extent(2); k < array.size(); ++k) {
         result.data()[k] = std::ldexp(
             result.data()[k], rows * exponent(k / width % n) + columns * exponent(k % width));
@@ -257,7 +257,7 @@ TEST_P(Cholesky, ALongBatchRepeatsTheBitsOfAShortOne) {
     const int batch = (n == 2 ? 16 : n == 3 ? 4 : 2) * round + 3;
     const auto repeated = [&](const auto& pattern) {
       using T = typename std::decay_t<decltype(pattern)>::value_type;
-      const auto longer = zeros<T>(batch, pattern.extent(1), pattern.extent(2));
+      auto longer = zeros<T>(batch, pattern.extent(1), pattern.extent(2));
       for (std::size_t k = 0; k < longer.size(); ++k)
         longer.data()[k] = pattern.data()[k % pattern.size()];
       return longer;

@@ -89,7 +89,10 @@ KARYON_INLINE void store_first(T* to, int count, Vector<T> vector) {
 }
 
 /// Asks for a cache line in the second-level cache, which can wait for more lines than the first.
-KARYON_INLINE void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+KARYON_INLINE void prefetch(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // or GCC drops a call of a function that does nothing else
+}
 
 template <class To, class From>
 inline To convert(const From& vector) {

@@ -65,7 +65,7 @@ Array<T, 3> random_matrices(Random& random, int batch, int n) {
 
 template <class T>
 Array<T, 3> random_sides(Random& random, int batch, int n, int columns) {
-  const auto b = zeros<T>(batch, n, columns);
+  auto b = zeros<T>(batch, n, columns);
   const auto parts =
       check::uniform_values<RealPart<T>>(random, b.size() * sizeof(T) / sizeof(RealPart<T>), -1, 1);
   std::copy(parts.begin(), parts.end(), reinterpret_cast<RealPart<T>*>(b.data()));

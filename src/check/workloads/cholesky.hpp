@@ -106,7 +106,7 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
   }
 
  private:
-  static constexpr int parts = sizeof(T) / sizeof(Real);
+  static constexpr int parts = std::is_floating_point_v<T> ? 1 : 2;
   using Wide = std::conditional_t<parts == 1, double, std::complex<double>>;
 
   [[nodiscard]] bool inverts() const { return task == invert || task == invert_in_place; }
