@@ -124,7 +124,7 @@ template <class T>
 Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Index begin, Index end,
                        Vector<T>* slots, int slot_count) {
   constexpr int width = lanes<T>;
-  constexpr int max_streamed_groups = 32;
+  constexpr int max_streamed_groups = 8;  // more would push the slots out of the nearest cache
   const Slot slot{problem.order()};
   const Slot result_slot{problem.order(), problem.inverts()};
   const Strided<T, 3> result = problem.gives_matrices() ? problem.result : Strided<T, 3>{};
@@ -138,12 +138,11 @@ Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Inde
 
   while (end - begin >= width) {
     const int groups = static_cast<int>(std::min<Index>(most, (end - begin) / width));
-    const Index next = begin + groups * width;
     if (streams_in) input_streams.read(begin, groups, slots);
     for (int g = 0; g < groups; ++g) {
       const typename GroupWork<T>::Group group{begin + g * width, width, slots + g * slot.size()};
-      if (streams_in && result.data != problem.a.data) input_streams.prefetch_part(next, groups, g);
-      if (streams_out) result_streams.prefetch_part(next, groups, g);
+      if (streams_in && result.data != problem.a.data) input_streams.prefetch_share(group.first);
+      if (streams_out) result_streams.prefetch_share(group.first);
       if (!streams_in)
         input_squares.usable() ? input_squares.read(group.first, group.slot) : work.read(group);
       work.compute(group);
@@ -151,7 +150,7 @@ Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Inde
       result_squares.usable() ? result_squares.write(group.first, group.slot) : work.write(group);
     }
     if (streams_out) result_streams.write(begin, groups, slots);
-    begin = next;
+    begin += groups * width;
   }
   return begin;
 }

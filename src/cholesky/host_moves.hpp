@@ -104,16 +104,19 @@ class Streams {
     });
   }
 
-  /// Asks for part `part` of `groups` of what read or write will touch, so that the memory works
-  /// while each group is computed.
-  void prefetch_part(Index first, int groups, int part) const {
+  /// Each group of a window asks for its share of the streams of the next window, so that the
+  /// memory works while groups are computed.
+  void prefetch_share(Index first) const {
+    constexpr int window = 16;
     const int n = slot_.n;
-    if (first + groups * width > view_.extent[0]) return;
-    for (int entry = part * n * n / groups, end = (part + 1) * n * n / groups; entry < end;
+    const int share = static_cast<int>(first / width % window);
+    const Index next = first + (window - share) * width;
+    if (next + window * width > view_.extent[0]) return;
+    for (int entry = share * n * n / window, end = (share + 1) * n * n / window; entry < end;
          ++entry) {
       if (reads && entry % n > entry / n) continue;
-      const T* const stream = &view_(first, entry / n, entry % n);
-      for (int g = 0; g < groups; ++g) prefetch(stream + g * width);
+      const T* const stream = &view_(next, entry / n, entry % n);
+      for (int g = 0; g < window; ++g) prefetch(stream + g * width);
     }
   }
 
