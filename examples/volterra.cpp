@@ -12,7 +12,7 @@ void filter(const npy::Array& signal, const npy::Array& coefficients,
   const auto kernel = npy::to_view<T, Order>(coefficients);
   const std::size_t memory =
       *std::max_element(coefficients.shape.begin(), coefficients.shape.end());
-  const Kokkos::View<T*> y("y", x.size() < memory ? 0 : x.size() - memory + 1);
+  const Kokkos::View<T*> y("y", karyon::volterra_length(x.size(), memory));
   karyon::volterra(Kokkos::DefaultExecutionSpace(), x, kernel, y);
   example::deliver("y", y, arguments, 2);
 }

@@ -5,7 +5,8 @@ set(dispatch_sources
     histogram/fit.cpp
     histogram/schedule.cpp
     polynomial/polynomial.cpp
-    volterra/volterra.cpp)
+    volterra/filter.cpp
+    volterra/outline.cpp)
 
 # Kernels for a GPU.
 set(device_sources
@@ -21,7 +22,9 @@ set(device_sources
     polynomial/device_fft.cpp
     polynomial/device_ntt.cpp
     polynomial/device_ntt_passes.cpp
-    volterra/device_filter.cpp)
+    volterra/device_rows.cpp
+    volterra/device_tiles.cpp
+    volterra/device_unrolled.cpp)
 
 # Kernels on host vectors.
 set(host_sources
@@ -33,7 +36,7 @@ set(host_sources
     histogram/host_two_level.cpp
     polynomial/host_fft.cpp
     polynomial/host_ntt.cpp
-    volterra/host_filter.cpp)
+    volterra/host_rows.cpp)
 
 # What every back end shares.
 set(common_sources
@@ -59,8 +62,10 @@ set(common_sources
     support/execution.cpp
     support/overlap.cpp
     support/workspace.cpp
-    volterra/fold.cpp
-    volterra/general.cpp)
+    volterra/general.cpp
+    volterra/pack.cpp
+    volterra/plan.cpp
+    volterra/volterra.cpp)
 
 function(karyon_add_library target)
   add_library(${target} ${ARGN})

@@ -12,7 +12,8 @@ target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
   accumulator_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp
-  polynomial_test.cpp volterra_test.cpp support/arrays.cpp support/recorder.cpp)
+  polynomial_test.cpp volterra_series_test.cpp volterra_test.cpp
+  support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
 find_package(LAPACK QUIET)

@@ -128,6 +128,28 @@ TEST_P(Contract, Volterra) {
   });
 }
 
+TEST_P(Contract, AVolterraPlanNeitherAllocatesNorWaits) {
+  with_own_instance([]<class Space>(const Space& exec) {
+    const auto x = place(exec, zeros<double>(200));
+    const auto y = place(exec, zeros<double>(200));
+    for (const int d : {3, 30}) {
+      const auto kernel = place(exec, zeros<double>(d, d, d));
+      const VolterraSeries<double, Space> series{.constant = 1, .third = kernel.view()};
+      VolterraPlan plan(exec, series);
+      const std::vector<std::function<void()>> calls{
+          [&] { plan.apply(exec, x.view(), y.view(), VolterraMode::causal); },
+          [&] { plan.stream(exec, x.view(), y.view()); },
+          [&] { plan.set_coefficients(exec, series); }, [&] { plan.reset(exec); }};
+      for (const auto& call : calls) {
+        expect_promises(exec, "volterra", call);
+        const Events events = record(call);
+        EXPECT_TRUE(events.allocations.empty() && events.fences.empty());
+      }
+      exec.fence();
+    }
+  });
+}
+
 TEST_P(Contract, Conv2d) {
   with_own_instance([](const auto& exec) {
     for (const int channels : {0, 2}) {

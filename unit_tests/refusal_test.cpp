@@ -201,6 +201,54 @@ TEST_F(Refusal, Volterra) {
                  [&] { volterra(exec, x, at<float>(100, 0), at<float>(20, 11)); });
 }
 
+TEST_F(Refusal, VolterraSeries) {
+  using Series = VolterraSeries<float, Kokkos::DefaultHostExecutionSpace>;
+  const auto x = at<float>(0, 2, 10);
+  const auto kernel = at<float>(100, 4);
+  const auto with = [&](const Series& series, VolterraOptions options = {}) {
+    return [=, this] { volterra(exec, x, series, at<float>(200, 2, 7), options); };
+  };
+  expect_refusal("karyon::volterra: y has extents (2, 7); expected (2, 13)",
+                 with({.first = kernel}, {.mode = VolterraMode::full}));
+  expect_refusal("karyon::volterra: mode is 3;",
+                 with({.first = kernel}, {.mode = static_cast<VolterraMode>(3)}));
+  expect_refusal("karyon::volterra: delay[0] of first is -1;", with({.first = {kernel, {-1}}}));
+  expect_refusal("karyon::volterra: the delay plus extent of axis 0 of first is 2147483651;",
+                 with({.first = {kernel, {std::numeric_limits<int>::max()}}}));
+  expect_refusal("karyon::volterra: second is for 3 channels; expected 2",
+                 with({.second = at<float>(100, 3, 4, 4)}));
+  expect_refusal("karyon::volterra: y overlaps constant",
+                 with({.constant = at<float>(213, 2), .first = kernel}));
+}
+
+TEST_F(Refusal, VolterraPlan) {
+  using Plan = VolterraPlan<float, Kokkos::DefaultHostExecutionSpace>;
+  const auto kernels = at<float>(100, 2, 4);
+  expect_refusal("karyon::VolterraPlan: first is for 2 channels; expected 3",
+                 [&] { Plan(exec, {.first = kernels}, {.channels = 3}); });
+  expect_refusal("karyon::VolterraPlan: there are -1 channels;",
+                 [&] { Plan(exec, {}, {.channels = -1}); });
+
+  Plan plan(exec, {.first = kernels});
+  const auto x = at<float>(0, 2, 10);
+  expect_refusal("karyon::VolterraPlan::apply: first is for 2 channels; expected 1",
+                 [&] { plan.apply(exec, at<float>(0, 10), at<float>(20, 7)); });
+  expect_refusal("karyon::VolterraPlan::stream: x has 1 channels; expected the plan's 2",
+                 [&] { plan.stream(exec, at<float>(0, 10), at<float>(20, 10)); });
+  expect_refusal("karyon::VolterraPlan::stream: y overlaps x", [&] { plan.stream(exec, x, x); });
+  expect_refusal(
+      "karyon::VolterraPlan::set_coefficients: first is shared, with extents (4) and delays (1); "
+      "expected it for 2 channels, with extents (4) and delays (0)",
+      [&] {
+        plan.set_coefficients(exec, {.first = {at<float>(100, 4), {1}}});
+      });
+  expect_refusal("karyon::VolterraPlan::set_coefficients: constant is shared; expected it absent",
+                 [&] { plan.set_coefficients(exec, {.constant = 1, .first = kernels}); });
+  const auto reset = [&] { plan.reset(exec); };
+  const Plan moved = std::move(plan);
+  expect_refusal("karyon::VolterraPlan: this plan was moved from", reset);
+}
+
 TEST_F(Refusal, Conv2d) {
   const auto x = at<float>(0, 1, 4, 5, 5);
   const auto w = at<float>(200, 2, 4, 3, 3);

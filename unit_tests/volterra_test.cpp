@@ -1,3 +1,4 @@
+// One kernel, on one signal.
 #include <karyon/reference/volterra.hpp>
 #include <karyon/volterra.hpp>
 
@@ -9,6 +10,12 @@
 
 namespace karyon::test {
 namespace {
+
+#ifdef KOKKOS_ARCH_HOPPER
+constexpr bool on_hopper = true;
+#else
+constexpr bool on_hopper = false;
+#endif
 
 class Volterra : public OnEverySpace {
  protected:
@@ -87,15 +94,6 @@ TEST_P(Volterra, SmallCases) {
   EXPECT_EQ(filter(counting<double>(1, 5), counting<double>(1, 1, 2, 3)), (Output{258, 772, 1710}));
 }
 
-TEST_P(Volterra, TheOrdersAddUpToTheSeries) {
-  const auto x = array_of<double>({1, 2, -1, 3}, 4);
-  const auto first = filter(x, array_of<double>({1, 2}, 2));
-  const auto second = filter(x, array_of<double>({1, 0, 2, 3}, 2, 2));
-  const auto third = filter(x, array_of<double>({1, 0, 0, 0, 2, 0, 3, 4}, 2, 2, 2));
-  const std::array series{41, 35, 21};
-  for (int n = 0; n < 3; ++n) EXPECT_EQ(first[n] + second[n] + third[n], series[n]);
-}
-
 TEST_P(Volterra, SeededDraws) {
   std::mt19937 random(0);
   const auto x = draw(random, 8);
@@ -112,7 +110,7 @@ TEST_P(Volterra, SeededDraws) {
 
 TEST_P(Volterra, MatchesTheReferenceForEachMemory) {
   Random random(1);
-  for (const int d : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 16, 17, 30, 50}) {
+  for (const int d : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 30, 50}) {
     for (const int length : {d - 1, d, d + pick(random, 1, d > 20 ? 150 : 700)})
       expect_exact(random, length, d, d, d);
   }
@@ -121,8 +119,8 @@ TEST_P(Volterra, MatchesTheReferenceForEachMemory) {
 
 TEST_P(Volterra, MatchesTheReferenceOnLongSignals) {
   Random random(2);
-  expect_exact(random, on_gpu() ? 300007 : 5003, 5, 5, 5);
-  expect_exact(random, on_gpu() ? 30011 : 1009, 13, 13, 13);
+  expect_exact(random, on_gpu() ? 1000003 : 20011, 5, 5, 5);
+  expect_exact(random, on_gpu() ? 30011 : 1009, 17, 17, 17);
 }
 
 TEST_P(Volterra, MatchesTheReferenceForAnyExtents) {
@@ -145,12 +143,16 @@ TEST_P(Volterra, KeepsItsErrorBoundAndRepeats) {
     const auto kernel = random_array<float>(random, -1.0, 1.0, d, d, d);
     EXPECT_TRUE(within_bound(x, kernel, by_reference(x, kernel)));
     EXPECT_EQ(filter(x, kernel), filter(x, kernel));
+    const auto thirds = mapped<double>(kernel, [](double k) { return k / 3; });
+    const auto in_double = [&] { return filter(converted<double>(x), thirds); };
+    EXPECT_TRUE(within_bound(converted<double>(x), thirds, by_reference(x, thirds)));
+    EXPECT_EQ(in_double(), in_double());
   }
 }
 
 TEST_P(Volterra, ANaNReachesOnlyItsOwnWindows) {
   Random random(5);
-  for (const int d : {1, 3, 9, 14}) {
+  for (const int d : {1, 3, 9, 14, 22}) {
     const auto x = random_array<double>(random, -2, 2, 300);
     x(0) = x(150) = x(299) = NAN;
     const auto kernel = random_array<double>(random, 1, 3, d, (d + 1) / 2, d);
@@ -159,13 +161,19 @@ TEST_P(Volterra, ANaNReachesOnlyItsOwnWindows) {
 }
 
 TEST_P(Volterra, ReachesEachAlgorithm) {
-  const auto run = [](const auto& kernel) {
-    return record([&] { filter(zeros<float>(200), kernel); });
+  const auto launches = []<class Kernel>(const std::string& step, int length,
+                                         const Kernel& kernel) {
+    const auto x = zeros<typename Kernel::value_type>(length);
+    return record([&] { filter(x, kernel); }).launched("karyon::volterra::" + step);
   };
-  const Events cube = run(zeros<float>(20, 20, 20));
-  EXPECT_TRUE(cube.launched("karyon::volterra::filter_folded"));
-  EXPECT_EQ(cube.launched("karyon::volterra::add_parts"), uses_gpu_kernels());
-  EXPECT_TRUE(run(zeros<float>(1, 1, 100)).launched("karyon::volterra::filter_directly"));
+  const bool gpu = uses_gpu_kernels();
+  EXPECT_TRUE(launches("filter_rows", 200, zeros<float>(20, 20, 20)));
+  EXPECT_TRUE(launches("filter_plainly", 21, zeros<float>(20, 20, 20)));
+  EXPECT_EQ(launches("add_parts", 200, zeros<float>(20, 20, 20)), gpu);
+  EXPECT_EQ(launches("filter_unrolled", 200, zeros<float>(4, 4, 4)), gpu);
+  EXPECT_EQ(launches("filter_across_channels", 20, zeros<float>(4, 4, 4)), gpu);
+  EXPECT_EQ(launches("filter_tiles", 200, zeros<double>(30, 30, 30)),
+            simulated || (on_gpu() && on_hopper));
 }
 
 TEST_P(Volterra, RealAmplifier) {

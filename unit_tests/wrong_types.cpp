@@ -42,6 +42,12 @@ void call_with_wrong_types() {
   karyon::cholesky::solve<2>(matrix, View<float*>(), View<double*>());
   // expect: kernel must be a View of rank 1, 2 or 3
   karyon::volterra(exec, View<float*>(), images, View<float*>());
+  // expect: must be Views of the kernel's scalar
+  karyon::volterra(exec, View<float*>(), View<double*>(), View<float*>());
+  // expect: whose rank is its order
+  const karyon::VolterraSeries<float> series{.third = View<float**>()};
+  // expect: the constant of an integer series
+  const karyon::VolterraSeries<int> integer_series{.constant = 0.5};
   // expect: must be rank-4 Views
   karyon::conv2d(exec, images, View<float**>(), images);
   // expect: with a Modulus

@@ -2,16 +2,15 @@
 // is then contracted with each window twice.
 #include <Eigen/Core>
 
-#include "check/workloads/volterra.hpp"
-#include "host_peer.hpp"
+#include "volterra_peer.hpp"
 
 namespace karyon::perf {
 namespace {
 
-void filter_with_eigen(const check::VolterraWorkload& work) {
+void filter_with_eigen(const ThirdOrder& work) {
   constexpr Index block = 48;
   const Index d = work.d;
-  const Eigen::Map<const Eigen::MatrixXd> kernel(work.kernel.data(), d * d, d);
+  const Eigen::Map<const Eigen::MatrixXd> kernel(work.kernels[3].data(), d * d, d);
   split_between_threads(std::ssize(work.y), [&](int /*thread*/, Index begin, Index end) {
     Eigen::MatrixXd windows = Eigen::MatrixXd::Zero(d, block);
     Eigen::MatrixXd planes(d * d, block);
@@ -29,12 +28,7 @@ void filter_with_eigen(const check::VolterraWorkload& work) {
   });
 }
 
-Contender prepare_eigen_products(check::Workload& base) {
-  auto& work = dynamic_cast<check::VolterraWorkload&>(base);
-  return {[&work] { filter_with_eigen(work); }, [&work] { return work.error(); }, work.tolerance};
-}
-
-const bool eigen_products_added = add_peer({"volterra", "eigen", prepare_eigen_products});
+const bool eigen_products_added = add_peer(third_order_peer("eigen", filter_with_eigen));
 
 }  // namespace
 }  // namespace karyon::perf

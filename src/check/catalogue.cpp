@@ -3,20 +3,9 @@
 
 #include "check/workloads/conv2d.hpp"
 #include "check/workloads/polynomial.hpp"
-#include "check/workloads/volterra.hpp"
 
 namespace karyon::check {
 namespace {
-
-void add_filters(Catalogue& list) {
-  const auto add = [&](Size size, Index samples, int d) {
-    list.push_back({"volterra", text("d=", d, ",samples=", samples), size,
-                    maker<VolterraWorkload>(samples, d)});
-  };
-  for (const int d : {10, 20, 30, 40, 50}) add(Size::founding, 500, d);
-  for (const int d : {10, 20, 30, 32, 40, 50}) add(Size::full, filling(1 << 20), d);
-  add(Size::neighbour, filling(1 << 20) - 1001, 33);
-}
 
 template <class T>
 void add_convolutions(Catalogue& list, const char* scalar) {
@@ -55,7 +44,7 @@ std::vector<WorkloadEntry> all_workloads() {
   Catalogue list;
   add_histograms(list);
   add_cholesky(list);
-  add_filters(list);
+  add_volterra(list);
   add_convolutions<float>(list, "float");
   add_convolutions<double>(list, "double");
   add_products(list);

@@ -33,5 +33,6 @@ auto maker(Arguments... arguments) {
 
 void add_histograms(Catalogue& list);
 void add_cholesky(Catalogue& list);
+void add_volterra(Catalogue& list);
 
 }  // namespace karyon::check

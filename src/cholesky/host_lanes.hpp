@@ -29,10 +29,6 @@ struct Diagonal<Vector<double>> : VectorDiagonal<double> {};
 
 namespace cholesky_kernels {
 
-/// A T in each lane.
-template <class T>
-using Lanes = std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>>>, Vector<RealOf<T>>>;
-
 /// Gathers `count` values that lie `stride` apart. Lanes past the last repeat it.
 template <class T>
 KARYON_INLINE Lanes<T> load_lanes(const T* from, Index stride, int count) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <karyon/detail/compiler.hpp>
+#include <karyon/detail/complex.hpp>
 
 #include <array>
 #include <cmath>
@@ -35,15 +36,38 @@ inline constexpr int vector_bytes = 16;
 template <class T>
 inline constexpr int lanes = vector_bytes / static_cast<int>(sizeof(T));
 
-template <class T, int Lanes>
+template <class T, int Count>
 struct VectorOf {
   // GCC ignores the attribute on an alias declaration.
-  typedef T type __attribute__((vector_size(sizeof(T) * Lanes)));  // NOLINT(modernize-use-using)
+  typedef T type __attribute__((vector_size(sizeof(T) * Count)));  // NOLINT(modernize-use-using)
 };
 
 /// Takes the arithmetic operators, comparisons and `?:` lane by lane, and scalars as operands.
-template <class T, int Lanes = lanes<T>>
-using Vector = typename VectorOf<T, Lanes>::type;
+template <class T, int Count = lanes<T>>
+using Vector = typename VectorOf<T, Count>::type;
+
+/// A real or complex T in each lane.
+template <class T>
+using Lanes = std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>>>, Vector<RealOf<T>>>;
+
+template <class T>
+KARYON_INLINE T lane_of(const Lanes<T>& values, int lane) {
+  if constexpr (is_complex<T>) {
+    return {values.re[lane], values.im[lane]};
+  } else {
+    return values[lane];
+  }
+}
+
+template <class T>
+KARYON_INLINE void set_lane(Lanes<T>& values, int lane, T value) {
+  if constexpr (is_complex<T>) {
+    values.re[lane] = value.re;
+    values.im[lane] = value.im;
+  } else {
+    values[lane] = value;
+  }
+}
 
 // A packed struct, and not memcpy, which GCC may split into halves that pass through the stack.
 template <class T>
@@ -100,12 +124,12 @@ inline To convert(const From& vector) {
 }
 
 /// The vector whose lanes are lane_value(0), lane_value(1), ...
-template <class T, int Lanes = lanes<T>, class LaneValue>
-KARYON_INLINE Vector<T, Lanes> make_vector(const LaneValue& lane_value) {
+template <class T, int Count = lanes<T>, class LaneValue>
+KARYON_INLINE Vector<T, Count> make_vector(const LaneValue& lane_value) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    return Vector<T, Lanes>{static_cast<T>(lane_value(Lane))...};
+    return Vector<T, Count>{static_cast<T>(lane_value(Lane))...};
   }
-  (std::make_integer_sequence<int, Lanes>{});
+  (std::make_integer_sequence<int, Count>{});
 }
 
 template <class T>

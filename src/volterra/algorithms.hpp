@@ -1,30 +1,117 @@
 #pragma once
 
-#include "support/execution.hpp"
-#include "volterra/folded.hpp"
+#include "volterra/outline.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
-/// A signal and its valid output. Output n sees the samples n to n + memory - 1.
+/// A series in the memory of the execution space.
 template <class T>
-struct Signals {
-  Strided<const T, 1> x;
-  Strided<T, 1> y;
-  Index memory;
+struct Packed : Outline {
+  Block* table;
+  T* coefficients;
+
+  [[nodiscard]] KOKKOS_FUNCTION T* coefficients_of(const Nest& nest, Index channel) const {
+    return coefficients + nest.start + channel * nest.channel_stride;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T constant(Index channel) const {
+    return *coefficients_of(nests[0], channel);
+  }
 };
 
-/// Any order and extents on any back end: one thread for each output, and the kernel as it is.
-template <class T, int Order>
-void filter_directly(Executor exec, const Signals<T>& signals, Strided<const T, Order> kernel);
-
-/// Writes the folded form of a third-order kernel.
+/// All as (channels, samples).
 template <class T>
-void fold(Executor exec, Strided<const T, 3> kernel, FoldedLayout layout, T* folded);
+struct Signals {
+  Strided<const T, 2> x;
+  Strided<T, 2> y;
+  Strided<T, 2> past;  ///< what came before x in a stream
+  Index first_time;    ///< of the sample at lag 0 of output 0
+
+  [[nodiscard]] KOKKOS_FUNCTION Index channels() const { return y.extent[0]; }
+  [[nodiscard]] KOKKOS_FUNCTION Index length() const { return y.extent[1]; }
+
+  /// Whether neighbouring threads should take neighbouring channels, and not outputs.
+  [[nodiscard]] KOKKOS_FUNCTION bool interleaved() const {
+    return channels() > 1 && x.stride[0] < x.stride[1];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool holds(Index time, Index count) const {
+    return time >= 0 && time + count <= x.extent[1];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION T sample(Index channel, Index time) const {
+    if (time >= 0) return time < x.extent[1] ? x(channel, time) : T{};
+    return time + past.extent[1] >= 0 ? past(channel, time + past.extent[1]) : T{};
+  }
+};
+
+/// Where the parts of a kernel go, as (parts, channels, outputs). Part p has the blocks p,
+/// p + parts, ... of each nest, and part 0 the constant. With one part, this is y itself.
+template <class T>
+using Sums = Strided<T, 3>;
 
 template <class T>
-void filter_folded_on_device(Executor exec, const Signals<T>& signals, Strided<const T, 3> kernel);
+Sums<T> whole_sums(Strided<T, 2> y) {
+  return {y.data, {1, y.extent[0], y.extent[1]}, {0, y.stride[0], y.stride[1]}};
+}
 
 template <class T>
-void filter_folded_on_host(Executor exec, const Signals<T>& signals, Strided<const T, 3> kernel);
+void write_table(Executor exec, const Packed<T>& series);
+
+/// Folds the terms into `series`, whose table is written.
+template <class T>
+void pack(Executor exec, const VolterraTerms<T>& terms, const Packed<T>& series);
+
+/// Room for the sums of a split kernel.
+Index partial_sums_size(Executor exec, const Outline& outline);
+
+/// Chooses an algorithm, and runs it.
+template <class T>
+void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals, T* partial_sums);
+
+/// The same for a series that is not packed yet.
+template <class T>
+void filter_once(Executor exec, const VolterraTerms<T>& terms, const Outline& outline,
+                 const Signals<T>& signals);
+
+template <class T>
+void filter_plainly(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                    Sums<T> sums);
+
+template <class T>
+void add_parts(Executor exec, Sums<T> sums, Strided<T, 2> y);
+
+/// Moves x into the past.
+template <class T>
+void advance(Executor exec, const Signals<T>& signals);
+
+template <class T>
+void forget(Executor exec, Strided<T, 2> past);
+
+template <class T>
+void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals);
+
+/// A GPU thread's outputs, and those where a call has few. They are odd, so that the threads of a
+/// warp read different banks.
+template <class T>
+inline constexpr int row_outputs = sizeof(T) == 4              ? 17
+                                   : std::is_same_v<T, double> ? 9
+                                                               : 5;
+template <class T>
+inline constexpr int few_row_outputs = row_outputs<T> > 5 ? 3 : row_outputs<T>;
+
+template <class T>
+void filter_rows_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                           Sums<T> sums, int thread_outputs);
+
+void filter_tiles(Executor exec, const Packed<double>& series, const Signals<double>& signals,
+                  Sums<double> sums);
+
+/// With `terms`, each team folds them for itself, and `series` needs no memory.
+template <class T>
+void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                     const VolterraTerms<T>* terms = nullptr);
+
+template <class T>
+void filter_across_channels(Executor exec, const Packed<T>& series, const Signals<T>& signals);
 
 }  // namespace karyon::detail::volterra_kernels

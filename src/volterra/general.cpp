@@ -1,48 +1,117 @@
-// The general Volterra filter: any order, extents and strides on any back end.
+// The kernels that every back end shares: the plain filter, and the steps around any filter.
 #include "support/spaces.hpp"
 #include "volterra/algorithms.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
 
-template <class T, int Order>
-struct FilterDirectly {
+/// One thread for each output and part, which reads its samples where they lie.
+template <class T>
+struct FilterPlainly {
+  Packed<T> series;
   Signals<T> signals;
-  Strided<const T, Order> kernel;
+  Sums<T> sums;
 
-  /// Contracts the axes from Axis on with the samples up to `newest`.
-  template <int Axis>
-  KOKKOS_FUNCTION T contract(const T* coefficients, Index newest) const {
-    if constexpr (Axis == Order) {
-      return *coefficients;
-    } else {
-      T sum = 0;
-      for (Index lag = 0; lag < kernel.extent[Axis]; ++lag) {
-        sum += signals.x(newest - lag) *
-               contract<Axis + 1>(coefficients + lag * kernel.stride[Axis], newest);
-      }
-      return sum;
+  [[nodiscard]] KOKKOS_FUNCTION T sum_of(const Nest& nest, const Block block, Index channel,
+                                         Index time) const {
+    const auto x = [&](int lag) { return signals.sample(channel, time - lag); };
+    T x_i[larger(device_row_width<T>, host_row_width<T>)];
+    for (int i = 0; i < block.inner.size(); ++i) x_i[i] = x(block.inner.begin + i);
+    const T* row = series.coefficients_of(nest, channel) + block.offset;
+    T total = {};
+    for (int l = block.outer.begin; l < block.outer.end; ++l, row += nest.row_pitch(block)) {
+      T sum = {};
+      for (int i = 0; i < block.inner.size(); ++i) sum = add_product(sum, row[i], x_i[i]);
+      if (nest.order == 1) return sum;
+      total = add_product(total, sum, nest.conjugates ? conjugate(x(l)) : x(l));
     }
+    return nest.order == 3 ? add_product(T{}, total, x(block.middle.begin)) : total;
   }
 
-  KOKKOS_FUNCTION void operator()(Index n) const {
-    signals.y(n) = kernel.size() == 0 ? 0 : contract<0>(kernel.data, n + signals.memory - 1);
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    Index channel = signals.interleaved() ? pop_digit(thread, signals.channels()) : 0;
+    const Index n = pop_digit(thread, signals.length());
+    if (!signals.interleaved()) channel = pop_digit(thread, signals.channels());
+    const Index part = thread;
+
+    T y = part == 0 ? series.constant(channel) : T{};
+    for (int order = 1; order <= 3; ++order) {
+      const Nest nest = series.nests[order];
+      for (Index b = part; b < nest.blocks; b += sums.extent[0])
+        y = y + sum_of(nest, series.table[nest.first_block + b], channel, signals.first_time + n);
+    }
+    sums(part, channel, n) = y;
   }
+};
+
+/// Adds the parts in a fixed order, so that the result repeats bit for bit.
+template <class T>
+struct AddParts {
+  Sums<T> sums;
+  Strided<T, 2> y;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index n = pop_digit(thread, y.extent[1]);
+    T total = {};
+    KARYON_UNROLL_BY(16)
+    for (Index part = 0; part < sums.extent[0]; ++part) total = total + sums(part, thread, n);
+    y(thread, n) = total;
+  }
+};
+
+/// The past moves down by the length of x. A thread takes the places that lie that far apart, from
+/// the oldest on, so that none is overwritten before it is read.
+template <class T>
+struct Advance {
+  Signals<T> signals;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index length = signals.x.extent[1];
+    const Index kept = signals.past.extent[1];
+    const Index first = pop_digit(thread, smaller(length, kept));
+    for (Index place = first; place < kept; place += length)
+      signals.past(thread, place) = signals.sample(thread, length - kept + place);
+  }
+};
+
+template <class T>
+struct Clear {
+  T* values;
+
+  KOKKOS_FUNCTION void operator()(Index place) const { values[place] = {}; }
 };
 
 }  // namespace
 
-template <class T, int Order>
-void filter_directly(Executor exec, const Signals<T>& signals, Strided<const T, Order> kernel) {
-  for_each_index(exec, "karyon::volterra::filter_directly", signals.y.size(),
-                 FilterDirectly<T, Order>{signals, kernel});
+template <class T>
+void filter_plainly(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                    Sums<T> sums) {
+  for_each_index(exec, "karyon::volterra::filter_plainly", sums.size(),
+                 FilterPlainly<T>{series, signals, sums});
 }
 
-template void filter_directly(Executor, const Signals<float>&, Strided<const float, 1>);
-template void filter_directly(Executor, const Signals<float>&, Strided<const float, 2>);
-template void filter_directly(Executor, const Signals<float>&, Strided<const float, 3>);
-template void filter_directly(Executor, const Signals<double>&, Strided<const double, 1>);
-template void filter_directly(Executor, const Signals<double>&, Strided<const double, 2>);
-template void filter_directly(Executor, const Signals<double>&, Strided<const double, 3>);
+template <class T>
+void add_parts(Executor exec, Sums<T> sums, Strided<T, 2> y) {
+  for_each_device_index(exec, "karyon::volterra::add_parts", y.size(), AddParts<T>{sums, y});
+}
+
+template <class T>
+void advance(Executor exec, const Signals<T>& signals) {
+  const Index threads = signals.channels() * smaller(signals.x.extent[1], signals.past.extent[1]);
+  if (threads > 0) for_each_index(exec, "karyon::volterra::advance", threads, Advance<T>{signals});
+}
+
+template <class T>
+void forget(Executor exec, Strided<T, 2> past) {
+  for_each_index(exec, "karyon::volterra::forget", past.size(), Clear<T>{past.data});
+}
+
+#define KARYON_INSTANTIATE(T)                                                           \
+  template void filter_plainly(Executor, const Packed<T>&, const Signals<T>&, Sums<T>); \
+  template void add_parts(Executor, Sums<T>, Strided<T, 2>);                            \
+  template void advance(Executor, const Signals<T>&);                                   \
+  template void forget(Executor, Strided<T, 2>);
+KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
+#undef KARYON_INSTANTIATE
 
 }  // namespace karyon::detail::volterra_kernels

@@ -1,49 +1,30 @@
-// volterra: check the arguments, and choose an algorithm.
-#include <algorithm>
-
-#include "support/checks.hpp"
+// The one-shot call.
 #include "volterra/algorithms.hpp"
+#include "volterra/checks.hpp"
 
 namespace karyon::detail {
 
-using namespace volterra_kernels;
-
-template <class T, int Order>
-void volterra(Executor exec, Strided<const T, 1> x, Strided<const T, Order> kernel,
-              Strided<T, 1> y) {
+template <class T>
+void VolterraCall<T>::filter(const VolterraTerms<T>& terms, VolterraOptions options,
+                             bool bare) const {
+  using namespace volterra_kernels;
   const Checks check("karyon::volterra");
-  check.input("x", x);
-  check.input("kernel", kernel);
-  const Index memory = *std::max_element(kernel.extent, kernel.extent + Order);
-  check.require(memory > 0, "the largest extent of kernel is 0; expected at least 1");
-  check.output("y", y, {std::max<Index>(x.size() - memory + 1, 0)});
-  check.disjoint("y", y, "x", x);
-  check.disjoint("y", y, "kernel", kernel);
+  const auto name = [&](int order) { return bare ? "kernel" : term_names[order]; };
+  for (int order = 0; order <= 3; ++order) check_term(check, name(order), terms[order], order);
+  const Index first_time = check_signals(check, *this, memory_of(terms), options.mode);
+  check_channels(check, terms, x.extent[0]);
+  for (int order = 0; order <= 3; ++order) {
+    if (is_in_a_view(terms[order])) check.disjoint("y", y, name(order), terms[order].coefficients);
+  }
   if (y.size() == 0) return;
 
   const Region region("karyon::volterra::filter");
-  const Signals<T> signals{x, y, memory};
-  if constexpr (Order == 3) {
-    // Folding pads the kernel to a cube. Its terms cost about an eighth of those of the direct sum.
-    if (memory <= max_folded_memory && memory * memory * memory / 6 < 8 * kernel.size()) {
-      if (!on_device(exec)) return filter_folded_on_host(exec, signals, kernel);
-      if constexpr (has_device) return filter_folded_on_device(exec, signals, kernel);
-    }
-  }
-  filter_directly(exec, signals, kernel);
+  const Outline outline = outline_of(exec, terms, options.baseband);
+  filter_once(exec, terms, outline, Signals<T>{x, y, {}, first_time - outline.least_delay});
 }
 
-template void volterra(Executor, Strided<const float, 1>, Strided<const float, 1>,
-                       Strided<float, 1>);
-template void volterra(Executor, Strided<const float, 1>, Strided<const float, 2>,
-                       Strided<float, 1>);
-template void volterra(Executor, Strided<const float, 1>, Strided<const float, 3>,
-                       Strided<float, 1>);
-template void volterra(Executor, Strided<const double, 1>, Strided<const double, 1>,
-                       Strided<double, 1>);
-template void volterra(Executor, Strided<const double, 1>, Strided<const double, 2>,
-                       Strided<double, 1>);
-template void volterra(Executor, Strided<const double, 1>, Strided<const double, 3>,
-                       Strided<double, 1>);
+#define KARYON_INSTANTIATE(T) template struct VolterraCall<T>;
+KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
+#undef KARYON_INSTANTIATE
 
 }  // namespace karyon::detail

@@ -14,7 +14,11 @@ struct Complex {
   Real im;
 
   KARYON_INLINE Complex operator-() const { return {-re, -im}; }
+  KARYON_INLINE Complex operator+(const Complex& z) const { return {re + z.re, im + z.im}; }
   KARYON_INLINE Complex operator*(const Real& scale) const { return {re * scale, im * scale}; }
+  KARYON_INLINE Complex operator*(const Complex& z) const {
+    return {re * z.re - im * z.im, re * z.im + im * z.re};
+  }
 };
 
 template <class T>

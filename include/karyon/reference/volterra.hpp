@@ -1,37 +1,75 @@
+// The loops that define karyon::volterra, on host Views. They check nothing.
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
 
 namespace karyon::reference {
 
-/// The loops that define karyon::volterra, in long double, on host Views. They check nothing.
+/// A long double, a complex one, or an integer that wraps around at 2^64.
+template <class T>
+auto volterra_widened(const T& value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::uint64_t>(value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<long double>(value);
+  } else {
+    return std::complex<long double>(value.real(), value.imag());
+  }
+}
+
+/// What one kernel adds to the output at time t, widened. Outside its extent, x is 0.
+template <class Signal, class Kernel>
+auto volterra_term(const Signal& x, const Kernel& kernel, std::int64_t t,
+                   const std::array<int, 3>& delay = {}, bool baseband = false) {
+  using Wide = decltype(volterra_widened(x(0)));
+  constexpr int order = static_cast<int>(Kernel::rank);
+  std::array<std::vector<Wide>, 3> factors{{{1}, {1}, {1}}};
+  for (int axis = 0; axis < order; ++axis) {
+    factors[axis].assign(kernel.extent(axis), 0);
+    std::int64_t time = t - delay[axis];
+    for (Wide& factor : factors[axis]) {
+      if (time >= 0 && time < static_cast<std::int64_t>(x.extent(0)))
+        factor = volterra_widened(x(time));
+      if constexpr (std::is_class_v<Wide>) {
+        if (baseband && axis > 0 && axis == order - 1) factor = std::conj(factor);
+      }
+      --time;
+    }
+  }
+  Wide sum = 0;
+  for (std::size_t i = 0; i < factors[0].size(); ++i) {
+    for (std::size_t j = 0; j < factors[1].size(); ++j) {
+      for (std::size_t l = 0; l < factors[2].size(); ++l) {
+        sum += volterra_widened(kernel.access(i, j, l)) * factors[0][i] * factors[1][j] *
+               factors[2][l];
+      }
+    }
+  }
+  return sum;
+}
+
+/// The valid outputs of one kernel.
 template <class Signal, class Kernel, class Output>
 void volterra(const Signal& x, const Kernel& kernel, const Output& y) {
-  constexpr int order = static_cast<int>(Kernel::rank);
+  using Result = typename Output::value_type;
   std::size_t memory = 0;
-  for (int axis = 0; axis < order; ++axis) {
+  for (std::size_t axis = 0; axis < Kernel::rank; ++axis) {
     memory = std::max<std::size_t>(memory, kernel.extent(axis));
   }
   for (std::size_t n = 0; n < y.extent(0); ++n) {
-    const auto lagged = [&](std::size_t lag) -> long double { return x(n + memory - 1 - lag); };
-    long double sum = 0;
-    for (std::size_t i = 0; i < kernel.extent(0); ++i) {
-      if constexpr (order == 1) {
-        sum += kernel(i) * lagged(i);
-      } else {
-        for (std::size_t j = 0; j < kernel.extent(1); ++j) {
-          if constexpr (order == 2) {
-            sum += kernel(i, j) * lagged(i) * lagged(j);
-          } else {
-            for (std::size_t l = 0; l < kernel.extent(2); ++l) {
-              sum += kernel(i, j, l) * lagged(i) * lagged(j) * lagged(l);
-            }
-          }
-        }
-      }
+    const auto sum = volterra_term(x, kernel, static_cast<std::int64_t>(n + memory - 1));
+    if constexpr (std::is_class_v<decltype(sum)>) {
+      y(n) = Result(sum.real(), sum.imag());
+    } else if constexpr (std::is_integral_v<decltype(sum)>) {
+      y(n) = static_cast<Result>(static_cast<std::int64_t>(sum));
+    } else {
+      y(n) = static_cast<Result>(sum);
     }
-    y(n) = static_cast<typename Output::value_type>(sum);
   }
 }
 

@@ -1,0 +1,58 @@
+// A warp's matrix product in double, which has twice the rate of plain multiply-adds on Hopper, and
+// rounds as they do.
+#pragma once
+
+#include <karyon/detail/compiler.hpp>
+
+namespace karyon::detail {
+
+/// Whether it pays. The portable form is right, but slow.
+#if defined(KOKKOS_ARCH_HOPPER) || defined(KARYON_SIMULATED_DEVICE)
+inline constexpr bool has_matrix_instruction = true;
+#else
+inline constexpr bool has_matrix_instruction = false;
+#endif
+
+/// Adds a product of depth 4 or 8, which all 32 lanes of a warp take together. Lanes 4 g to 4 g + 3
+/// share their rows, whose entries are left(row, k). For each 4 of depth, `right` has a list of
+/// tiles, each of 8 columns of 4 entries, and lane 4 g + c has the columns 2 c and 2 c + 1 of each.
+template <int Depth, int Rows, int Columns, class Left>
+KOKKOS_FORCEINLINE_FUNCTION void add_matrix_product(double (&sums)[Rows][Columns], int lane,
+                                                    const Left& left, const double* right) {
+  static_assert(Depth == 4 || Depth == 8);
+  constexpr int list_size = 16 * Columns;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  const int k = lane % 4;
+  KARYON_UNROLL
+  for (int row = 0; row < Rows; row += 2) {
+    KARYON_UNROLL
+    for (int column = 0; column < Columns; column += 2) {
+      double* const upper = sums[row] + column;
+      double* const lower = sums[row + 1] + column;
+      const double* const entry = right + 16 * column + lane;
+      if constexpr (Depth == 4) {
+        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+            "{%0, %1, %2, %3};"
+            : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+            : "d"(left(row, k)), "d"(left(row + 1, k)), "d"(entry[0]));
+      } else {
+        asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+            "{%8, %9}, {%0, %1, %2, %3};"
+            : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+            : "d"(left(row, k)), "d"(left(row + 1, k)), "d"(left(row, k + 4)),
+              "d"(left(row + 1, k + 4)), "d"(entry[0]), "d"(entry[list_size]));
+      }
+    }
+  }
+#else
+  for (int row = 0; row < Rows; ++row) {
+    for (int column = 0; column < Columns; ++column) {
+      const int first = column / 2 * 32 + lane % 4 * 8 + column % 2 * 4;
+      for (int k = 0; k < Depth; ++k)
+        sums[row][column] += left(row, k) * right[first + k / 4 * list_size + k % 4];
+    }
+  }
+#endif
+}
+
+}  // namespace karyon::detail

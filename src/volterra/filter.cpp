@@ -1,0 +1,117 @@
+// The choice of kernel for the signals of one call, and of how far to split the series.
+#include "support/teams.hpp"
+#include "support/workspace.hpp"
+#include "volterra/storage.hpp"
+
+namespace karyon::detail::volterra_kernels {
+namespace {
+
+/// With fewer, a thread's whole sum is quicker than the launch that would add the parts.
+constexpr int min_blocks_to_split = 8;
+
+/// A warp of the rows kernel has about a hundred outputs at least, and a shorter channel would
+/// leave most of it idle.
+constexpr int min_row_length = 8;
+
+/// Up to here, a call waits for its slowest thread, and not for the sum of all.
+constexpr int max_few_outputs = 1 << 13;
+
+template <class T>
+bool can_stage(const Packed<T>& series) {
+  return larger(series.nests[2].hull().size(), series.nests[3].hull().size()) <= max_staged_span<T>;
+}
+
+/// Whether small cubes go a stretch of one channel at a time.
+template <class T>
+bool in_stretches(const Signals<T>& signals) {
+  constexpr int min_interleaved_channels = 4;
+  constexpr int min_stretch = 128;
+  return signals.length() >= min_stretch &&
+         !(signals.interleaved() && signals.channels() >= min_interleaved_channels);
+}
+
+/// Enough parts to give the GPU a quarter of the threads that it can hold, where a channel takes
+/// `channel_threads` for each.
+template <class T>
+Sums<T> split(Executor exec, const Packed<T>& series, Strided<T, 2> y, T* partial_sums,
+              Index channel_threads) {
+  const Index threads = y.extent[0] * channel_threads;
+  Index most_blocks = 0;
+  for (const Nest& nest : series.nests) most_blocks = larger<Index>(most_blocks, nest.blocks);
+  const Index parts = std::min({resident_threads(exec) / 4 / threads,
+                                partial_sums_size(exec, series) / y.size(), most_blocks});
+  if (parts <= 1) return whole_sums(y);
+  return {partial_sums, {parts, y.extent[0], y.extent[1]}, {y.size(), y.extent[1], 1}};
+}
+
+template <class T>
+void filter_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                      T* partial_sums) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (series.method == Method::unrolled) {
+      if (in_stretches(signals)) return filter_unrolled(exec, series, signals);
+      return filter_across_channels(exec, series, signals);
+    }
+  }
+  const Index length = signals.length();
+  const auto split_for = [&](Index threads) {
+    return split(exec, series, signals.y, partial_sums, threads);
+  };
+  Sums<T> sums{};
+  if (series.method == Method::tiles) {
+    sums = split_for(32 * ceil_div(length, 32));
+    if constexpr (std::is_same_v<T, double>) filter_tiles(exec, series, signals, sums);
+  } else if (can_stage(series) && length >= min_row_length) {
+    const bool few = length < 16 * row_outputs<T> || signals.y.size() <= max_few_outputs;
+    const int outputs = few ? few_row_outputs<T> : row_outputs<T>;
+    sums = split_for(32 * ceil_div(length, 32 * outputs));
+    filter_rows_on_device(exec, series, signals, sums, outputs);
+  } else {
+    sums = split_for(length);
+    filter_plainly(exec, series, signals, sums);
+  }
+  if (sums.extent[0] > 1) add_parts(exec, sums, signals.y);
+}
+
+}  // namespace
+
+Index partial_sums_size(Executor exec, const Outline& outline) {
+  const bool splits = on_device(exec) && outline.method != Method::unrolled &&
+                      outline.blocks >= min_blocks_to_split;
+  return splits ? 2 * Index{resident_threads(exec)} : 0;
+}
+
+template <class T>
+void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals, T* partial_sums) {
+  constexpr int min_vector_outputs = 4;
+  if (on_device(exec)) {
+    if constexpr (has_device) filter_on_device(exec, series, signals, partial_sums);
+  } else if (can_stage(series) && signals.y.size() >= min_vector_outputs) {
+    filter_rows_on_host(exec, series, signals);
+  } else {
+    filter_plainly(exec, series, signals, whole_sums(signals.y));
+  }
+}
+
+template <class T>
+void filter_once(Executor exec, const VolterraTerms<T>& terms, const Outline& outline,
+                 const Signals<T>& signals) {
+  if constexpr (has_device && std::is_floating_point_v<T>) {
+    if (outline.method == Method::unrolled && in_stretches(signals))
+      return filter_unrolled(exec, Packed<T>{outline, nullptr, nullptr}, signals, &terms);
+  }
+  const Storage<T> storage(exec, outline, 0);
+  const Workspace<std::byte> memory(exec, "karyon::volterra::folded_series", storage.bytes());
+  const Packed<T> series = storage.series(memory.data());
+  write_table(exec, series);
+  pack(exec, terms, series);
+  filter(exec, series, signals, storage.partial_sums(memory.data()));
+}
+
+#define KARYON_INSTANTIATE(T)                                              \
+  template void filter(Executor, const Packed<T>&, const Signals<T>&, T*); \
+  template void filter_once(Executor, const VolterraTerms<T>&, const Outline&, const Signals<T>&);
+KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
+#undef KARYON_INSTANTIATE
+
+}  // namespace karyon::detail::volterra_kernels

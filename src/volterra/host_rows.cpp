@@ -1,0 +1,192 @@
+// The filter on the host. Each vector lane takes a segment of its own, so every load is aligned.
+#include <algorithm>
+
+#include "volterra/rows.hpp"
+
+namespace karyon::detail::volterra_kernels {
+namespace {
+
+template <class T>
+struct VectorThread {
+  using Number = T;
+  using Value = Lanes<T>;
+  /// With 32 registers, the window, the rows' sums and their total just fit.
+  static constexpr int outputs = is_complex<T> ? 3 : 6;
+  static constexpr int width = host_row_width<T>;
+
+  struct Row {
+    const T* value;
+  };
+
+  KARYON_INLINE static Value load(const Value* sample) { return *sample; }
+
+  template <int Width>
+  KARYON_INLINE static Row row(const T* h) {
+    return {h};
+  }
+
+  KARYON_INLINE static Value spread(T number) {
+    if constexpr (is_complex<T>) {
+      return {broadcast(number.re), broadcast(number.im)};
+    } else {
+      return broadcast(number);
+    }
+  }
+};
+
+/// Kept out of line, so that its loops have every register to themselves.
+template <class T>
+[[gnu::noinline]] void add_pass(const Packed<T>& series, const Pass& pass, Index channel,
+                                const Lanes<T>* newest, const Lanes<T>* ones, Lanes<T>* y) {
+  RowSum<VectorThread<T>> sum;
+  for (int n = 0; n < sum.outputs; ++n) sum.y[n] = y[n];
+  sum.add(series, pass, channel, newest, ones);
+  for (int n = 0; n < sum.outputs; ++n) y[n] = sum.y[n];
+}
+
+/// Cuts each channel into segments of equal length, and numbers them all.
+template <class T>
+class Segments {
+ public:
+  using Thread = VectorThread<T>;
+  static constexpr int width = lanes<RealOf<T>>;
+  static constexpr int max_length = 16 * Thread::outputs;
+
+  Segments(const Packed<T>& series, const Signals<T>& signals, int threads)
+      : series_(series), signals_(signals) {
+    // The lanes of a vector share their coefficients, so only channels that do too may share one.
+    const bool shared = std::all_of(series.nests, series.nests + 4,
+                                    [](const Nest& nest) { return nest.channel_stride == 0; });
+    across_channels_ = shared && signals.interleaved();
+    const Index spread = std::max<Index>(threads * width / signals.channels(), 1);
+    const Index least = shared ? spread : ceil_div(spread, width) * width;
+    per_channel_ = ceil_div(ceil_div(signals.length(), max_length), least) * least;
+    length_ = static_cast<int>(ceil_div(signals.length(), per_channel_ * Thread::outputs)) *
+              Thread::outputs;
+  }
+
+  [[nodiscard]] Index groups() const { return ceil_div(signals_.channels() * per_channel_, width); }
+
+  void filter(Index group) const {
+    Lanes<T> window[max_length + max_staged_span<T> + width];
+    Lanes<T> y[max_length];
+    Lanes<T> ones[Thread::outputs];
+    std::fill_n(ones, Thread::outputs, Thread::spread(from_real<T>(1)));
+
+    Place places[width];
+    for (int lane = 0; lane < width; ++lane) places[lane] = place_of(group * width + lane);
+    const Index channel = places[0].channel;
+    std::fill_n(y, length_, Thread::spread(series_.constant(channel)));
+
+    const Passes<Thread> passes(series_);
+    Lags staged{0, 0};
+    for (int number = 0; number < passes.count(); ++number) {
+      const Pass pass = passes[number];
+      if (pass.end_block == 0) continue;
+      if (pass.lags != staged) read(places, staged = pass.lags, window);
+      for (int n = 0; n < length_; n += Thread::outputs)
+        add_pass(series_, pass, channel, window + staged.end - 1 + n, ones, y + n);
+    }
+    write(places, y);
+  }
+
+ private:
+  struct Place {
+    Index channel;
+    Index first;
+  };
+
+  /// A segment past the last starts past the last output.
+  [[nodiscard]] Place place_of(Index segment) const {
+    if (across_channels_)
+      return {segment % signals_.channels(), segment / signals_.channels() * length_};
+    const Index channel = std::min(segment / per_channel_, signals_.channels() - 1);
+    return {channel, (segment - channel * per_channel_) * length_};
+  }
+
+  void read(const Place* places, Lags lags, Lanes<T>* window) const {
+    const int count = length_ + lags.size() - 1;
+    const Index oldest = signals_.first_time - (lags.end - 1);
+    const auto inside = [&](Place place) { return signals_.holds(oldest + place.first, count); };
+    if (std::all_of(places, places + width, inside)) {
+      const T* x[width];
+      for (int lane = 0; lane < width; ++lane)
+        x[lane] = &signals_.x(places[lane].channel, oldest + places[lane].first);
+      return read_inside(x, signals_.x.stride[1], count, window);
+    }
+    for (int lane = 0; lane < width; ++lane) {
+      const auto [channel, first] = places[lane];
+      for (int k = 0; k < count; ++k)
+        set_lane(window[k], lane, signals_.sample(channel, oldest + first + k));
+    }
+  }
+
+  static void read_inside(const T* const* x, Index stride, int count, Lanes<T>* window) {
+    if constexpr (!is_complex<T>) {
+      for (int k = 0; stride == 1 && k < count; k += width) {
+        Vector<T> square[width];
+        for (int lane = 0; lane < width; ++lane) square[lane] = load_first(x[lane] + k, count - k);
+        transpose<T>(square);
+        std::copy_n(square, width, window + k);
+      }
+      if (stride == 1) return;
+    }
+    for (int k = 0; k < count; ++k) {
+      for (int lane = 0; lane < width; ++lane) set_lane(window[k], lane, x[lane][k * stride]);
+    }
+  }
+
+  void write(const Place* places, const Lanes<T>* y) const {
+    T* to[width];
+    int counts[width];
+    for (int lane = 0; lane < width; ++lane) {
+      const auto [channel, first] = places[lane];
+      counts[lane] = static_cast<int>(std::clamp<Index>(signals_.length() - first, 0, length_));
+      to[lane] = &signals_.y(channel, counts[lane] > 0 ? first : 0);
+    }
+    const Index stride = signals_.y.stride[1];
+    if constexpr (!is_complex<T>) {
+      for (int n = 0; stride == 1 && n < length_; n += width) {
+        Vector<T> square[width];
+        std::copy_n(y + n, width, square);
+        transpose<T>(square);
+        for (int lane = 0; lane < width; ++lane) {
+          if (n < counts[lane]) store_first(to[lane] + n, counts[lane] - n, square[lane]);
+        }
+      }
+      if (stride == 1) return;
+    }
+    for (int n = 0; n < length_; ++n) {
+      for (int lane = 0; lane < width; ++lane) {
+        if (n < counts[lane]) to[lane][n * stride] = lane_of<T>(y[n], lane);
+      }
+    }
+  }
+
+  const Packed<T>& series_;
+  const Signals<T>& signals_;
+  bool across_channels_;
+  Index per_channel_;
+  int length_;
+};
+
+}  // namespace
+
+template <class T>
+void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals) {
+  constexpr int min_blocks_per_worker = 1 << 12;  // summed over its outputs
+  const int workers = worker_count(exec, signals.y.size(), min_blocks_per_worker / series.blocks);
+  const Segments<T> segments(series, signals, workers);
+  for_each_share(exec, "karyon::volterra::filter_rows", segments.groups(), workers,
+                 [&](Share share) {
+                   for (Index group = share.begin; group < share.end; ++group)
+                     segments.filter(group);
+                 });
+}
+
+#define KARYON_INSTANTIATE(T) \
+  template void filter_rows_on_host(Executor, const Packed<T>&, const Signals<T>&);
+KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
+#undef KARYON_INSTANTIATE
+
+}  // namespace karyon::detail::volterra_kernels

@@ -1,0 +1,56 @@
+// The shape in which a series is held, and the algorithm that it is meant for.
+#pragma once
+
+#include <karyon/detail/complex.hpp>
+#include <karyon/volterra/terms.hpp>
+
+#include "support/execution.hpp"
+#include "volterra/nest.hpp"
+
+// Each file instantiates its templates with this list.
+#define KARYON_FOR_EACH_VOLTERRA_NUMBER(MACRO) \
+  MACRO(float)                                 \
+  MACRO(double)                                \
+  MACRO(Complex<float>) MACRO(Complex<double>) MACRO(std::uint32_t) MACRO(std::uint64_t)
+
+namespace karyon::detail::volterra_kernels {
+
+/// The longest row, whose samples a thread keeps in registers. Types that gain little from long
+/// rows have short ones, because each length has its own code.
+template <class T>
+inline constexpr int device_row_width = std::is_floating_point_v<T> ? 16 : 8;
+template <class T>
+inline constexpr int host_row_width = std::is_floating_point_v<T> ? 12 : 4;
+
+/// The coefficients in the widest load of a GPU thread.
+template <class T>
+inline constexpr int row_packet = 16 / sizeof(T);
+
+/// The most lags, from the first to the last, whose samples are staged in scratch or on the stack.
+template <class T>
+inline constexpr int max_staged_span = is_complex<T> ? 1024 : 2048;
+
+/// The longest side of a cube that is unrolled whole, and the longest span of such cubes.
+inline constexpr int max_unrolled_side = 16;
+inline constexpr int max_unrolled_span = 256;
+
+enum class Method { rows, tiles, unrolled };
+
+struct Outline {
+  Nest nests[4];  ///< by order; that of an absent or empty kernel has no blocks
+  Method method = Method::rows;
+  int memory = 1;
+  int least_delay = 0;  ///< what the nests' lags count from
+  int span = 1;         ///< the nests' lags are below this
+  int blocks = 0;
+  Index size = 0;
+};
+
+/// The largest delay plus extent of any axis.
+template <class T>
+Index memory_of(const VolterraTerms<T>& terms);
+
+template <class T>
+Outline outline_of(Executor exec, const VolterraTerms<T>& terms, bool baseband);
+
+}  // namespace karyon::detail::volterra_kernels
