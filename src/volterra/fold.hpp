@@ -45,7 +45,8 @@ class Source {
   }
 
   template <bool IsCube>
-  [[nodiscard]] KOKKOS_FUNCTION T folded(Fold fold, Index channel, LagTriple lags) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T folded(Fold fold, Index channel,
+                                                     LagTriple lags) const {
     const auto [i, j, l] = lags;
     const auto k = [&](int a, int b, int c) { return entry<IsCube>(channel, a, b, c); };
     if (fold == Fold::none) return k(i, j, l);

@@ -151,7 +151,7 @@ struct Nest {
   }
 
   /// The lags of a block's coefficient number `place`. Those of padding lie outside the block.
-  [[nodiscard]] KOKKOS_FUNCTION LagTriple lags_at(const Block& block, int place) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION LagTriple lags_at(const Block& block, int place) const {
     if (is(Packing::Kind::cube)) {
       const int l = order >= 2 ? inner.begin + pop_largest_lag(place, order) : 0;
       const int j = order == 3 ? inner.begin + pop_largest_lag(place, 2) : 0;
