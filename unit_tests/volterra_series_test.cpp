@@ -122,12 +122,12 @@ TEST_P(VolterraTerms, DelaysGiveTheResultsOfCuPy) {
 }
 
 TEST_P(VolterraTerms, BasebandConjugatesTheLastFactor) {
-  using Z = std::complex<double>;
-  const auto x = array_of<Z>({Z(1, 2)}, 1, 1);
-  const std::array plain{Z(1, 2), Z(-3, 4), Z(-11, -2)};
-  const std::array conjugated{Z(1, 2), Z(5, 0), Z(5, 10)};
+  using Sample = std::complex<double>;
+  const auto x = array_of<Sample>({Sample(1, 2)}, 1, 1);
+  const std::array plain{Sample(1, 2), Sample(-3, 4), Sample(-11, -2)};
+  const std::array conjugated{Sample(1, 2), Sample(5, 0), Sample(5, 10)};
   for (int order = 1; order <= 3; ++order) {
-    Model<Z> model = only<Z>(order, {array_of<Z>({1}, 1, 1, 1, 1)});
+    Model<Sample> model = only<Sample>(order, {array_of<Sample>({1}, 1, 1, 1, 1)});
     EXPECT_EQ(one_shot(model, x)(0, 0), plain[order - 1]);
     model.baseband = true;
     EXPECT_EQ(one_shot(model, x)(0, 0), conjugated[order - 1]);
