@@ -108,8 +108,8 @@ void filter_once(Executor exec, const VolterraTerms<T>& terms, const Outline& ou
   filter(exec, series, signals, storage.partial_sums(memory.data()));
 }
 
-#define KARYON_INSTANTIATE(T)                                              \
-  template void filter(Executor, const Packed<T>&, const Signals<T>&, T*); \
+#define KARYON_INSTANTIATE(T)                                                                 \
+  template void filter(Executor, const Packed<T>&, const Signals<T>&, std::add_pointer_t<T>); \
   template void filter_once(Executor, const VolterraTerms<T>&, const Outline&, const Signals<T>&);
 KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
 #undef KARYON_INSTANTIATE
