@@ -1,7 +1,7 @@
 # Argument checks and the choice of algorithm, which ask whether the build has a GPU.
 set(dispatch_sources
     cholesky/cholesky.cpp
-    conv2d/conv2d.cpp
+    conv2d/choice.cpp
     histogram/fit.cpp
     histogram/schedule.cpp
     polynomial/polynomial.cpp
@@ -13,7 +13,8 @@ set(device_sources
     cholesky/device_grid_columns.cpp
     cholesky/device_grid_matrices.cpp
     cholesky/device_registers.cpp
-    conv2d/device_convolve.cpp
+    conv2d/device_direct.cpp
+    conv2d/device_product.cpp
     histogram/device_column.cpp
     histogram/device_range.cpp
     histogram/device_scratch.cpp
@@ -41,6 +42,8 @@ set(host_sources
 # What every back end shares.
 set(common_sources
     cholesky/general.cpp
+    conv2d/checks.cpp
+    conv2d/conv2d.cpp
     conv2d/general.cpp
     conv2d/pack_filter.cpp
     histogram/axes.cpp
@@ -67,6 +70,10 @@ set(common_sources
     volterra/plan.cpp
     volterra/volterra.cpp)
 
+if(KARYON_KOKKOS_KERNELS)
+  list(APPEND common_sources conv2d/blas.cpp)
+endif()
+
 function(karyon_add_library target)
   add_library(${target} ${ARGN})
   karyon_configure(${target})
@@ -75,6 +82,10 @@ function(karyon_add_library target)
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos)
+  if(KARYON_KOKKOS_KERNELS)
+    target_compile_definitions(${target} PRIVATE KARYON_HAS_KOKKOS_KERNELS)
+    target_link_libraries(${target} PRIVATE ${KARYON_KOKKOS_KERNELS})
+  endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 

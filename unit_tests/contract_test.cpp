@@ -30,6 +30,15 @@ class Contract : public OnEverySpace {
                  "karyon::" + family + "::", waits);
   }
 
+  template <class Space>
+  static void expect_a_plans_promises(const Space& exec, const std::string& family,
+                                      const std::function<void()>& call) {
+    expect_promises(exec, family, call);
+    const Events events = record(call);
+    exec.fence();
+    EXPECT_TRUE(events.allocations.empty() && events.fences.empty());
+  }
+
   static void check_events(const Events& events, std::uint32_t instance, const std::string& prefix,
                            bool waits) {
     for (const auto* list : {&events.kernels, &events.regions, &events.allocations}) {
@@ -140,12 +149,7 @@ TEST_P(Contract, AVolterraPlanNeitherAllocatesNorWaits) {
           [&] { plan.apply(exec, x.view(), y.view(), VolterraMode::causal); },
           [&] { plan.stream(exec, x.view(), y.view()); },
           [&] { plan.set_coefficients(exec, series); }, [&] { plan.reset(exec); }};
-      for (const auto& call : calls) {
-        expect_promises(exec, "volterra", call);
-        const Events events = record(call);
-        EXPECT_TRUE(events.allocations.empty() && events.fences.empty());
-      }
-      exec.fence();
+      for (const auto& call : calls) expect_a_plans_promises(exec, "volterra", call);
     }
   });
 }
@@ -157,6 +161,19 @@ TEST_P(Contract, Conv2d) {
       const auto w = place(exec, zeros<float>(3, channels, 3, 3));
       const auto y = place(exec, zeros<float>(2, 3, 7, 7));
       expect_promises(exec, "conv2d", [&] { conv2d(exec, x.view(), w.view(), y.view()); });
+    }
+  });
+}
+
+TEST_P(Contract, AConv2dPlanNeitherAllocatesNorWaits) {
+  with_own_instance([]<class Space>(const Space& exec) {
+    const auto x = place(exec, zeros<float>(2, 2, 9, 9));
+    const auto w = place(exec, zeros<float>(3, 2, 3, 3));
+    const auto y = place(exec, zeros<float>(2, 3, 7, 7));
+    for (const auto method : {Conv2dMethod::direct, Conv2dMethod::implicit_gemm}) {
+      Conv2dPlan<float, Space> plan(exec, w.view(), {.method = method});
+      expect_a_plans_promises(exec, "conv2d", [&] { plan.apply(exec, x.view(), y.view()); });
+      expect_a_plans_promises(exec, "conv2d", [&] { plan.set_filter(exec, w.view()); });
     }
   });
 }

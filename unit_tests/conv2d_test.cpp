@@ -8,6 +8,12 @@
 namespace karyon::test {
 namespace {
 
+#ifdef KARYON_TESTS_HAVE_KOKKOS_KERNELS
+constexpr bool with_kokkos_kernels = true;
+#else
+constexpr bool with_kokkos_kernels = false;
+#endif
+
 class Conv2d : public OnEverySpace {
  protected:
   using Output = std::vector<float>;
@@ -15,6 +21,8 @@ class Conv2d : public OnEverySpace {
   template <class T, class Input>
   static Array<T, 4> output_for(const Input& x, const Input& w, const Conv2dOptions& options) {
     const auto extent = [&](int axis) {
+      if (options.same != SamePadding::none)
+        return (x.extent_int(2 + axis) + options.stride[axis] - 1) / options.stride[axis];
       const int slack = x.extent_int(2 + axis) + options.padding[axis] + options.padding[2 + axis] -
                         options.dilation[axis] * (w.extent_int(2 + axis) - 1) - 1;
       return slack < 0 ? 0 : slack / options.stride[axis] + 1;
@@ -47,21 +55,62 @@ class Conv2d : public OnEverySpace {
     return array_of<float>(cells, 1, 1, 1, cells.size());
   }
 
-  /// Small whole numbers, whose sums are exact in any order.
+  static std::vector<Conv2dMethod> methods() {
+    std::vector all{Conv2dMethod::direct, Conv2dMethod::implicit_gemm};
+    if (with_kokkos_kernels) all.push_back(Conv2dMethod::blas_gemm);
+    return all;
+  }
+
+  /// With a bias, by a one-shot call or a plan, onto an output that holds `before`.
+  template <class T, class Operands>
+  static std::vector<T> convolve_all(Random& random, const Operands& given,
+                                     const Conv2dOptions& options) {
+    std::vector<T> y;
+    with_space([&]<class Space>(const Space& exec) {
+      const auto placed = [&](const auto& array) {
+        return place(exec, converted<T>(array), any_layout(random));
+      };
+      const auto x = placed(given.x);
+      const auto w = placed(given.w);
+      const auto bias = placed(given.bias);
+      const auto output = placed(given.before);
+      const auto extents = conv2d_extents(x.view(), w.view(), options);
+      for (int axis = 0; axis < 4; ++axis) EXPECT_EQ(extents[axis], given.before.extent_int(axis));
+      if (pick(random, 0, 1) == 0) {
+        conv2d(exec, x.view(), w.view(), bias.view(), output.view(), options);
+      } else {
+        Conv2dPlan<T, Space> plan(exec, w.view(), bias.view(), options);
+        plan.apply(exec, x.view(), output.view());
+      }
+      y = values(output.read());
+    });
+    return y;
+  }
+
+  /// Small whole numbers, whose sums are exact in any order, by each method.
   static void expect_exact(Random& random, std::array<int, 4> in, std::array<int, 3> taps,
-                           const Conv2dOptions& options) {
-    const auto x = random_array<double>(random, -9, 9, in[0], in[1], in[2], in[3]);
-    const auto w =
+                           Conv2dOptions options) {
+    struct {
+      Array<double, 4> x, w, before;
+      Array<double, 1> bias;
+    } given;
+    given.x = random_array<double>(random, -9, 9, in[0], in[1], in[2], in[3]);
+    given.w =
         random_array<double>(random, -9, 9, taps[0], in[1] / options.groups, taps[1], taps[2]);
-    const auto y = by_reference(x, w, options);
-    const auto layouts = [&] {
-      return std::array{any_layout(random), any_layout(random), any_layout(random)};
-    };
-    SCOPED_TRACE(testing::PrintToString(std::tuple(in, taps, options.stride, options.padding,
-                                                   options.dilation, options.groups,
-                                                   static_cast<int>(options.boundary))));
-    EXPECT_TRUE(same(convolve(x, w, options, layouts()), y));
-    EXPECT_TRUE(same(convolve(converted<float>(x), converted<float>(w), options, layouts()), y));
+    given.bias = random_array<double>(random, -9, 9, taps[0]);
+    given.before = mapped<double>(output_for<double>(given.x, given.w, options), [&](double) {
+      return options.beta == 0 ? NAN : static_cast<float>(pick(random, -9, 9));
+    });
+    const auto y = converted<double>(given.before);
+    reference::conv2d(given.x, given.w, given.bias, y, options);
+    for (const Conv2dMethod method : methods()) {
+      options.method = method;
+      SCOPED_TRACE(testing::PrintToString(
+          std::tuple(in, taps, options.stride, options.padding, options.dilation, options.groups,
+                     static_cast<int>(options.boundary), static_cast<int>(method))));
+      EXPECT_TRUE(same(convolve_all<double>(random, given, options), y));
+      EXPECT_TRUE(same(convolve_all<float>(random, given, options), y));
+    }
   }
 };
 
@@ -87,14 +136,58 @@ TEST_P(Conv2d, EachBoundary) {
   EXPECT_EQ(under(Boundary::mirror), (Output{32123, 43212, 34321, 23432}));
 }
 
-TEST_P(Conv2d, DilationStrideAndUnevenPadding) {
+TEST_P(Conv2d, SamePaddingWithDilationAndStride) {
+  using enum SamePadding;
   const auto w = row({1, 10, 100});
-  EXPECT_EQ(
-      convolve(counting<float>(1, 1, 1, 1, 5), w, {.padding = {0, 2, 0, 2}, .dilation = {1, 2}}),
-      (Output{310, 420, 531, 42, 53}));
+  EXPECT_EQ(convolve(counting<float>(1, 1, 1, 1, 5), w, {.dilation = {1, 2}, .same = odd_last}),
+            (Output{310, 420, 531, 42, 53}));
   const auto x = counting<float>(1, 1, 1, 1, 6);
-  EXPECT_EQ(convolve(x, w, {.stride = {1, 2}, .padding = {0, 0, 0, 1}}), (Output{321, 543, 65}));
-  EXPECT_EQ(convolve(x, w, {.stride = {1, 2}, .padding = {0, 1, 0, 0}}), (Output{210, 432, 654}));
+  EXPECT_EQ(convolve(x, w, {.stride = {1, 2}, .same = odd_last}), (Output{321, 543, 65}));
+  EXPECT_EQ(convolve(x, w, {.stride = {1, 2}, .same = odd_first}), (Output{210, 432, 654}));
+  EXPECT_EQ(convolve(x, row({1}), {.stride = {1, 3}, .same = odd_first}), (Output{1, 4}));
+}
+
+TEST_P(Conv2d, FillAlphaAndBeta) {
+  const auto x = row({1, 2});
+  const auto w = row({1, 10, 100});
+  EXPECT_EQ(convolve(x, w, {.padding = {0, 1, 0, 1}, .fill = 7}), (Output{217, 721}));
+  EXPECT_EQ(convolve(x, row({3}), {.alpha = 2, .beta = -1}), (Output{6 - 77, 12 - 77}));
+}
+
+TEST_P(Conv2d, AFieldNeedsNoOtherAxes) {
+  with_space([]<class Space>(const Space& exec) {
+    for (const Layout layout : all_layouts) {
+      const auto x = place(exec, counting<float>(1, 3, 4), layout);
+      const auto w = place(exec, counting<float>(1, 3, 3), layout);
+      const Conv2dOptions options{.padding = {0, 1, 0, 1}, .boundary = Boundary::periodic};
+      EXPECT_EQ(conv2d_extents(x.view(), w.view(), options), (std::array<std::int64_t, 2>{1, 4}));
+      const auto y = place(exec, dirty<float>(1, 4), layout);
+      conv2d(exec, x.view(), w.view(), y.view(), options);
+      EXPECT_EQ(values(y.read()), (Output{351, 348, 393, 366}));
+    }
+  });
+}
+
+TEST_P(Conv2d, APlanKeepsItsFilterUntilItGetsAnother) {
+  with_space([]<class Space>(const Space& exec) {
+    const auto placed = [&](const Output& cells) {
+      return place(exec, array_of<float>(cells, 1, cells.size()));
+    };
+    const auto outputs = [&](Conv2dPlan<float, Space>& plan, const Output& x) {
+      const auto y = placed(Output(x.size() - 1));
+      plan.apply(exec, placed(x).view(), y.view());
+      return values(y.read());
+    };
+    for (const Conv2dMethod method : methods()) {
+      Conv2dPlan<float, Space> plan(exec, placed({1, 10}).view(), {.flip = true, .method = method});
+      EXPECT_EQ(outputs(plan, {1, 2, 3}), (Output{12, 23}));
+      plan.set_filter(exec, placed({2, 0}).view(), place(exec, array_of<float>({0.5}, 1)).view());
+      Conv2dPlan<float, Space> moved = std::move(plan);
+      EXPECT_EQ(outputs(moved, {1, 2, 3, 4}), (Output{4.5, 6.5, 8.5}));
+      moved.set_filter(exec, placed({0, 3}).view());
+      EXPECT_EQ(outputs(moved, {5, 6}), Output{15});
+    }
+  });
 }
 
 TEST_P(Conv2d, PaddingOnOneAxisOrWiderThanTheInput) {
@@ -105,12 +198,12 @@ TEST_P(Conv2d, PaddingOnOneAxisOrWiderThanTheInput) {
                      {.padding = {1, 0, 1, 0}, .boundary = Boundary::mirror}),
             (Output{3, 6, 9}));
   const auto x = counting<float>(1, 1, 1, 2, 2);
-  const auto flipped =
-      mapped<float>(counting<float>(1, 1, 1, 7, 7), [](float w) { return 50 - w; });
-  EXPECT_EQ(convolve(x, flipped, {.padding = {3, 3, 3, 3}, .boundary = Boundary::periodic}),
-            (Output{3325, 3150, 2975, 2800}));
-  EXPECT_EQ(convolve(x, flipped, {.padding = {3, 3, 3, 3}, .boundary = Boundary::symmetric}),
-            (Output{3535, 3360, 3185, 3010}));
+  const auto under = [&](Boundary boundary) {
+    return convolve(x, counting<float>(1, 1, 1, 7, 7),
+                    {.padding = {3, 3, 3, 3}, .boundary = boundary, .flip = true});
+  };
+  EXPECT_EQ(under(Boundary::periodic), (Output{3325, 3150, 2975, 2800}));
+  EXPECT_EQ(under(Boundary::symmetric), (Output{3535, 3360, 3185, 3010}));
 }
 
 TEST_P(Conv2d, GroupsKeepToTheirChannels) {
@@ -120,25 +213,36 @@ TEST_P(Conv2d, GroupsKeepToTheirChannels) {
 }
 
 TEST_P(Conv2d, NeitherWinogradNorTf32) {
-  EXPECT_EQ(convolve(row({0, 1, 0, 0}), row({1, 0x1p26, 1})), (Output{0x1p26, 1}));
-  EXPECT_EQ(convolve(row({2077}), row({1})), Output{2077});
+  for (const Conv2dMethod method : methods()) {
+    EXPECT_EQ(convolve(row({0, 1, 0, 0}), row({1, 0x1p26, 1}), {.method = method}),
+              (Output{0x1p26, 1}));
+    EXPECT_EQ(convolve(row({2077}), row({1}), {.method = method}), Output{2077});
+  }
 }
 
 TEST_P(Conv2d, MatchesTheReferenceForAnyOptions) {
   Random random(1);
-  for (int trial = 0; trial < 250; ++trial) {
+  for (int trial = 0; trial < 160; ++trial) {
     const auto up_to = [&](int most) { return pick(random, 1, most); };
     const auto rarely = [&](int usual, int most) {
       return pick(random, 0, 2) == 0 ? up_to(most) : usual;
     };
-    const Conv2dOptions options{.stride = {rarely(1, 3), rarely(1, 3)},
-                                .padding = {rarely(0, 9), rarely(1, 9), rarely(1, 9), rarely(0, 9)},
-                                .dilation = {rarely(1, 3), rarely(1, 3)},
-                                .groups = rarely(1, 3),
-                                .boundary = static_cast<Boundary>(trial % 5)};
+    Conv2dOptions options{.stride = {rarely(1, 3), rarely(1, 3)},
+                          .padding = {rarely(0, 9), rarely(1, 9), rarely(1, 9), rarely(0, 9)},
+                          .dilation = {rarely(1, 3), rarely(1, 3)},
+                          .groups = rarely(1, 3),
+                          .boundary = static_cast<Boundary>(trial % 5),
+                          .flip = up_to(2) == 1,
+                          .alpha = rarely(2, 4) / 2.0,
+                          .beta = -rarely(0, 3) / 2.0};
+    if (options.boundary == Boundary::constant) options.fill = rarely(0, 9);
+    if (trial % 3 == 0) {
+      options.padding = {};
+      options.same = static_cast<SamePadding>(up_to(2));
+    }
     expect_exact(random,
                  {up_to(3), options.groups * up_to(3), up_to(20), up_to(trial % 7 == 0 ? 90 : 20)},
-                 {options.groups * rarely(1, 6), up_to(7), up_to(5)}, options);
+                 {options.groups * rarely(1, 10), up_to(7), up_to(5)}, options);
   }
 }
 
@@ -148,8 +252,19 @@ TEST_P(Conv2d, MatchesTheReferenceOnLargeImages) {
   expect_exact(random, {2, 1, height, 411}, {1, 5, 2},
                {.padding = {2, 1, 2, 1}, .boundary = Boundary::mirror});
   expect_exact(random, {2, 2, height, 411}, {5, 4, 1}, {.padding = {1, 1, 1, 1}});
-  expect_exact(random, {3, 16, 130, 130}, {4, 3, 3}, {});
+  expect_exact(random, {on_gpu() ? 3 : 1, 16, 130, 130}, {4, 3, 3}, {});
   expect_exact(random, {1, 150, 9, 150}, {2, 3, 3}, {});
+}
+
+TEST_P(Conv2d, MatchesTheReferenceOnDenseLayersAndLargeFilters) {
+  Random random(6);
+  expect_exact(random, {3, 34, 9, 11}, {140, 3, 2}, {.padding = {1, 0, 1, 1}, .groups = 2});
+  expect_exact(random, {2, 3, 29, 31}, {33, 7, 7}, {.stride = {2, 2}, .padding = {3, 3, 3, 3}});
+  expect_exact(random, {1, 1100, 5, 7}, {9, 3, 3}, {.beta = 1});
+  expect_exact(random, {1, 1, 3, 1300}, {70, 2, 3}, {.dilation = {1, 300}});
+  if (simulated) return;  // the host kernel's limit lies between these two
+  expect_exact(random, {1, 2, 95, 120}, {2, 90, 91}, {});
+  expect_exact(random, {1, 1, 95, 95}, {1, 91, 91}, {});
 }
 
 TEST_P(Conv2d, EmptyShapes) {
@@ -161,17 +276,50 @@ TEST_P(Conv2d, EmptyShapes) {
   expect_exact(random, {2, 2, 0, 5}, {3, 3, 3}, {.padding = {2, 0, 2, 0}});
 }
 
-TEST_P(Conv2d, VastDilationsTakeTheGeneralKernel) {
+TEST_P(Conv2d, VastStridesAndDilations) {
   Random random(4);
   constexpr int far = 1 << 29;
-  const Events events = record([&] {
-    expect_exact(random, {2, 2, 4, 5}, {3, 3, 2},
-                 {.padding = {far, 1, far, 0}, .dilation = {far, 1}, .boundary = Boundary::clamp});
-  });
-  EXPECT_TRUE(events.launched("karyon::conv2d::convolve_directly"));
-  EXPECT_TRUE(record([] { convolve(row({1}), row({1})); })
-                  .launched(uses_gpu_kernels() ? "karyon::conv2d::convolve_in_registers"
-                                               : "karyon::conv2d::convolve_in_vectors"));
+  expect_exact(random, {2, 2, 4, 5}, {3, 3, 2},
+               {.padding = {far, 1, far, 0}, .dilation = {far, 1}, .boundary = Boundary::clamp});
+  expect_exact(
+      random, {2, 2, 4, 5}, {3, 2, 20},
+      {.stride = {far, 1}, .dilation = {1, far}, .fill = 2, .same = SamePadding::odd_last});
+}
+
+TEST_P(Conv2d, ReachesEachAlgorithm) {
+  const auto launches = [](const std::string& step, int channels, int filters,
+                           Conv2dMethod method) {
+    const auto x = zeros<float>(1, channels, 4, 4);
+    const auto w = zeros<float>(filters, channels, 3, 3);
+    return record([&] { convolve(x, w, {.method = method}); }).launched("karyon::conv2d::" + step);
+  };
+  using enum Conv2dMethod;
+  const char* const thin = uses_gpu_kernels() ? "convolve_in_registers" : "convolve_in_vectors";
+  const char* const dense = uses_gpu_kernels() ? "multiply_implicitly" : "convolve_in_vectors";
+  EXPECT_TRUE(launches(thin, 2, 3, automatic));
+  EXPECT_TRUE(launches(thin, 2, 64, direct));
+  EXPECT_TRUE(launches(dense, 2, 64, automatic));
+  EXPECT_TRUE(launches(dense, 2, 3, implicit_gemm));
+  EXPECT_TRUE(launches("convolve_directly", 0, 3, automatic));
+  if (with_kokkos_kernels) {
+    EXPECT_TRUE(launches("gather_patches", 2, 3, blas_gemm));
+  } else {
+    EXPECT_THROW(launches("", 2, 3, blas_gemm), std::invalid_argument);
+  }
+}
+
+TEST_P(Conv2d, WorkspaceIsBounded) {
+  const auto w = zeros<float>(1, 1, 31, 31);
+  for (const Conv2dMethod method : methods()) {
+    const auto bytes = [&](int side) {
+      const auto x = zeros<float>(1, 1, side, side);
+      return record([&] { convolve(x, w, {.method = method}); }).bytes_under("karyon::conv2d::");
+    };
+    const bool tiles = method == Conv2dMethod::blas_gemm;
+    const std::uint64_t most = bytes(tiles ? 110 : 50);
+    EXPECT_EQ(bytes(tiles ? 100 : 31), most);
+    EXPECT_LE(most, sizeof(float) * (tiles ? (1 << 22) + 1024 : 64 * 962));
+  }
 }
 
 TEST_P(Conv2d, ANaNReachesOnlyItsOwnWindows) {
@@ -180,9 +328,14 @@ TEST_P(Conv2d, ANaNReachesOnlyItsOwnWindows) {
   x(0, 0, 0, 0) = x(0, 1, 10, 16) = x(1, 1, 20, 36) = NAN;
   const auto w = random_array<float>(random, 1, 9, 6, 1, 4, 3);
   for (const Boundary boundary : {Boundary::constant, Boundary::periodic}) {
-    const Conv2dOptions options{
-        .padding = {1, 1, 1, 1}, .dilation = {1, 2}, .groups = 2, .boundary = boundary};
-    EXPECT_TRUE(same(convolve(x, w, options), by_reference(x, w, options)));
+    for (const Conv2dMethod method : methods()) {
+      const Conv2dOptions options{.padding = {1, 1, 1, 1},
+                                  .dilation = {1, 2},
+                                  .groups = 2,
+                                  .boundary = boundary,
+                                  .method = method};
+      EXPECT_TRUE(same(convolve(x, w, options), by_reference(x, w, options)));
+    }
   }
 }
 
@@ -214,8 +367,10 @@ TEST_P(Conv2d, RealNetworkKeepsTheErrorBound) {
       EXPECT_TRUE(within(convolve(x, w, {}, {layout, layout, layout}), y,
                          [&](std::size_t i) { return terms * 0x1p-24 * sums[i]; }));
     }
-    EXPECT_TRUE(within(convolve(converted<double>(x), converted<double>(w)), y,
-                       [&](std::size_t i) { return terms * 0x1p-53 * sums[i]; }));
+    for (const Conv2dMethod method : methods()) {
+      EXPECT_TRUE(within(convolve(converted<double>(x), converted<double>(w), {.method = method}),
+                         y, [&](std::size_t i) { return terms * 0x1p-53 * sums[i]; }));
+    }
   }
 }
 

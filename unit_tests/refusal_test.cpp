@@ -249,6 +249,25 @@ TEST_F(Refusal, VolterraPlan) {
   expect_refusal("karyon::VolterraPlan: this plan was moved from", reset);
 }
 
+TEST_F(Refusal, Conv2dPlan) {
+  using Plan = Conv2dPlan<float, Kokkos::DefaultHostExecutionSpace>;
+  const auto w = at<float>(200, 2, 4, 3, 3);
+  expect_refusal("karyon::Conv2dPlan: groups is 4; expected a divisor of the 2 filters",
+                 [&] { Plan(exec, w, {.groups = 4}); });
+  Plan plan(exec, w);
+  expect_refusal(
+      "karyon::Conv2dPlan::apply: filter has extents (2, 4, 3, 3); expected (2, 1, 3, 3)",
+      [&] { plan.apply(exec, at<float>(0, 5, 5), at<float>(400, 3, 3)); });
+  expect_refusal("karyon::Conv2dPlan::apply: output overlaps input",
+                 [&] { plan.apply(exec, at<float>(0, 1, 4, 5, 5), at<float>(99, 1, 2, 3, 3)); });
+  expect_refusal(
+      "karyon::Conv2dPlan::set_filter: filter has extents (2, 4, 3, 1); expected (2, 4, 3, 3)",
+      [&] { plan.set_filter(exec, at<float>(200, 2, 4, 3, 1)); });
+  const auto set_filter = [&] { plan.set_filter(exec, w); };
+  const Plan moved = std::move(plan);
+  expect_refusal("karyon::Conv2dPlan: this plan was moved from", set_filter);
+}
+
 TEST_F(Refusal, Conv2d) {
   const auto x = at<float>(0, 1, 4, 5, 5);
   const auto w = at<float>(200, 2, 4, 3, 3);
@@ -271,6 +290,21 @@ TEST_F(Refusal, Conv2d) {
                  [&] { conv2d(exec, x, w, at<float>(99, 1, 2, 3, 3)); });
   expect_refusal("karyon::conv2d: output overlaps filter",
                  [&] { conv2d(exec, x, w, at<float>(271, 1, 2, 3, 3)); });
+  expect_refusal("karyon::conv2d: padding[1] is 2; expected 0, because same is set",
+                 with({.padding = {0, 2, 0, 0}, .same = SamePadding::odd_last}));
+  expect_refusal("karyon::conv2d: fill is 3; expected 0, because boundary is not constant",
+                 with({.boundary = Boundary::clamp, .fill = 3}));
+  expect_refusal("karyon::conv2d: same is 3;", with({.same = static_cast<SamePadding>(3)}));
+  expect_refusal("karyon::conv2d: method is -1;", with({.method = static_cast<Conv2dMethod>(-1)}));
+  expect_refusal("karyon::conv2d: bias has extents (3); expected (2)",
+                 [&] { conv2d(exec, x, w, at<float>(300, 3), y); });
+  expect_refusal("karyon::conv2d: output overlaps bias",
+                 [&] { conv2d(exec, x, w, at<float>(399, 2), y); });
+  expect_refusal("karyon::conv2d: output has extents (5, 5); expected (3, 4)", [&] {
+    conv2d(exec, at<float>(0, 5, 5), at<float>(200, 3, 2), at<float>(400, 5, 5));
+  });
+  expect_refusal("karyon::conv2d_extents: groups is 0;",
+                 [&] { conv2d_extents(x, w, {.groups = 0}); });
   expect_refusal("karyon::conv2d: filter has 0 taps",
                  [&] { conv2d(exec, x, at<float>(200, 2, 4, 0, 3), y); });
   expect_refusal("karyon::conv2d: input has planes of 0 x 5 cells", [&] {

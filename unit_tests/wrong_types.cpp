@@ -50,6 +50,10 @@ void call_with_wrong_types() {
   const karyon::VolterraSeries<int> integer_series{.constant = 0.5};
   // expect: must be rank-4 Views
   karyon::conv2d(exec, images, View<float**>(), images);
+  // expect: bias must be a rank-1 View
+  karyon::conv2d(exec, images, images, View<double*>(), images);
+  // expect: filter must be a View of the plan's scalar
+  const karyon::Conv2dPlan<double> plan(exec, images);
   // expect: with a Modulus
   karyon::negacyclic_multiply(exec, rows, rows, rows, karyon::Modulus{17});
   // expect: the first argument must be an execution space instance

@@ -1,33 +1,42 @@
+// 2-D cross-correlation and convolution, as ONNX Conv defines them.
 #pragma once
 
-#include <karyon/conv2d/options.hpp>
-#include <karyon/detail/arguments.hpp>
+#include <karyon/conv2d/plan.hpp>
 
 namespace karyon {
-namespace detail {
-
-template <class T>
-void conv2d(Executor exec, Strided<const T, 4> input, Strided<const T, 4> filter,
-            Strided<T, 4> output, const Conv2dOptions& options);
-
-}  // namespace detail
 
 /// Cross-correlates `input` (n, c, h, w) with `filter` (k, c / groups, r, s) into `output`
-/// (n, k, p, q), as ONNX Conv does: p = (h + top + bottom - dilation (r - 1) - 1) / stride + 1.
+/// (n, k, p, q), where p = (h + top + bottom - dilation (r - 1) - 1) / stride + 1. Or a field
+/// (h, w) with (r, s) into (p, q).
 template <class Space, class Input, class Filter, class Output>
 void conv2d(const Space& exec, const Input& input, const Filter& filter, const Output& output,
             const Conv2dOptions& options = {}) {
-  constexpr bool views_fit =
-      detail::InputOf<Input, 4, float, double> && detail::InputOf<Filter, 4, float, double> &&
-      detail::OutputOf<Output, 4, float, double> && detail::SameScalar<Input, Filter, Output>;
+  detail::conv2d_views(exec, input, filter, output, options);
+}
+
+/// The same, plus `bias` (k).
+template <class Space, class Input, class Filter, class Bias, class Output,
+          std::enable_if_t<Kokkos::is_view<Output>::value, int> = 0>
+void conv2d(const Space& exec, const Input& input, const Filter& filter, const Bias& bias,
+            const Output& output, const Conv2dOptions& options = {}) {
+  detail::conv2d_views(exec, input, filter, output, options, bias);
+}
+
+/// The extents of the output: (n, k, p, q), or (p, q) for a field.
+template <class Input, class Filter>
+auto conv2d_extents(const Input& input, const Filter& filter, const Conv2dOptions& options = {}) {
+  constexpr bool views_fit = detail::Conv2dArray<Input> && detail::Conv2dArray<Filter>;
   static_assert(views_fit,
-                "karyon::conv2d: input, filter and a writable output must be rank-4 Views, all of "
-                "float or all of double");
+                "karyon::conv2d_extents: input and filter must be Views of rank 4 or 2, of float "
+                "or double");
   if constexpr (views_fit) {
-    if constexpr (detail::check_space<Space, Input, Filter, Output>()) {
-      detail::conv2d(detail::executor(exec), detail::reading(input), detail::reading(filter),
-                     detail::writing(output), options);
-    }
+    static_assert(Input::rank == Filter::rank,
+                  "karyon::conv2d_extents: input and filter must have the same rank");
+    const auto all = detail::conv2d_extents(detail::image_extents(input),
+                                            {detail::image_extents(filter), options});
+    std::array<std::int64_t, Input::rank> extents{};
+    std::copy(all.end() - Input::rank, all.end(), extents.begin());
+    return extents;
   }
 }
 

@@ -25,10 +25,11 @@ Contender prepare_cudnn(check::Conv2dWorkload<T>& work) {
   const auto y = tensor(shape.filters, shape.output_side());
   const auto w = owned(cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor);
   succeed(cudnnSetFilter4dDescriptor(w.get(), type, CUDNN_TENSOR_NCHW, shape.filters,
-                                     shape.channels, shape.taps, shape.taps));
+                                     shape.channels / shape.groups, shape.taps, shape.taps));
   const auto conv = owned(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor);
-  succeed(
-      cudnnSetConvolution2dDescriptor(conv.get(), 0, 0, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION, type));
+  succeed(cudnnSetConvolution2dDescriptor(conv.get(), shape.padding, shape.padding, shape.stride,
+                                          shape.stride, 1, 1, CUDNN_CROSS_CORRELATION, type));
+  succeed(cudnnSetConvolutionGroupCount(conv.get(), shape.groups));
   succeed(cudnnSetConvolutionMathType(conv.get(), CUDNN_FMA_MATH));
 
   std::array<cudnnConvolutionFwdAlgoPerf_t, 2 * CUDNN_CONVOLUTION_FWD_ALGO_COUNT> trials{};
@@ -56,7 +57,10 @@ Contender prepare_cudnn_for_type(check::Workload& base) {
   return prepare_cudnn(dynamic_cast<check::Conv2dWorkload<double>&>(base));
 }
 
-const bool cudnn_added = add_peer({"conv2d", "cudnn", prepare_cudnn_for_type});
+const bool cudnn_added = add_peer({"conv2d",
+                                   "cudnn",
+                                   prepare_cudnn_for_type,
+                                   {"periodic", "left", "channels_last", "direct", "plan"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -14,6 +14,8 @@ Contender prepare_onednn(check::Workload& base) {
   const check::Conv2dShape shape = work.shape;
   const memory::dims x_extents{shape.images, shape.channels, shape.side, shape.side};
   const memory::dims w_extents{shape.filters, shape.channels, shape.taps, shape.taps};
+  const memory::dims strides(2, shape.stride);
+  const memory::dims padding(2, shape.padding);
   const memory::dims y_extents{shape.images, shape.filters, shape.output_side(),
                                shape.output_side()};
 
@@ -29,11 +31,11 @@ Contender prepare_onednn(check::Workload& base) {
   constexpr auto best = dnnl::algorithm::convolution_auto;
 #if DNNL_VERSION_MAJOR >= 3
   const dnnl::convolution_forward::primitive_desc plan(engine, inference, best, any(x_extents),
-                                                       any(w_extents), any(y_extents), {1, 1},
-                                                       {0, 0}, {0, 0});
+                                                       any(w_extents), any(y_extents), strides,
+                                                       padding, padding);
 #else
   const dnnl::convolution_forward::primitive_desc plan(
-      {inference, best, any(x_extents), any(w_extents), any(y_extents), {1, 1}, {0, 0}, {0, 0}},
+      {inference, best, any(x_extents), any(w_extents), any(y_extents), strides, padding, padding},
       engine);
 #endif
 
@@ -61,7 +63,11 @@ Contender prepare_onednn(check::Workload& base) {
   return {run, [&work, engine] { return work.error(); }, 32 * work.tolerance};
 }
 
-const bool onednn_added = add_peer({"conv2d", "onednn", prepare_onednn, {"double"}});
+const bool onednn_added =
+    add_peer({"conv2d",
+              "onednn",
+              prepare_onednn,
+              {"double", "groups", "periodic", "left", "channels_last", "direct", "plan"}});
 
 }  // namespace
 }  // namespace karyon::perf

@@ -34,5 +34,6 @@ auto maker(Arguments... arguments) {
 void add_histograms(Catalogue& list);
 void add_cholesky(Catalogue& list);
 void add_volterra(Catalogue& list);
+void add_conv2d(Catalogue& list);
 
 }  // namespace karyon::check

@@ -9,34 +9,37 @@ namespace karyon::detail::conv2d_kernels {
 template <class T>
 void convolve_directly(Executor exec, const Convolution<T>& problem);
 
-/// The tiled kernels apply this many filters of a group at once, or one where a group has no more.
-inline constexpr int wide_pack = 4;
-
-template <class T>
-int pack_size(const Convolution<T>& problem) {
-  return problem.group_filters() > 1 ? wide_pack : 1;
-}
-
-template <class T>
-Index packs_per_group(const Convolution<T>& problem) {
-  return ceil_div(problem.group_filters(), pack_size(problem));
-}
-
-template <class T>
-Index packed_filter_size(const Convolution<T>& problem) {
-  return problem.groups * packs_per_group(problem) * problem.terms() * pack_size(problem);
-}
-
-/// Writes the filter as (group, pack, c, s, r, filter of the pack). Zeros fill a group's last pack.
-template <class T>
-void pack_filter(Executor exec, const Convolution<T>& problem, T* packed);
-
 // Each tiled kernel returns false, having done nothing, for a shape that is too large for it.
+
+/// It takes packs of this many filters, or of one.
+inline constexpr int register_pack = 4;
 
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem);
 
+/// It takes packs of this many filters, with the channels innermost.
+inline constexpr int product_pack = 64;
+
+template <class T>
+bool multiply_implicitly(Executor exec, const Convolution<T>& problem);
+
+/// The smallest pack for `filters`, or the largest that the host's registers can hold.
+int vector_pack(Index filters);
+
 template <class T>
 bool convolve_in_vectors(Executor exec, const Convolution<T>& problem);
+
+#ifdef KARYON_HAS_KOKKOS_KERNELS
+inline constexpr bool has_blas = true;
+#else
+inline constexpr bool has_blas = false;
+#endif
+
+/// The most numbers that a tile of patches and its results take. Fewer serve a small problem.
+inline constexpr Index max_blas_workspace = 1 << 22;
+
+/// It takes each group as one pack.
+template <class T>
+void multiply_by_blas(Executor exec, const Convolution<T>& problem, T* workspace, Index size);
 
 }  // namespace karyon::detail::conv2d_kernels

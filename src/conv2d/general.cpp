@@ -1,4 +1,4 @@
-// The general convolution: any shape and strides on any back end, with no workspace.
+// The general convolution: any shape and strides on any back end.
 #include "conv2d/algorithms.hpp"
 #include "support/spaces.hpp"
 
@@ -14,20 +14,20 @@ struct ConvolveDirectly {
     const Index p = pop_digit(index, problem.output.extent[2]);
     const Index k = pop_digit(index, problem.output.extent[1]);
     const Index n = index;
-    const Index first_channel = k / problem.group_filters() * problem.group_channels();
+    const Index group = k / problem.group_filters;
+    Index pack = k % problem.group_filters;
+    const Index in_pack = pop_digit(pack, problem.pack_size());
     T sum = 0;
-    for (Index r = 0; r < problem.rows.taps; ++r) {
-      const Index h = problem.rows.source(problem.rows.position(p, r));
+    for (Index r = 0; r < problem.rows.taps && problem.group_channels() > 0; ++r) {
       for (Index s = 0; s < problem.columns.taps; ++s) {
-        const Index w = problem.columns.source(problem.columns.position(q, s));
-        const bool constant = h == ImageAxis::constant_cell || w == ImageAxis::constant_cell;
+        const T* const cell = problem.first_channel_cell(n, group, p, q, r, s);
         for (Index c = 0; c < problem.group_channels(); ++c) {
-          sum += problem.filter(k, c, r, s) *
-                 (constant ? 0 : problem.input(n, first_channel + c, h, w));
+          sum += problem.weights(group, pack, c, r, s, in_pack) *
+                 (cell == nullptr ? problem.fill : cell[c * problem.input.stride[1]]);
         }
       }
     }
-    problem.output(n, k, p, q) = sum;
+    problem.finish(sum + problem.bias[k], problem.output(n, k, p, q));
   }
 };
 

@@ -1,124 +1,208 @@
-// The host convolution: patch by patch, with vectors running along the rows.
+// The host convolution: block by block, with vectors running through a block's rows as if they were
+// one. The few places between two rows are summed too, and dropped. All buffers are on the stack.
 #include <algorithm>
+#include <utility>
 
 #include "conv2d/algorithms.hpp"
-#include "conv2d/host_patch.hpp"
-#include "support/workspace.hpp"
+#include "conv2d/host_blocking.hpp"
+#include "conv2d/host_prefetch.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
-/// One row of outputs for one pack of filters.
-template <class T, int PackSize>
-struct OutputRow {
-  const T* cells;
-  const std::int32_t* offsets;
-  const T* weights;
-  Index terms;
-  Strided<T, 2> output;  // (filters of the pack that exist, columns)
+/// The sums that the vector registers hold beside their operands.
+constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
+constexpr int max_vector_pack = max_tile_sums / 3;
 
-  /// Sums from column q on, Vectors at a time while that many are needed, then in smaller steps.
+/// Some terms, for some packs of filters, at every place of a block.
+template <class T, int PackSize>
+struct BlockProduct {
+  const T* patch;
+  const std::int32_t* offsets;
+  Index terms;
+  bool continues;  ///< the sums have earlier terms
+  const T* weights;
+  Index pack_stride;
+  Index packs;
+  T* sums;
+  Index sums_pitch;
+  Index length;
+  Prefetcher next_patch;
+  Prefetcher outputs;
+
+  void add() {
+    constexpr int vectors = max_tile_sums / std::max(PackSize, 3);
+    const Index tiles = ceil_div(length, vectors * lanes<T>) * packs;
+    next_patch.spread_over(tiles);
+    outputs.spread_over(tiles);
+    add_from<vectors>(0);
+  }
+
+  /// From `place` on, Vectors at a time while that many are needed, then in smaller steps.
   template <int Vectors>
-  void sum_from(Index q) const {
-    for (; q + (Vectors - 1) * lanes<T> < output.extent[1]; q += Vectors * lanes<T>) {
-      Vector<T> tile[PackSize][Vectors];
-      sum_tile(cells + q, tile);
-      for (int k = 0; k < std::min<Index>(PackSize, output.extent[0]); ++k) write(k, q, tile[k]);
+  void add_from(Index place) {
+    for (; place + (Vectors - 1) * lanes<T> < length; place += Vectors * lanes<T>) {
+      for (Index pack = 0; pack < packs; ++pack) {
+        next_patch.step();
+        outputs.step();
+        add_tile<Vectors>(patch + place, weights + pack * pack_stride,
+                          sums + pack * PackSize * sums_pitch + place);
+      }
     }
-    if constexpr (Vectors > 1) sum_from<(Vectors + 1) / 2>(q);
+    if constexpr (Vectors > 1) add_from<(Vectors + 1) / 2>(place);
   }
 
   /// Kept out of line, so that its sums have every register to themselves.
   template <int Vectors>
-  [[gnu::noinline]] void sum_tile(const T* corner, Vector<T> (&tile)[PackSize][Vectors]) const {
-    Vector<T> sums[PackSize][Vectors] = {};
-    for (Index term = 0; term < terms; ++term) {
+  [[gnu::noinline]] void add_tile(const T* corner, const T* pack, T* results) const {
+    const auto result = [&, pitch = sums_pitch](int i) {
+      return results + i / Vectors * pitch + i % Vectors * lanes<T>;
+    };
+    Vector<T> tile[PackSize * Vectors];
+    KARYON_UNROLL_BY(24)
+    for (int i = 0; i < PackSize * Vectors; ++i)
+      tile[i] = continues ? load(result(i)) : Vector<T>{};
+    for (Index term = 0; term < terms; ++term, pack += PackSize) {
       Vector<T> x[Vectors];
       KARYON_UNROLL
       for (int v = 0; v < Vectors; ++v) x[v] = load(corner + offsets[term] + v * lanes<T>);
-      KARYON_UNROLL
-      for (int k = 0; k < PackSize; ++k) {
-        KARYON_UNROLL
-        for (int v = 0; v < Vectors; ++v) sums[k][v] += weights[term * PackSize + k] * x[v];
-      }
+      KARYON_UNROLL_BY(24)
+      for (int i = 0; i < PackSize * Vectors; ++i) tile[i] += pack[i / Vectors] * x[i % Vectors];
     }
-    KARYON_UNROLL
-    for (int i = 0; i < PackSize * Vectors; ++i)
-      tile[i / Vectors][i % Vectors] = sums[i / Vectors][i % Vectors];
-  }
-
-  template <int Vectors>
-  void write(int k, Index q, const Vector<T> (&sums)[Vectors]) const {
-    const Index count = std::min<Index>(output.extent[1] - q, Vectors * lanes<T>);
-    if (output.stride[1] == 1 && count == Vectors * lanes<T>) {
-      for (int v = 0; v < Vectors; ++v) store(&output(k, q) + v * lanes<T>, sums[v]);
-    } else {
-      for (Index i = 0; i < count; ++i) output(k, q + i) = sums[i / lanes<T>][i % lanes<T>];
-    }
+    KARYON_UNROLL_BY(24)
+    for (int i = 0; i < PackSize * Vectors; ++i) store(result(i), tile[i]);
   }
 };
 
-template <int PackSize, class T>
-void convolve_patch(const Convolution<T>& problem, const PatchShape& shape, Corner corner,
-                    const T* patch, const std::int32_t* offsets, const T* packed) {
-  // 12 or 8 independent sums cover the latency of the multiply-add, and fit in 16 registers.
-  constexpr int vectors = PackSize == wide_pack ? 3 : 8;
-  const auto& output = problem.output;
-  const Index rows = std::min(shape.output_rows, output.extent[2] - corner.p);
-  const Index columns = std::min(shape.output_columns, output.extent[3] - corner.q);
-  const Index packs = packs_per_group(problem);
-  const Index filters = problem.group_filters();
-  for (Index p = 0; p < rows; ++p) {
-    for (Index pack = 0; pack < packs; ++pack) {
-      const OutputRow<T, PackSize> row{
-          patch + p * problem.rows.stride * shape.row_size(),
-          offsets,
-          packed + (corner.group * packs + pack) * problem.terms() * PackSize,
-          problem.terms(),
-          {&output(corner.n, corner.group * filters + pack * PackSize, corner.p + p, corner.q),
-           {filters - pack * PackSize, columns},
-           {output.stride[1], output.stride[3]}}};
-      row.template sum_from<vectors>(0);
+template <class T>
+void write_row(const Convolution<T>& problem, const T* sums, T bias, Index count, T* row) {
+  const Index step = problem.output.stride[3];
+  if (step != 1) {
+    for (Index q = 0; q < count; ++q) problem.finish(sums[q] + bias, row[q * step]);
+    return;
+  }
+  const T alpha = problem.alpha;
+  const T beta = problem.beta;
+  for (Index q = 0; q < count; q += lanes<T>) {
+    const auto left = static_cast<int>(count - q);
+    Vector<T> result = alpha * (load_first(sums + q, left) + bias);
+    if (beta != 0) result += beta * load_first(row + q, left);
+    store_first(row + q, left, result);
+  }
+}
+
+template <class T, int PackSize>
+class BlockWorker {
+ public:
+  BlockWorker(const Convolution<T>& problem, const Blocking& blocking)
+      : problem_(problem), blocking_(blocking) {
+    list_offsets(problem, blocking.shape, blocking.channels, offsets_);
+    std::fill_n(patch_ + blocking.channels * blocking.shape.channel_size(), lanes<T>, 0);
+  }
+
+  void convolve(Corner corner, Corner next) {
+    const PatchShape& shape = blocking_.shape;
+    const auto& output = problem_.output;
+    const Index rows = std::min(shape.rows.outputs, output.extent[2] - corner.p);
+    const Index columns = std::min(shape.columns.outputs, output.extent[3] - corner.q);
+    const Index filters = std::min(blocking_.filters, problem_.group_filters - corner.k);
+    const Index filter = corner.group * problem_.group_filters + corner.k;
+    for (Index c = 0; c < problem_.group_channels(); c += blocking_.channels) {
+      const Index channels = std::min(blocking_.channels, problem_.group_channels() - c);
+      copy_patch(problem_, shape, corner, c, channels, patch_);
+      const bool last = c + channels == problem_.group_channels();
+      BlockProduct<T, PackSize> product{
+          .patch = patch_,
+          .offsets = offsets_,
+          .terms = channels * problem_.rows.taps * problem_.columns.taps,
+          .continues = c > 0,
+          .weights = &problem_.weights(corner.group, corner.k / PackSize, c, 0, 0, 0),
+          .pack_stride = problem_.weights.stride[1],
+          .packs = ceil_div(filters, PackSize),
+          .sums = sums_,
+          .sums_pitch = blocking_.sums_pitch,
+          .length = (rows - 1) * shape.pitch() + columns,
+          .next_patch = last ? lines_of_patch(next, 0) : lines_of_patch(corner, c + channels),
+          .outputs = last ? Prefetcher(output, corner.n, {filter, filters}, {corner.p, rows},
+                                       {corner.q, columns})
+                          : Prefetcher()};
+      product.add();
+    }
+    for (Index k = 0; k < filters; ++k) {
+      for (Index p = 0; p < rows; ++p) {
+        write_row(problem_, sums_ + k * blocking_.sums_pitch + p * shape.pitch(),
+                  problem_.bias[filter + k], columns,
+                  &output(corner.n, filter + k, corner.p + p, corner.q));
+      }
     }
   }
+
+ private:
+  [[nodiscard]] Prefetcher lines_of_patch(Corner corner, Index c) const {
+    const auto span = [](const ImageAxis& axis, Index first, Index outputs) {
+      return Span{axis.position(first, Index{0}), (outputs - 1) * axis.stride + axis.reach()};
+    };
+    return {problem_.input,
+            corner.n,
+            {corner.group * problem_.group_channels() + c,
+             std::min(blocking_.channels, problem_.group_channels() - c)},
+            span(problem_.rows, corner.p, blocking_.shape.rows.outputs),
+            span(problem_.columns, corner.q, blocking_.shape.columns.outputs)};
+  }
+
+  const Convolution<T>& problem_;
+  const Blocking& blocking_;
+  alignas(vector_bytes) T patch_[buffer_size<T> + lanes<T>];
+  alignas(vector_bytes) T sums_[buffer_size<T>];
+  std::int32_t offsets_[max_listed_terms];
+};
+
+template <class T, int PackSize = max_vector_pack>
+void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blocking& blocking) {
+  if constexpr (PackSize > 1) {
+    if (problem.pack_size() < PackSize)
+      return convolve_blocks<T, PackSize / 2>(exec, problem, blocking);
+  }
+  constexpr Index min_terms_per_worker = 1 << 16;
+  const Index height = blocking.shape.rows.outputs;
+  const Index width = blocking.shape.columns.outputs;
+  const Index deep = ceil_div(problem.group_filters, blocking.filters);
+  const Index across = ceil_div(problem.output.extent[3], width);
+  const Index down = ceil_div(problem.output.extent[2], height);
+  const Index blocks = problem.output.extent[0] * problem.groups() * down * across * deep;
+  const Index block_terms = height * width * blocking.filters * problem.terms();
+  const int workers = worker_count(exec, blocks, min_terms_per_worker / block_terms);
+  const auto corner_of = [&](Index block) {
+    Corner corner{};
+    corner.k = pop_digit(block, deep) * blocking.filters;
+    corner.q = pop_digit(block, across) * width;
+    corner.p = pop_digit(block, down) * height;
+    corner.group = pop_digit(block, problem.groups());
+    corner.n = block;
+    return corner;
+  };
+  for_each_share(exec, "karyon::conv2d::convolve_in_vectors", blocks, workers, [&](Share share) {
+    BlockWorker<T, PackSize> worker(problem, blocking);
+    Corner next = corner_of(share.begin);
+    for (Index block = share.begin; block < share.end; ++block) {
+      const Corner corner = std::exchange(next, corner_of(block + 1));
+      worker.convolve(corner, next);
+    }
+  });
 }
 
 }  // namespace
 
+int vector_pack(Index filters) {
+  int pack = 1;
+  while (pack < filters && pack < max_vector_pack) pack *= 2;
+  return pack;
+}
+
 template <class T>
 bool convolve_in_vectors(Executor exec, const Convolution<T>& problem) {
-  constexpr double max_patch_cells = 0x1p24 / sizeof(T);  // reached by vast strides or dilations
-  constexpr Index min_terms_per_worker = 1 << 16;
-  const PatchShape shape = choose_patch(problem);
-  if (shape.cells() > max_patch_cells) return false;
-
-  const Index down = ceil_div(problem.output.extent[2], shape.output_rows);
-  const Index across = ceil_div(problem.output.extent[3], shape.output_columns);
-  const Index patches = problem.output.extent[0] * problem.groups * down * across;
-  const Index patch_terms =
-      shape.output_rows * shape.output_columns * problem.group_filters() * problem.terms();
-  const int workers = worker_count(exec, patches, min_terms_per_worker / patch_terms);
-  const Workspace<T> packed(exec, "karyon::conv2d::packed_filter", packed_filter_size(problem));
-  const Workspace<T> buffers(exec, "karyon::conv2d::patches", workers * shape.size());
-  const Workspace<std::int32_t> offsets(exec, "karyon::conv2d::term_offsets", problem.terms());
-  pack_filter(exec, problem, packed.data());
-  list_offsets(problem, shape, offsets.data());
-
-  const auto convolve =
-      pack_size(problem) == wide_pack ? convolve_patch<wide_pack, T> : convolve_patch<1, T>;
-  for_each_share(exec, "karyon::conv2d::convolve_in_vectors", patches, workers, [&](Share share) {
-    T* const patch = buffers.data() + share.worker * shape.size();
-    for (Index index = share.begin; index < share.end; ++index) {
-      Index rest = index;
-      Corner corner{};
-      corner.q = pop_digit(rest, across) * shape.output_columns;
-      corner.p = pop_digit(rest, down) * shape.output_rows;
-      corner.group = pop_digit(rest, problem.groups);
-      corner.n = rest;
-      copy_patch(problem, shape, corner, patch);
-      convolve(problem, shape, corner, patch, offsets.data(), packed.data());
-    }
-  });
+  if (problem.rows.taps * problem.columns.taps > max_listed_terms) return false;
+  convolve_blocks(exec, problem, choose_blocking(problem));
   return true;
 }
 

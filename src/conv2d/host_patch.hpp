@@ -1,5 +1,6 @@
 // A patch: a contiguous copy of the padded input under a block of outputs. Copying it settles
-// boundaries, strides and layouts once; every term of a sum is then a fixed offset into it.
+// boundaries, strides and layouts once. Each term of a sum is then a fixed offset from its output's
+// place, even from one row to the next.
 #pragma once
 
 #include <algorithm>
@@ -10,114 +11,131 @@
 
 namespace karyon::detail::conv2d_kernels {
 
-/// The shape of a patch: (channel, row, phase, column). A stride across splits each input row into
-/// that many phases, so that consecutive outputs read consecutive cells.
-struct PatchShape {
-  Index output_rows;
-  Index output_columns;
-  Index channels;
-  Index rows;
+/// An axis is cut into phases, each of cells that lie a stride apart, so that consecutive outputs
+/// read consecutive cells. Taps share the phases, unless they lie so far apart that one for each
+/// takes less.
+struct PatchAxis {
+  Index outputs;
   Index phases;
-  Index phase_size;
+  Index phase_step = 1;  ///< in the input
+  Index length;          ///< of a phase
+  bool phase_for_each_tap;
 
-  template <class T>
-  PatchShape(const Convolution<T>& problem, Index height, Index width)
-      : output_rows(height),
-        output_columns(width),
-        channels(problem.group_channels()),
-        rows((height - 1) * problem.rows.stride + (problem.rows.taps - 1) * problem.rows.dilation +
-             1),
-        phases(problem.columns.stride),
-        phase_size(ceil_div(width, lanes<T>) * lanes<T> +
-                   (problem.columns.taps - 1) * problem.columns.dilation / phases) {}
+  PatchAxis(const ImageAxis& axis, Index count)
+      : outputs(count),
+        phases(std::min<Index>(axis.stride, axis.reach())),
+        length(count + (axis.reach() - 1) / axis.stride),
+        phase_for_each_tap(axis.taps * count < phases * length) {
+    if (!phase_for_each_tap) return;
+    phases = axis.taps;
+    phase_step = axis.dilation;
+    length = count;
+  }
 
-  [[nodiscard]] Index row_size() const { return phases * phase_size; }
-  [[nodiscard]] Index size() const { return channels * rows * row_size(); }
-  /// size(), for shapes where that could overflow.
-  [[nodiscard]] double cells() const {
-    return static_cast<double>(channels) * static_cast<double>(rows) *
-           static_cast<double>(row_size());
+  /// A tap's phase, and its cell there for the first output.
+  [[nodiscard]] std::pair<Index, Index> place_of(const ImageAxis& axis, Index tap) const {
+    if (phase_for_each_tap) return {tap, 0};
+    return {tap * axis.dilation % axis.stride, tap * axis.dilation / axis.stride};
   }
 };
 
-/// The largest patch, up to 32 rows of 384 outputs, that stays in the second-level cache.
-template <class T>
-PatchShape choose_patch(const Convolution<T>& problem) {
-  constexpr double cached_cells = 192.0 * 1024 / sizeof(T);
-  constexpr Index min_width = 6 * lanes<T>;
-  PatchShape shape(problem, std::min<Index>(problem.output.extent[2], 32),
-                   std::min<Index>(problem.output.extent[3], 384));
-  while (shape.cells() > cached_cells && shape.output_rows > 4) {
-    shape = PatchShape(problem, ceil_div(shape.output_rows, 2), shape.output_columns);
-  }
-  while (shape.cells() > cached_cells && shape.output_columns > min_width) {
-    shape = PatchShape(problem, shape.output_rows,
-                       ceil_div(shape.output_columns, 2 * min_width) * min_width);
-  }
-  return shape;
-}
+/// A patch is (channel, phase down, phase across, row, column).
+struct PatchShape {
+  PatchAxis rows;
+  PatchAxis columns;
 
-/// Where a patch lies.
+  [[nodiscard]] Index pitch() const { return columns.length; }
+  [[nodiscard]] Index phase_size() const { return rows.length * pitch(); }
+  [[nodiscard]] Index channel_size() const { return rows.phases * columns.phases * phase_size(); }
+};
+
+/// Where a block of outputs begins.
 struct Corner {
   Index n;
   Index group;
+  Index k;  ///< within the group
   Index p;
   Index q;
 };
 
-/// Copies `count` cells of a padded input row, from `position` on, a stride apart.
+/// Copies one phase of padded input rows. It may write up to a vector past the end of each.
 template <class T>
-void copy_row(const T* row, Index step, const ImageAxis& columns, Index position, Index count,
-              T* to) {
-  const Index stride = columns.stride;
-  const Index begin = std::clamp<Index>(ceil_div(-position, stride), 0, count);
-  const Index end = std::clamp<Index>(ceil_div(columns.size - position, stride), begin, count);
-  const auto copy_padding = [&](Index first, Index last) {
-    for (Index i = first; i < last; ++i) {
-      const Index w = columns.source(position + i * stride);
-      to[i] = w == ImageAxis::constant_cell ? 0 : row[w * step];
-    }
-  };
-  copy_padding(0, begin);
-  if (stride * step == 1 && begin < end) {
-    std::copy(row + (position + begin), row + (position + end), to + begin);
-  } else {
-    for (Index i = begin; i < end; ++i) to[i] = row[(position + i * stride) * step];
+class RowCopier {
+ public:
+  RowCopier(const Convolution<T>& problem, Index position, Index count)
+      : problem_(problem), position_(position), count_(count) {
+    const ImageAxis& columns = problem.columns;
+    begin_ = std::clamp<Index>(ceil_div(-position, columns.stride), 0, count);
+    end_ = std::clamp<Index>(ceil_div(columns.size - position, columns.stride), begin_, count);
   }
-  copy_padding(end, count);
-}
 
+  void copy(const T* row, T* to) const {
+    const ImageAxis& columns = problem_.columns;
+    const Index step = problem_.input.stride[3];
+    const auto copy_padding = [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) {
+        const Index w = columns.source(position_ + i * columns.stride);
+        to[i] = w == ImageAxis::constant_cell ? problem_.fill : row[w * step];
+      }
+    };
+    copy_padding(0, begin_);
+    if (columns.stride * step == 1) {
+      for (Index i = begin_; i < end_; i += lanes<T>)
+        store(to + i, load_first(row + (position_ + i), static_cast<int>(end_ - i)));
+    } else {
+      for (Index i = begin_; i < end_; ++i) to[i] = row[(position_ + i * columns.stride) * step];
+    }
+    copy_padding(end_, count_);
+  }
+
+ private:
+  const Convolution<T>& problem_;
+  Index position_;
+  Index count_;
+  Index begin_;  ///< of the cells inside the input
+  Index end_;
+};
+
+/// Copies `channels` channels of a group, from `first_channel` on.
 template <class T>
-void copy_patch(const Convolution<T>& problem, const PatchShape& shape, Corner corner, T* to) {
+void copy_patch(const Convolution<T>& problem, const PatchShape& shape, Corner corner,
+                Index first_channel, Index channels, T* to) {
   const Index top = problem.rows.position(corner.p, Index{0});
   const Index left = problem.columns.position(corner.q, Index{0});
-  for (Index c = 0; c < shape.channels; ++c) {
-    for (Index row = 0; row < shape.rows; ++row) {
-      const Index h = problem.rows.source(top + row);
-      for (Index phase = 0; phase < shape.phases; ++phase, to += shape.phase_size) {
-        if (h == ImageAxis::constant_cell) {
-          std::fill_n(to, shape.phase_size, 0);
-        } else {
-          copy_row(&problem.input(corner.n, corner.group * shape.channels + c, h, 0),
-                   problem.input.stride[3], problem.columns, left + phase, shape.phase_size, to);
+  first_channel += corner.group * problem.group_channels();
+  for (Index c = first_channel; c < first_channel + channels; ++c) {
+    for (Index down = 0; down < shape.rows.phases; ++down) {
+      for (Index across = 0; across < shape.columns.phases; ++across) {
+        const RowCopier copier(problem, left + across * shape.columns.phase_step, shape.pitch());
+        for (Index row = 0; row < shape.rows.length; ++row, to += shape.pitch()) {
+          const Index h =
+              problem.rows.source(top + down * shape.rows.phase_step + row * problem.rows.stride);
+          if (h == ImageAxis::constant_cell) {
+            std::fill_n(to, shape.pitch(), problem.fill);
+          } else {
+            copier.copy(&problem.input(corner.n, c, h, 0), to);
+          }
         }
       }
     }
   }
 }
 
-/// Each term's offset in a patch, in the order of the packed filter.
+/// The offset in a patch of each term of some channels, in the order of the packed filter.
 template <class T>
-void list_offsets(const Convolution<T>& problem, const PatchShape& shape, std::int32_t* offsets) {
-  for (Index c = 0; c < shape.channels; ++c) {
+void list_offsets(const Convolution<T>& problem, const PatchShape& shape, Index channels,
+                  std::int32_t* offsets) {
+  const Index taps = problem.rows.taps * problem.columns.taps;
+  for (Index r = 0; r < problem.rows.taps; ++r) {
+    const auto [down, row] = shape.rows.place_of(problem.rows, r);
     for (Index s = 0; s < problem.columns.taps; ++s) {
-      Index column = s * problem.columns.dilation;
-      const Index phase = pop_digit(column, shape.phases);
-      for (Index r = 0; r < problem.rows.taps; ++r) {
-        const Index row = c * shape.rows + r * problem.rows.dilation;
-        *offsets++ =
-            static_cast<std::int32_t>(row * shape.row_size() + phase * shape.phase_size + column);
-      }
+      const auto [across, column] = shape.columns.place_of(problem.columns, s);
+      const Index offset = (down * shape.columns.phases + across) * shape.phase_size() +
+                           row * shape.pitch() + column;
+      const Index tap =
+          (r * problem.weights.stride[3] + s * problem.weights.stride[4]) / problem.pack_size();
+      for (Index c = 0; c < channels; ++c)
+        offsets[c * taps + tap] = static_cast<std::int32_t>(c * shape.channel_size() + offset);
     }
   }
 }

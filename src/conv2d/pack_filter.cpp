@@ -1,41 +1,60 @@
-// Repacking the filter in the order in which the tiled kernels read it.
-#include "conv2d/algorithms.hpp"
+// Repacking the filter in the order in which a method reads it.
+#include "conv2d/packing.hpp"
 #include "support/spaces.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
+/// A thread takes one row of taps, or one filter's bias.
 template <class T>
 struct PackFilter {
   Strided<const T, 4> filter;
-  Index group_filters;
-  Index packs_per_group;
-  Index pack_size;
-  T* packed;
+  Strided<const T, 1> bias;
+  Strided<T, 6> weights;
+  T* packed_bias;
 
-  KOKKOS_FUNCTION void operator()(Index index) const {
-    Index rest = index;
-    const Index in_pack = pop_digit(rest, pack_size);
-    const Index r = pop_digit(rest, filter.extent[2]);
-    const Index s = pop_digit(rest, filter.extent[3]);
-    const Index c = pop_digit(rest, filter.extent[1]);
-    const Index in_group = pop_digit(rest, packs_per_group) * pack_size + in_pack;
-    const Index group = rest;
-    packed[index] =
-        in_group < group_filters ? filter(group * group_filters + in_group, c, r, s) : 0;
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    if (thread < filter.extent[0]) {
+      packed_bias[thread] = bias.extent[0] > 0 ? bias(thread) : 0;
+      return;
+    }
+    thread -= filter.extent[0];
+    const Index in_pack = pop_digit(thread, weights.extent[5]);
+    const Index r = pop_digit(thread, weights.extent[3]);
+    const Index c = pop_digit(thread, weights.extent[2]);
+    const Index pack = pop_digit(thread, weights.extent[1]);
+    const Index group = thread;
+    const Index group_filters = filter.extent[0] / weights.extent[0];
+    const Index k = pack * weights.extent[5] + in_pack;
+    for (Index s = 0; s < weights.extent[4]; ++s) {
+      weights(group, pack, c, r, s, in_pack) =
+          k < group_filters ? filter(group * group_filters + k, c, r, s) : 0;
+    }
   }
 };
+
+template <class T>
+Strided<const T, 4> flipped(Strided<const T, 4> filter) {
+  if (filter.size() == 0) return filter;
+  filter.data = &filter(0, 0, filter.extent[2] - 1, filter.extent[3] - 1);
+  filter.stride[2] = -filter.stride[2];
+  filter.stride[3] = -filter.stride[3];
+  return filter;
+}
 
 }  // namespace
 
 template <class T>
-void pack_filter(Executor exec, const Convolution<T>& problem, T* packed) {
-  for_each_index(exec, "karyon::conv2d::pack_filter", packed_filter_size(problem),
-                 PackFilter<T>{problem.filter, problem.group_filters(), packs_per_group(problem),
-                               pack_size(problem), packed});
+void pack_filter(Executor exec, const Packing& packing, const Conv2dWeights<T>& given, bool flip,
+                 T* memory) {
+  const PackFilter<T> kernel{flip ? flipped(given.filter) : given.filter,
+                             given.bias.value_or(Strided<const T, 1>{}), packing.weights(memory),
+                             memory + packing.bias_offset()};
+  for_each_index(exec, "karyon::conv2d::pack_filter",
+                 given.filter.extent[0] + kernel.weights.size() / given.filter.extent[3], kernel);
 }
 
-template void pack_filter(Executor, const Convolution<float>&, float*);
-template void pack_filter(Executor, const Convolution<double>&, double*);
+template void pack_filter(Executor, const Packing&, const Conv2dWeights<float>&, bool, float*);
+template void pack_filter(Executor, const Packing&, const Conv2dWeights<double>&, bool, double*);
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -14,15 +14,18 @@ struct ImageAxis {
 
   Index size;  // of the input
   Index taps;
+  Index padding_before;
   int stride;
-  int padding_before;
   int dilation;
   Boundary boundary;
+
+  /// The cells from a window's first tap to its last.
+  [[nodiscard]] Index reach() const { return (taps - 1) * dilation + 1; }
 
   /// Where a tap of an output's window lies, counted from the first cell of the input.
   template <class Int>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Int position(Int output, Int tap) const {
-    return output * stride + tap * dilation - padding_before;
+    return output * stride + tap * dilation - static_cast<Int>(padding_before);
   }
 
   /// The input cell that a position shows.
@@ -43,17 +46,38 @@ struct ImageAxis {
 
 template <class T>
 struct Convolution {
-  Strided<const T, 4> input;   // (n, c, h, w)
-  Strided<const T, 4> filter;  // (k, c / groups, r, s)
-  Strided<T, 4> output;        // (n, k, p, q)
+  Strided<const T, 4> input;    // (n, c, h, w)
+  Strided<const T, 6> weights;  // (group, pack, c, r, s, filter of the pack)
+  const T* bias;                // (k)
+  Strided<T, 4> output;         // (n, k, p, q)
   ImageAxis rows;
   ImageAxis columns;
-  int groups;
+  Index group_filters;
+  T fill;
+  T alpha;
+  T beta;
 
-  [[nodiscard]] KOKKOS_FUNCTION Index group_channels() const { return filter.extent[1]; }
-  [[nodiscard]] KOKKOS_FUNCTION Index group_filters() const { return filter.extent[0] / groups; }
+  [[nodiscard]] KOKKOS_FUNCTION Index groups() const { return weights.extent[0]; }
+  [[nodiscard]] KOKKOS_FUNCTION Index packs() const { return weights.extent[1]; }
+  [[nodiscard]] KOKKOS_FUNCTION Index pack_size() const { return weights.extent[5]; }
+  [[nodiscard]] KOKKOS_FUNCTION Index group_channels() const { return weights.extent[2]; }
   [[nodiscard]] KOKKOS_FUNCTION Index terms() const {
     return group_channels() * rows.taps * columns.taps;
+  }
+
+  /// What tap (r, s) of output (p, q) meets in a group's first channel, or null for the fill value.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const T* first_channel_cell(Index n, Index group,
+                                                                        Index p, Index q, Index r,
+                                                                        Index s) const {
+    const Index h = rows.source(rows.position(p, r));
+    const Index w = columns.source(columns.position(q, s));
+    if (h == ImageAxis::constant_cell || w == ImageAxis::constant_cell) return nullptr;
+    return &input(n, group * group_channels(), h, w);
+  }
+
+  /// `result` has its bias.
+  KOKKOS_FORCEINLINE_FUNCTION void finish(T result, T& cell) const {
+    cell = beta == 0 ? alpha * result : alpha * result + beta * cell;
   }
 };
 

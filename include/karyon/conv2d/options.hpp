@@ -6,11 +6,21 @@ namespace karyon {
 
 /// What the padding holds. The comments show the two cells left of `a b c d`.
 enum class Boundary {
-  constant,   ///< 0 0
+  constant,   ///< the fill value twice
   clamp,      ///< a a
   periodic,   ///< c d
   symmetric,  ///< b a
   mirror      ///< c b
+};
+
+/// Pads so that an axis of h cells has ceil(h / stride) outputs, and says where an odd cell goes.
+enum class SamePadding { none, odd_last, odd_first };
+
+enum class Conv2dMethod {
+  automatic,      ///< one of the next two, by the filter's extents
+  direct,         ///< for few filters in a group
+  implicit_gemm,  ///< for many
+  blas_gemm       ///< tiles of patches through KokkosBlas::gemm; needs Kokkos Kernels
 };
 
 struct Conv2dOptions {
@@ -19,6 +29,12 @@ struct Conv2dOptions {
   std::array<int, 2> dilation{1, 1};       ///< down, across
   int groups = 1;
   Boundary boundary = Boundary::constant;
+  double fill = 0;
+  SamePadding same = SamePadding::none;  ///< in place of `padding`
+  bool flip = false;                     ///< reverses the taps, for true convolution
+  double alpha = 1;                      ///< output = alpha (sum + bias) + beta output
+  double beta = 0;                       ///< with 0, the output is not read
+  Conv2dMethod method = Conv2dMethod::automatic;
 };
 
 }  // namespace karyon

@@ -6,6 +6,7 @@
 #include <karyon/detail/executor.hpp>
 #include <karyon/detail/strided.hpp>
 
+#include <algorithm>
 #include <type_traits>
 
 namespace karyon::detail {
@@ -62,6 +63,19 @@ auto strided(const View& view) {
   for (int axis = 0; axis < rank; ++axis) {
     result.extent[axis] = static_cast<Index>(view.extent(axis));
     result.stride[axis] = static_cast<Index>(view.stride(axis));
+  }
+  return result;
+}
+
+/// The View on the axes from `first` on. The others have extent 1.
+template <class T, int Rank, class View>
+Strided<T, Rank> embedded(const View& view, int first) {
+  Strided<T, Rank> result{reinterpret_cast<T*>(view.data()), {}, {}};
+  for (Index& extent : result.extent) extent = 1;
+  if constexpr (View::rank > 0) {
+    const auto own = strided<T>(view);
+    std::copy(std::begin(own.extent), std::end(own.extent), result.extent + first);
+    std::copy(std::begin(own.stride), std::end(own.stride), result.stride + first);
   }
   return result;
 }

@@ -36,19 +36,6 @@ constexpr bool check_volterra_signals() {
   return false;
 }
 
-/// The View on the axes from `first` on. The others have extent 1.
-template <class T, int Rank, class View>
-Strided<T, Rank> embedded(const View& view, int first) {
-  Strided<T, Rank> result{reinterpret_cast<T*>(view.data()), {}, {}};
-  for (Index& extent : result.extent) extent = 1;
-  if constexpr (View::rank > 0) {
-    const auto own = strided<T>(view);
-    std::copy(std::begin(own.extent), std::end(own.extent), result.extent + first);
-    std::copy(std::begin(own.stride), std::end(own.stride), result.stride + first);
-  }
-  return result;
-}
-
 template <class View>
 concept BareVolterraKernel = Kokkos::is_view<View>::value && View::rank >= 1 && View::rank <= 3 &&
                              VolterraScalar<typename View::non_const_value_type>;

@@ -6,7 +6,6 @@
 
 #include "conv2d/algorithms.hpp"
 #include "support/teams.hpp"
-#include "support/workspace.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -19,11 +18,12 @@ struct ConvolveInRegisters {
   using Sums = T[Height][PackSize];
 
   Convolution<T> problem;
-  const Weights* packed;
   unsigned group_filters;
   unsigned group_packs;
   unsigned strips;  // in a column of the output
   unsigned threads;
+  int row_step;  // in the weights
+  int column_step;
   // Where images are interleaved, as in LayoutLeft, neighbouring threads take neighbouring images.
   unsigned interleaved_images;
 
@@ -35,11 +35,12 @@ struct ConvolveInRegisters {
         static_cast<int>(pop_digit(index, static_cast<unsigned>(problem.output.extent[3])));
     const int first_p = static_cast<int>(pop_digit(index, strips)) * Height;
     const unsigned pack = pop_digit(index, group_packs);
-    const unsigned group = pop_digit(index, static_cast<unsigned>(problem.groups));
+    const unsigned group = pop_digit(index, static_cast<unsigned>(problem.groups()));
     const unsigned n = index + inner_image;
 
     const T* planes = &problem.input(n, group * problem.group_channels(), 0, 0);
-    const Weights* weights = packed + (group * group_packs + pack) * problem.terms();
+    const Weights* weights =
+        reinterpret_cast<const Weights*>(&problem.weights(group, pack, 0, 0, 0, 0));
     const int taps = static_cast<int>(problem.rows.taps);
     // Neighbouring outputs share rows only where both step through the input alike.
     const bool rows_shared = problem.rows.stride == problem.rows.dilation;
@@ -54,13 +55,17 @@ struct ConvolveInRegisters {
       }
     }
 
-    T* strip = &problem.output(n, group * group_filters + pack * PackSize, first_p, q);
+    const unsigned first_filter = group * group_filters + pack * PackSize;
+    T* strip = &problem.output(n, first_filter, first_p, q);
     KARYON_UNROLL
     for (int k = 0; k < PackSize; ++k) {
+      if (pack * PackSize + k >= group_filters) break;
+      const T bias = problem.bias[first_filter + k];
       KARYON_UNROLL
       for (int p = 0; p < Height; ++p) {
-        if (pack * PackSize + k < group_filters && first_p + p < problem.output.extent[2]) {
-          strip[k * problem.output.stride[1] + p * problem.output.stride[2]] = sums[p][k];
+        if (first_p + p < problem.output.extent[2]) {
+          problem.finish(sums[p][k] + bias,
+                         strip[k * problem.output.stride[1] + p * problem.output.stride[2]]);
         }
       }
     }
@@ -73,8 +78,8 @@ struct ConvolveInRegisters {
     constexpr int span = Height + Taps - 1;
     const ImageAxis& rows = problem.rows;
     const ImageAxis& columns = problem.columns;
-    // Constant padding loads the first row or column, and a mask then clears it, so that the loads
-    // need no condition each.
+    // Constant padding loads the first row or column, and a mask then replaces it, so that the
+    // loads need no condition each.
     unsigned row_offset[span];
     unsigned constant_rows = 0;
     KARYON_UNROLL
@@ -84,7 +89,7 @@ struct ConvolveInRegisters {
       constant_rows |= h == ImageAxis::constant_cell ? 1U << i : 0;
     }
 
-    weights += first_r;
+    weights += first_r * row_step;
     for (int c = 0; c < static_cast<int>(problem.group_channels()); ++c) {
       KARYON_NO_UNROLL
       for (int s = 0; s < static_cast<int>(columns.taps); ++s) {
@@ -96,19 +101,19 @@ struct ConvolveInRegisters {
         for (int i = 0; i < span; ++i) x[i] = plane[row_offset[i] + column_offset];
         if (const unsigned constant = w == ImageAxis::constant_cell ? ~0U : constant_rows) {
           KARYON_UNROLL
-          for (int i = 0; i < span; ++i) x[i] = (constant >> i & 1) != 0 ? 0 : x[i];
+          for (int i = 0; i < span; ++i) x[i] = (constant >> i & 1) != 0 ? problem.fill : x[i];
         }
         KARYON_UNROLL
         for (int r = 0; r < Taps; ++r) {
-          const Weights weight = weights[r];
+          const Weights weight = weights[r * row_step + s * column_step];
           KARYON_UNROLL
           for (int p = 0; p < Height; ++p) {
             KARYON_UNROLL
             for (int k = 0; k < PackSize; ++k) sums[p][k] += weight.value[k] * x[p + r];
           }
         }
-        weights += rows.taps;
       }
+      weights += rows.taps * columns.taps;
       plane += problem.input.stride[1];
     }
     return Taps;
@@ -123,8 +128,7 @@ constexpr int short_strip = 2;
 template <class T>
 Index thread_count(const Convolution<T>& problem, int height) {
   const auto& extent = problem.output.extent;
-  return extent[0] * problem.groups * packs_per_group(problem) * ceil_div(extent[2], height) *
-         extent[3];
+  return extent[0] * problem.groups() * problem.packs() * ceil_div(extent[2], height) * extent[3];
 }
 
 /// The kernel counts threads, positions and offsets within a plane in 32 bits.
@@ -137,22 +141,22 @@ bool fits_32_bits(const Convolution<T>& problem) {
            (problem.output.extent[along] + tall_strip) * axis.stride + axis.taps * axis.dilation <
                limit;
   };
-  return thread_count(problem, tall_strip) < 2 * limit && problem.filter.size() < limit &&
+  return thread_count(problem, tall_strip) < 2 * limit && problem.weights.size() < limit &&
          axis_fits(problem.rows, 2) && axis_fits(problem.columns, 3);
 }
 
 template <int PackSize, int Height, class T>
-void convolve(Executor exec, const Convolution<T>& problem, const T* packed) {
-  using Kernel = ConvolveInRegisters<T, PackSize, Height>;
+void launch_strips(Executor exec, const Convolution<T>& problem) {
   const auto& output = problem.output;
   const Index threads = thread_count(problem, Height);
-  const Kernel kernel{
+  const ConvolveInRegisters<T, PackSize, Height> kernel{
       problem,
-      reinterpret_cast<const typename Kernel::Weights*>(packed),
-      static_cast<unsigned>(problem.group_filters()),
-      static_cast<unsigned>(packs_per_group(problem)),
+      static_cast<unsigned>(problem.group_filters),
+      static_cast<unsigned>(problem.packs()),
       static_cast<unsigned>(ceil_div(output.extent[2], Height)),
       static_cast<unsigned>(threads),
+      static_cast<int>(problem.weights.stride[3] / PackSize),
+      static_cast<int>(problem.weights.stride[4] / PackSize),
       static_cast<unsigned>(output.stride[0] < output.stride[3] ? output.extent[0] : 1)};
   for_each_team<team_size, 4>(exec, "karyon::conv2d::convolve_in_registers",
                               {ceil_div(threads, team_size), team_size}, kernel);
@@ -163,14 +167,12 @@ void convolve(Executor exec, const Convolution<T>& problem, const T* packed) {
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem) {
   if (!fits_32_bits(problem)) return false;
-  const Workspace<T> packed(exec, "karyon::conv2d::packed_filter", packed_filter_size(problem));
-  pack_filter(exec, problem, packed.data());
   const bool tall = thread_count(problem, tall_strip) >= resident_threads(exec) / 8;
-  if (pack_size(problem) == wide_pack) {
-    (tall ? convolve<wide_pack, tall_strip, T>
-          : convolve<wide_pack, short_strip, T>)(exec, problem, packed.data());
+  if (problem.pack_size() == register_pack) {
+    (tall ? launch_strips<register_pack, tall_strip, T>
+          : launch_strips<register_pack, short_strip, T>)(exec, problem);
   } else {
-    (tall ? convolve<1, tall_strip, T> : convolve<1, short_strip, T>)(exec, problem, packed.data());
+    (tall ? launch_strips<1, tall_strip, T> : launch_strips<1, short_strip, T>)(exec, problem);
   }
   return true;
 }

@@ -1,0 +1,100 @@
+// From the Views of a call to the library.
+#pragma once
+
+#include <karyon/conv2d/options.hpp>
+#include <karyon/detail/arguments.hpp>
+
+#include <optional>
+
+namespace karyon::detail {
+
+using Conv2dExtents = std::array<Index, 4>;
+
+template <class T>
+struct Conv2dWeights {
+  Strided<const T, 4> filter;
+  std::optional<Strided<const T, 1>> bias = {};
+};
+
+template <class T>
+struct Conv2dImages {
+  Strided<const T, 4> input;
+  Strided<T, 4> output;
+  bool are_fields;  ///< the caller's Views have rank 2
+};
+
+/// What a plan knows before it sees an image.
+struct Conv2dSetup {
+  Conv2dExtents filter;
+  Conv2dOptions options;
+};
+
+template <class View>
+concept Conv2dArray = InputOf<View, 4, float, double> || InputOf<View, 2, float, double>;
+
+template <class Input, class Output>
+concept Conv2dPair = Conv2dArray<Input> && OutputOf < Output,
+        static_cast<int>(Input::rank)
+, typename Input::non_const_value_type > ;
+
+/// A field is one image of one channel, and its filter one filter of one channel.
+template <class T, class View>
+Strided<T, 4> as_images(const View& view) {
+  return embedded<T, 4>(view, 4 - static_cast<int>(View::rank));
+}
+
+template <class View>
+Conv2dExtents image_extents(const View& view) {
+  return std::to_array(as_images<typename View::value_type>(view).extent);
+}
+
+template <class Input, class Output, class T = typename Output::value_type>
+Conv2dImages<T> conv2d_images(const Input& input, const Output& output) {
+  return {as_images<const T>(input), as_images<T>(output), Input::rank == 2};
+}
+
+/// Whether the bias, if there is one, fits; where it does not, compilation stops with the reason.
+template <class T, class Space, class... Bias>
+constexpr bool check_conv2d_bias() {
+  constexpr bool fits = (InputOf<Bias, 1, T> && ...);
+  static_assert(fits, "karyon::conv2d: bias must be a rank-1 View of the filter's scalar");
+  if constexpr (fits) return check_space<Space, Bias...>();
+  return false;
+}
+
+Conv2dExtents conv2d_extents(const Conv2dExtents& input, const Conv2dSetup& setup);
+
+template <class T>
+void conv2d(Executor exec, const Conv2dImages<T>& images, const Conv2dWeights<T>& weights,
+            const Conv2dOptions& options);
+
+template <class Space, class Input, class Filter, class Output, class... Bias>
+void conv2d_views(const Space& exec, const Input& input, const Filter& filter, const Output& output,
+                  const Conv2dOptions& options, const Bias&... bias) {
+  constexpr bool views_fit = Conv2dPair<Input, Output> && Conv2dPair<Filter, Output>;
+  static_assert(views_fit,
+                "karyon::conv2d: input, filter and a writable output must be rank-4 Views, or all "
+                "of rank 2, and all of float or all of double");
+  if constexpr (views_fit) {
+    using T = typename Output::value_type;
+    if constexpr (check_space<Space, Input, Filter, Output>()) {
+      if constexpr (check_conv2d_bias<T, Space, Bias...>()) {
+        conv2d<T>(executor(exec), conv2d_images(input, output),
+                  {as_images<const T>(filter), reading(bias)...}, options);
+      }
+    }
+  }
+}
+
+/// The steps of Conv2dPlan. `setup` is null in a plan that was moved from.
+template <class T>
+struct Conv2dPlanSteps {
+  /// Checks the arguments, and returns how many numbers the plan holds.
+  static Index size(Executor exec, const Conv2dWeights<T>& weights, const Conv2dOptions& options);
+  static void set(Executor exec, const Conv2dSetup* setup, const Conv2dWeights<T>& weights,
+                  T* memory);
+  static void apply(Executor exec, const Conv2dSetup* setup, const Conv2dImages<T>& images,
+                    T* memory);
+};
+
+}  // namespace karyon::detail

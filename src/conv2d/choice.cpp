@@ -1,0 +1,93 @@
+// The choice of method for a filter, and of kernel for the images of one call.
+#include <utility>
+
+#include "conv2d/algorithms.hpp"
+#include "conv2d/checks.hpp"
+#include "conv2d/packing.hpp"
+
+namespace karyon::detail::conv2d_kernels {
+namespace {
+
+template <class T, int Rank>
+void swap_axes(Strided<T, Rank>& view, int first) {
+  std::swap(view.extent[first], view.extent[first + 1]);
+  std::swap(view.stride[first], view.stride[first + 1]);
+}
+
+/// For kernels that run along rows, the problem is transposed where its columns lie closer.
+template <class T>
+Convolution<T> along_memory(Convolution<T> problem) {
+  const auto& output = problem.output;
+  if (output.extent[2] > 1 && (output.extent[3] == 1 || output.stride[2] < output.stride[3])) {
+    swap_axes(problem.input, 2);
+    swap_axes(problem.weights, 3);
+    swap_axes(problem.output, 2);
+    std::swap(problem.rows, problem.columns);
+  }
+  return problem;
+}
+
+template <class T>
+bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>& problem) {
+  if constexpr (has_device) {
+    if (on_device(exec)) {
+      return method == Conv2dMethod::direct ? convolve_in_registers(exec, along_memory(problem))
+                                            : multiply_implicitly(exec, problem);
+    }
+  }
+  return convolve_in_vectors(exec, along_memory(problem));
+}
+
+}  // namespace
+
+Packing::Packing(Executor exec, const Conv2dSetup& setup)
+    : filter_(setup.filter), groups_(setup.options.groups), method_(setup.options.method) {
+  const Index filters = filter_[0] / groups_;
+  if (method_ == Conv2dMethod::automatic) {
+    // With fewer, too much of the product's pack would be zeros.
+    const int dense = on_device(exec) ? product_pack / 2 : 2 * register_pack;
+    method_ = filters >= dense ? Conv2dMethod::implicit_gemm : Conv2dMethod::direct;
+  }
+  const bool direct = method_ == Conv2dMethod::direct;
+  if (method_ == Conv2dMethod::blas_gemm) {
+    pack_ = larger<Index>(filters, 1);
+  } else if (!on_device(exec)) {
+    pack_ = vector_pack(direct ? smaller<Index>(filters, register_pack) : filters);
+  } else if (direct) {
+    pack_ = filters > 1 ? register_pack : 1;
+  } else {
+    pack_ = product_pack;
+    channels_innermost_ = true;
+  }
+}
+
+template <class T>
+void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images, T* memory,
+              [[maybe_unused]] Index workspace_size) {
+  const Packing packing(exec, setup);
+  const Conv2dOptions& options = setup.options;
+  const Conv2dExtents extents = std::to_array(images.input.extent);
+  const Convolution<T> problem{images.input,
+                               packing.weights<const T>(memory),
+                               memory + packing.bias_offset(),
+                               images.output,
+                               image_axis(extents, setup, 0),
+                               image_axis(extents, setup, 1),
+                               setup.filter[0] / options.groups,
+                               static_cast<T>(options.fill),
+                               static_cast<T>(options.alpha),
+                               static_cast<T>(options.beta)};
+  if (images.input.size() > 0) {
+    if constexpr (has_blas) {
+      if (packing.method() == Conv2dMethod::blas_gemm)
+        return multiply_by_blas(exec, problem, memory + packing.workspace_offset(), workspace_size);
+    }
+    if (convolve_in_tiles(exec, packing.method(), problem)) return;
+  }
+  convolve_directly(exec, problem);
+}
+
+template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<float>&, float*, Index);
+template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<double>&, double*, Index);
+
+}  // namespace karyon::detail::conv2d_kernels
