@@ -15,6 +15,7 @@ set(device_sources
     cholesky/device_registers.cpp
     conv2d/device_direct.cpp
     conv2d/device_product.cpp
+    conv2d/device_scratch.cpp
     histogram/device_column.cpp
     histogram/device_range.cpp
     histogram/device_scratch.cpp

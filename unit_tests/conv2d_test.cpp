@@ -254,6 +254,21 @@ TEST_P(Conv2d, MatchesTheReferenceOnLargeImages) {
   expect_exact(random, {2, 2, height, 411}, {5, 4, 1}, {.padding = {1, 1, 1, 1}});
   expect_exact(random, {on_gpu() ? 3 : 1, 16, 130, 130}, {4, 3, 3}, {});
   expect_exact(random, {1, 150, 9, 150}, {2, 3, 3}, {});
+  expect_exact(random, {1, 2, 197, 195}, {1, 9, 6}, {.padding = {4, 3, 4, 2}, .fill = 1});
+}
+
+TEST_P(Conv2d, MatchesTheReferenceOnManyImagesUnderAnyFilterExtents) {
+  Random random(7);
+  for (int rows = 1; rows <= 10; ++rows) {
+    for (const int filters : {1, 3, 9}) {
+      const int columns = pick(random, 1, filters == 1 ? 35 : 4);
+      expect_exact(random, {pick(random, 1, 11), 2, pick(random, 1, 50), pick(random, 1, 20)},
+                   {filters, rows, columns},
+                   {.boundary = static_cast<Boundary>(pick(random, 0, 4)),
+                    .same = SamePadding::odd_first,
+                    .beta = filters == 3 ? 1.0 : 0.0});
+    }
+  }
 }
 
 TEST_P(Conv2d, MatchesTheReferenceOnDenseLayersAndLargeFilters) {
@@ -287,17 +302,19 @@ TEST_P(Conv2d, VastStridesAndDilations) {
 }
 
 TEST_P(Conv2d, ReachesEachAlgorithm) {
-  const auto launches = [](const std::string& step, int channels, int filters,
-                           Conv2dMethod method) {
+  const auto launches = [](const std::string& step, int channels, int filters, Conv2dMethod method,
+                           int stride = 1) {
     const auto x = zeros<float>(1, channels, 4, 4);
     const auto w = zeros<float>(filters, channels, 3, 3);
-    return record([&] { convolve(x, w, {.method = method}); }).launched("karyon::conv2d::" + step);
+    const Conv2dOptions options{.stride = {stride, 1}, .method = method};
+    return record([&] { convolve(x, w, options); }).launched("karyon::conv2d::" + step);
   };
   using enum Conv2dMethod;
-  const char* const thin = uses_gpu_kernels() ? "convolve_in_registers" : "convolve_in_vectors";
+  const char* const thin = uses_gpu_kernels() ? "convolve_in_scratch" : "convolve_in_vectors";
   const char* const dense = uses_gpu_kernels() ? "multiply_implicitly" : "convolve_in_vectors";
   EXPECT_TRUE(launches(thin, 2, 3, automatic));
   EXPECT_TRUE(launches(thin, 2, 64, direct));
+  EXPECT_TRUE(launches(uses_gpu_kernels() ? "convolve_in_registers" : thin, 2, 3, automatic, 2));
   EXPECT_TRUE(launches(dense, 2, 64, automatic));
   EXPECT_TRUE(launches(dense, 2, 3, implicit_gemm));
   EXPECT_TRUE(launches("convolve_directly", 0, 3, automatic));

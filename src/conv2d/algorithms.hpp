@@ -11,8 +11,12 @@ void convolve_directly(Executor exec, const Convolution<T>& problem);
 
 // Each tiled kernel returns false, having done nothing, for a shape that is too large for it.
 
-/// It takes packs of this many filters, or of one.
+/// The next two take packs of this many filters, or of one.
 inline constexpr int register_pack = 4;
+
+/// Also false where the kernel in registers suits better.
+template <class T>
+bool convolve_in_scratch(Executor exec, const Convolution<T>& problem);
 
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem);

@@ -31,8 +31,9 @@ template <class T>
 bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>& problem) {
   if constexpr (has_device) {
     if (on_device(exec)) {
-      return method == Conv2dMethod::direct ? convolve_in_registers(exec, along_memory(problem))
-                                            : multiply_implicitly(exec, problem);
+      if (method != Conv2dMethod::direct) return multiply_implicitly(exec, problem);
+      const Convolution<T> by_rows = along_memory(problem);
+      return convolve_in_scratch(exec, by_rows) || convolve_in_registers(exec, by_rows);
     }
   }
   return convolve_in_vectors(exec, along_memory(problem));

@@ -2,8 +2,6 @@
 // pack of filters. Each input that it loads serves every filter of the pack and up to three rows of
 // taps; neighbouring threads load neighbouring inputs, and share them through the first-level
 // cache.
-#include <limits>
-
 #include "conv2d/algorithms.hpp"
 #include "support/teams.hpp"
 
@@ -26,16 +24,20 @@ struct ConvolveInRegisters {
   int column_step;
   // Where images are interleaved, as in LayoutLeft, neighbouring threads take neighbouring images.
   unsigned interleaved_images;
+  // Likewise the packs of all groups, where channels are last. Of these two counts, one is 1.
+  unsigned interleaved_packs;
+  unsigned planar_packs;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     unsigned index = static_cast<unsigned>(team.league_rank()) * team_size + team.team_rank();
     if (index >= threads) return;
     const unsigned inner_image = pop_digit(index, interleaved_images);
+    const unsigned inner_pack = pop_digit(index, interleaved_packs);
     const int q =
         static_cast<int>(pop_digit(index, static_cast<unsigned>(problem.output.extent[3])));
     const int first_p = static_cast<int>(pop_digit(index, strips)) * Height;
-    const unsigned pack = pop_digit(index, group_packs);
-    const unsigned group = pop_digit(index, static_cast<unsigned>(problem.groups()));
+    unsigned group = pop_digit(index, planar_packs) + inner_pack;
+    const unsigned pack = pop_digit(group, group_packs);
     const unsigned n = index + inner_image;
 
     const T* planes = &problem.input(n, group * problem.group_channels(), 0, 0);
@@ -131,24 +133,22 @@ Index thread_count(const Convolution<T>& problem, int height) {
   return extent[0] * problem.groups() * problem.packs() * ceil_div(extent[2], height) * extent[3];
 }
 
-/// The kernel counts threads, positions and offsets within a plane in 32 bits.
+/// The kernel counts threads, and offsets within a plane, in 32 bits too.
 template <class T>
-bool fits_32_bits(const Convolution<T>& problem) {
-  constexpr Index limit = std::numeric_limits<int>::max() / 2;
-  const auto axis_fits = [&](const ImageAxis& axis, int along) {
-    return axis.size < limit && (axis.size - 1) * problem.input.stride[along] < limit &&
-           axis.padding_before < limit && problem.output.extent[along] < limit &&
-           (problem.output.extent[along] + tall_strip) * axis.stride + axis.taps * axis.dilation <
-               limit;
+bool strips_fit_32_bits(const Convolution<T>& problem) {
+  const auto span = [&](int axis) {
+    return (problem.input.extent[axis] - 1) * problem.input.stride[axis];
   };
-  return thread_count(problem, tall_strip) < 2 * limit && problem.weights.size() < limit &&
-         axis_fits(problem.rows, 2) && axis_fits(problem.columns, 3);
+  return problem.fits_32_bits() && thread_count(problem, tall_strip) < 2 * max_32_bit_extent &&
+         larger(span(2), span(3)) < max_32_bit_extent;
 }
 
 template <int PackSize, int Height, class T>
 void launch_strips(Executor exec, const Convolution<T>& problem) {
   const auto& output = problem.output;
   const Index threads = thread_count(problem, Height);
+  const auto all_packs = static_cast<unsigned>(problem.groups() * problem.packs());
+  const bool channels_last = output.stride[1] < output.stride[3];
   const ConvolveInRegisters<T, PackSize, Height> kernel{
       problem,
       static_cast<unsigned>(problem.group_filters),
@@ -157,7 +157,9 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
       static_cast<unsigned>(threads),
       static_cast<int>(problem.weights.stride[3] / PackSize),
       static_cast<int>(problem.weights.stride[4] / PackSize),
-      static_cast<unsigned>(output.stride[0] < output.stride[3] ? output.extent[0] : 1)};
+      static_cast<unsigned>(output.stride[0] < output.stride[3] ? output.extent[0] : 1),
+      channels_last ? all_packs : 1,
+      channels_last ? 1 : all_packs};
   for_each_team<team_size, 4>(exec, "karyon::conv2d::convolve_in_registers",
                               {ceil_div(threads, team_size), team_size}, kernel);
 }
@@ -166,7 +168,7 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
 
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem) {
-  if (!fits_32_bits(problem)) return false;
+  if (!strips_fit_32_bits(problem)) return false;
   const bool tall = thread_count(problem, tall_strip) >= resident_threads(exec) / 8;
   if (problem.pack_size() == register_pack) {
     (tall ? launch_strips<register_pack, tall_strip, T>

@@ -1,10 +1,7 @@
 // The GPU convolution as a matrix product, positions by terms times terms by filters, whose left
 // factor exists only in scratch, a few terms at a time.
-#include <limits>
-
-#include "conv2d/algorithms.hpp"
 #include "conv2d/positions.hpp"
-#include "support/teams.hpp"
+#include "conv2d/product_tiles.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -14,35 +11,65 @@ namespace {
 template <class T>
 class PatchReader {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION PatchReader(const Convolution<T>& problem, Index group, Position at)
-      : problem_(problem), group_(group), at_(at) {}
+  KOKKOS_FORCEINLINE_FUNCTION PatchReader(const Convolution<T>& problem, int group, Position at)
+      : problem_(problem),
+        planes_(&problem.input(at.n, group * problem.group_channels(), 0, 0)),
+        p_(static_cast<int>(at.p)),
+        q_(static_cast<int>(at.q)) {}
 
-  /// Starts to copy the next term to scratch. Past the last, that is 0.
+  /// Starts to copy the next terms to scratch. Past the last, they are 0.
+  template <int Count, int Pitch>
   KOKKOS_FORCEINLINE_FUNCTION void copy_next(T* to) {
-    if (channels_left_-- == 0) enter_next_tap();
-    if (cell_ == nullptr) {
-      *to = constant_;
-    } else {
-      copy_to_scratch<true>(to, cell_);
-      cell_ += problem_.input.stride[1];
+    KARYON_NO_UNROLL
+    for (int left = Count; left > 0;) {
+      if (channels_left_ == 0) enter_next_tap();
+      const int run = smaller(left, channels_left_);
+      if (run == Count) {
+        copy_channels<Count, Pitch>(to);
+      } else {
+        KARYON_NO_UNROLL
+        for (int i = 0; i < run; ++i, to += Pitch) copy_channels<1, Pitch>(to);
+      }
+      channels_left_ -= run;
+      left -= run;
     }
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void enter_next_tap() {
-    const bool exists = r_ < problem_.rows.taps;
-    cell_ = exists ? problem_.first_channel_cell(at_.n, group_, at_.p, at_.q, r_, s_) : nullptr;
-    constant_ = exists ? problem_.fill : 0;
-    channels_left_ = static_cast<int>(problem_.group_channels()) - 1;
-    if (++s_ == problem_.columns.taps) {
-      s_ = 0;
-      ++r_;
+  template <int Count, int Pitch>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_channels(T* to) {
+    if (cell_ == nullptr) {
+      KARYON_UNROLL
+      for (int i = 0; i < Count; ++i) to[i * Pitch] = constant_;
+    } else {
+      KARYON_UNROLL
+      for (int i = 0; i < Count; ++i, cell_ += problem_.input.stride[1])
+        copy_to_scratch<true>(to + i * Pitch, cell_);
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void enter_next_tap() {
+    if (s_ == 0) enter_next_row();
+    const int w = problem_.columns.source(problem_.columns.position(q_, s_));
+    const bool constant = row_ == nullptr || w == ImageAxis::constant_cell;
+    cell_ = constant ? nullptr : row_ + w * problem_.input.stride[3];
+    channels_left_ = static_cast<int>(problem_.group_channels());
+    if (++s_ == static_cast<int>(problem_.columns.taps)) s_ = 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void enter_next_row() {
+    const bool exists = r_ < static_cast<int>(problem_.rows.taps);
+    const int h =
+        exists ? problem_.rows.source(problem_.rows.position(p_, r_++)) : ImageAxis::constant_cell;
+    row_ = h == ImageAxis::constant_cell ? nullptr : planes_ + h * problem_.input.stride[2];
+    constant_ = exists ? problem_.fill : 0;
+  }
+
   const Convolution<T>& problem_;
-  Index group_;
-  Position at_;
+  const T* planes_;
+  int p_;
+  int q_;
+  const T* row_ = nullptr;
   const T* cell_ = nullptr;
   T constant_ = 0;
   int channels_left_ = 0;
@@ -50,107 +77,59 @@ class PatchReader {
   int s_ = 0;
 };
 
-template <class T>
+template <class T, class Tile>
 struct MultiplyImplicitly {
-  /// A thread has 8 x 8 sums, and so 64 multiply-adds for the 16 numbers that it reads.
-  static constexpr int side = 8;
-  static constexpr int threads_down = 16;
-  static constexpr int height = threads_down * side;
-  static constexpr int team_size = height;
-  static constexpr int depth = 64 / sizeof(T);
-  static constexpr int count = Packet<T>::count;
-  static_assert(team_size / threads_down * side == product_pack);
-
-  struct Stage {
-    Packet<T> patches[depth][height / count];
-    Packet<T> weights[depth * product_pack / count];
-  };
-
   struct Scratch {
-    Stage stages[2];
-    Index output_offsets[height];
+    typename Tile::Stage stages[2];
+    Index output_offsets[tile_positions];
   };
 
   Convolution<T> problem;
   Positions positions;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    auto rank = static_cast<unsigned>(team.league_rank());
-    const Index pack = pop_digit(rank, static_cast<unsigned>(problem.packs()));
-    const Index group = pop_digit(rank, static_cast<unsigned>(problem.groups()));
-    const Index first = Index{rank} * height;
+    int rank = team.league_rank();
+    const int pack = pop_digit(rank, static_cast<int>(problem.packs()));
+    const int group = pop_digit(rank, static_cast<int>(problem.groups()));
+    const Index first = Index{rank} * tile_positions;
     const int thread = team.team_rank();
-    const int row = thread % threads_down;
-    const int column = thread / threads_down;
+    const Tile tile(thread);
     Scratch& scratch = *team_scratch<Scratch>(team);
 
     const Position at = positions[smaller(first + thread, positions.size() - 1)];
     scratch.output_offsets[thread] = &problem.output(at.n, 0, at.p, at.q) - problem.output.data;
     PatchReader<T> reader(problem, group, at);
-    const auto* weights =
-        reinterpret_cast<const Packet<T>*>(&problem.weights(group, pack, 0, 0, 0, 0));
-    const auto start_staging = [&](Stage& stage, int terms_left) {
-      constexpr int packets = depth * product_pack / count;
-      KARYON_UNROLL
-      for (int turn = 0; turn < packets / team_size; ++turn) {
-        const int place = turn * team_size + thread;
-        if (place / (product_pack / count) < terms_left) {
-          copy_to_scratch<false>(stage.weights + place, weights + place);
-        } else {
-          stage.weights[place] = {};
-        }
-      }
-      weights += packets;
-      // A thread's positions are threads_down apart, so that neighbours write side by side.
-      KARYON_NO_UNROLL
-      for (int term = 0; term < depth; ++term)
-        reader.copy_next(
-            &stage.patches[term][column / count * threads_down + row].value[column % count]);
-    };
+    const T* const weights = &problem.weights(group, pack, 0, 0, 0, 0);
 
-    T sums[side][side] = {};
+    // The sums lag one stage behind the copies.
+    T sums[Tile::rows][Tile::columns] = {};
     const auto terms = static_cast<int>(problem.terms());
-    start_staging(scratch.stages[0], terms);
     KARYON_NO_UNROLL
-    for (int left = terms, turn = 0; left > 0; left -= depth, turn ^= 1) {
-      await_scratch_copies(team);
-      if (left > depth) start_staging(scratch.stages[turn ^ 1], left - depth);
-      add_stage(scratch.stages[turn], row, column, sums);
+    for (int term = 0, turn = 0; term < terms + Tile::depth; term += Tile::depth, turn ^= 1) {
+      if (term < terms) {
+        tile.stage_weights(scratch.stages[turn], weights + term * product_pack, terms - term);
+        reader.template copy_next<Tile::depth, Tile::term_pitch>(
+            scratch.stages[turn].patch(thread));
+      }
+      if (term > 0) tile.add(scratch.stages[turn ^ 1], sums);
+      if (term < terms) await_scratch_copies(team);
     }
 
-    const int rows = static_cast<int>(smaller<Index>(positions.size() - first, height));
+    const auto stored = static_cast<int>(smaller<Index>(positions.size() - first, tile_positions));
+    const int rows = ceil_div(stored - tile.position(0), position_step);
+    Index offsets[Tile::rows];
     KARYON_UNROLL
-    for (int k = 0; k < side; ++k) {
-      const Index in_group = pack * product_pack + column * side + k;
+    for (int i = 0; i < Tile::rows; ++i) offsets[i] = scratch.output_offsets[tile.position(i)];
+    KARYON_UNROLL
+    for (int k = 0; k < Tile::columns; ++k) {
+      const int in_group = pack * product_pack + tile.filter(k);
       if (in_group >= problem.group_filters) break;
       const Index filter = group * problem.group_filters + in_group;
       const T bias = problem.bias[filter];
       T* const plane = &problem.output(0, filter, 0, 0);
-      KARYON_UNROLL
-      for (int i = 0; i < side; ++i) {
-        if (const int place = i * threads_down + row; place < rows)
-          problem.finish(sums[i][k] + bias, plane[scratch.output_offsets[place]]);
-      }
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void add_stage(const Stage& stage, int row, int column,
-                                                    T (&sums)[side][side]) {
-    KARYON_UNROLL
-    for (int term = 0; term < depth; ++term) {
-      Packet<T> x[side / count];
-      Packet<T> w[side / count];
-      KARYON_UNROLL
-      for (int part = 0; part < side / count; ++part) {
-        x[part] = stage.patches[term][part * threads_down + row];
-        w[part] = stage.weights[(term * product_pack + column * side) / count + part];
-      }
-      KARYON_UNROLL
-      for (int i = 0; i < side; ++i) {
-        KARYON_UNROLL
-        for (int k = 0; k < side; ++k)
-          sums[i][k] += x[i / count].value[i % count] * w[k / count].value[k % count];
-      }
+      problem.template finish_all<Tile::rows>(
+          rows, [&](int i) { return sums[i][k] + bias; },
+          [&](int i) -> T& { return plane[offsets[i]]; });
     }
   }
 };
@@ -159,14 +138,16 @@ struct MultiplyImplicitly {
 
 template <class T>
 bool multiply_implicitly(Executor exec, const Convolution<T>& problem) {
-  using Kernel = MultiplyImplicitly<T>;
+  using Tile = std::conditional_t<std::is_same_v<T, double> && has_matrix_instruction, MatrixTile,
+                                  PlainTile<T>>;
+  using Kernel = MultiplyImplicitly<T, Tile>;
   const Positions positions(problem.output);
   const Index teams =
-      ceil_div(positions.size(), Kernel::height) * problem.groups() * problem.packs();
-  if (larger(teams, problem.terms()) > std::numeric_limits<int>::max()) return false;
-  for_each_team<Kernel::team_size, sizeof(T) == 4 ? 4 : 2>(
+      ceil_div(positions.size(), tile_positions) * problem.groups() * problem.packs();
+  if (teams >= max_32_bit_extent || !problem.fits_32_bits()) return false;
+  for_each_team<tile_positions, Tile::resident_teams>(
       exec, "karyon::conv2d::multiply_implicitly",
-      {teams, Kernel::team_size, sizeof(typename Kernel::Scratch)}, Kernel{problem, positions});
+      {teams, tile_positions, sizeof(typename Kernel::Scratch)}, Kernel{problem, positions});
   return true;
 }
 

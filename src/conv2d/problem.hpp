@@ -3,9 +3,14 @@
 
 #include <karyon/conv2d/options.hpp>
 
+#include <algorithm>
+
 #include "support/scalar.hpp"
 
 namespace karyon::detail::conv2d_kernels {
+
+/// The GPU kernels count cells, outputs and weights in ints, with room for tiles that overshoot.
+inline constexpr Index max_32_bit_extent = Index{1} << 30;
 
 /// The rows, or the columns, of a convolution.
 struct ImageAxis {
@@ -65,6 +70,16 @@ struct Convolution {
     return group_channels() * rows.taps * columns.taps;
   }
 
+  [[nodiscard]] bool fits_32_bits() const {
+    constexpr int overshoot = 64;
+    const auto fits = [](const ImageAxis& axis, Index outputs) {
+      return std::max({axis.size, axis.padding_before, outputs}) < max_32_bit_extent &&
+             (outputs + overshoot) * axis.stride + axis.reach() < max_32_bit_extent;
+    };
+    return weights.size() < max_32_bit_extent && fits(rows, output.extent[2]) &&
+           fits(columns, output.extent[3]);
+  }
+
   /// What tap (r, s) of output (p, q) meets in a group's first channel, or null for the fill value.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const T* first_channel_cell(Index n, Index group,
                                                                         Index p, Index q, Index r,
@@ -78,6 +93,21 @@ struct Convolution {
   /// `result` has its bias.
   KOKKOS_FORCEINLINE_FUNCTION void finish(T result, T& cell) const {
     cell = beta == 0 ? alpha * result : alpha * result + beta * cell;
+  }
+
+  /// The same for the first `count` of a thread's results, with no branch for each.
+  template <int Most, class Result, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_all(int count, const Result& result,
+                                              const Cell& cell) const {
+    if (beta == 0 && count >= Most) {
+      KARYON_UNROLL
+      for (int i = 0; i < Most; ++i) cell(i) = alpha * result(i);
+    } else {
+      KARYON_UNROLL
+      for (int i = 0; i < Most; ++i) {
+        if (i < count) finish(result(i), cell(i));
+      }
+    }
   }
 };
 

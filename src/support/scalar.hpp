@@ -4,6 +4,7 @@
 #include <karyon/detail/compiler.hpp>
 #include <karyon/detail/strided.hpp>
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -25,6 +26,11 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T larger(T a, std::type_identity_t<T> b) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T ceil_div(T a, std::type_identity_t<T> b) {
   return (a + b - 1) / b;
+}
+
+/// The size that cuts `total` into the fewest parts of at most `most`, as evenly as can be.
+constexpr int even_share(Index total, int most) {
+  return static_cast<int>(ceil_div(total, ceil_div(total, most)));
 }
 
 /// Takes the lowest digit, in base `base`, off `number`.
@@ -78,6 +84,29 @@ class SmallDivisor {
   }
 
  private:
+  std::uint32_t reciprocal_;
+};
+
+/// The same for any int that is not negative, at the cost of a shift.
+class Divisor {
+ public:
+  explicit Divisor(int divisor)
+      : divisor_(divisor),
+        shift_(static_cast<int>(std::bit_width(static_cast<unsigned>(divisor - 1)))),
+        reciprocal_(static_cast<std::uint32_t>(ceil_div(Index{1} << (31 + shift_), divisor))) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int value() const { return divisor_; }
+
+  KOKKOS_FORCEINLINE_FUNCTION int pop_digit(int& number) const {
+    const int dividend = number;
+    number = static_cast<int>(high_product(2 * static_cast<std::uint32_t>(number), reciprocal_) >>
+                              shift_);
+    return dividend - number * divisor_;
+  }
+
+ private:
+  int divisor_;
+  int shift_;
   std::uint32_t reciprocal_;
 };
 
