@@ -9,9 +9,6 @@
 
 namespace karyon::detail::cholesky_kernels {
 
-/// GPU memory is written in sectors, and a write of part of one is slow.
-inline constexpr int sector_bytes = 32;
-
 /// The matrices that a team works on, and the scratch for their images.
 template <class T>
 struct Tile {

@@ -203,7 +203,7 @@ bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
   const int multiprocessors = resident_threads(exec) / 2048;
   if (problem.group_channels() > 4 && teams < multiprocessors) return false;
 
-  const int row_block = even_share(problem.rows.taps, TapBlock::max_rows);
+  const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
   const int stage_size = Kernel::stage_size(row_block, ribbon.column_block());
   const bool two_buffers =
       problem.group_channels() > 1 && 2 * sizeof(T) * stage_size <= max_scratch_bytes;

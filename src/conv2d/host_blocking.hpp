@@ -18,11 +18,6 @@ struct Blocking {
   Index sums_pitch;  ///< from one filter to the next
 };
 
-/// The size of the fewest equal parts of `whole` that are `most` at most.
-inline Index equal_part(Index whole, Index most) {
-  return ceil_div(whole, ceil_div(whole, std::max<Index>(most, 1)));
-}
-
 template <class T>
 Blocking choose_blocking(const Convolution<T>& problem) {
   constexpr Index max_columns = 512;

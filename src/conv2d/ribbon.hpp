@@ -4,6 +4,7 @@
 #pragma once
 
 #include "conv2d/problem.hpp"
+#include "support/teams.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
@@ -23,7 +24,8 @@ class Ribbon {
   Ribbon(const Convolution<T>& problem, int strip_height)
       : height_(strip_height),
         lanes_(interleaved_images(problem.output)),
-        column_block_(even_share(problem.columns.taps, smaller(1 + overhang / step(), overhang))),
+        column_block_(static_cast<int>(
+            equal_part(problem.columns.taps, smaller(1 + overhang / step(), overhang)))),
         pitch_(aligned(problem.output.extent[3] + column_block_ - 1)),
         strips_(static_cast<int>(ceil_div(problem.output.extent[2], height_))),
         all_strips_(ceil_div(problem.output.extent[0], step()) * strips_.value()) {}
@@ -44,8 +46,6 @@ class Ribbon {
   }
 
  private:
-  static constexpr int sector_bytes = 32;
-
   /// Where images are interleaved in memory, as in LayoutLeft, a sector of them stays so.
   template <class T>
   static int interleaved_images(const Strided<T, 4>& output) {

@@ -28,9 +28,9 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T ceil_div(T a, std::type_identity_t<T> b)
   return (a + b - 1) / b;
 }
 
-/// The size that cuts `total` into the fewest parts of at most `most`, as evenly as can be.
-constexpr int even_share(Index total, int most) {
-  return static_cast<int>(ceil_div(total, ceil_div(total, most)));
+/// The size of the fewest equal parts of `whole` that are `most` at most.
+inline Index equal_part(Index whole, Index most) {
+  return ceil_div(whole, ceil_div(whole, larger<Index>(most, 1)));
 }
 
 /// Takes the lowest digit, in base `base`, off `number`.

@@ -21,6 +21,9 @@ inline constexpr std::size_t max_scratch_bytes = std::size_t{39} << 10;
 /// The widest load that a GPU thread can make.
 inline constexpr std::size_t packet_bytes = 16;
 
+/// GPU memory is written in sectors, and a write of part of one is slow.
+inline constexpr int sector_bytes = 32;
+
 /// Neighbouring values, which a thread moves with the widest instruction that fits them.
 template <class T, int Count = packet_bytes / sizeof(T)>
 struct alignas(Count * sizeof(T) < packet_bytes ? Count * sizeof(T) : packet_bytes) Packet {
