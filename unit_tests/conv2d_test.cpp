@@ -271,6 +271,29 @@ TEST_P(Conv2d, MatchesTheReferenceOnManyImagesUnderAnyFilterExtents) {
   }
 }
 
+TEST_P(Conv2d, MatchesTheReferenceOnSeveralChannels) {
+  Random random(8);
+  for (const int filters : {1, 2, 5, 8, 15}) {
+    for (const Boundary boundary : {Boundary::constant, Boundary::symmetric}) {
+      expect_exact(random, {2, pick(random, 5, 9), pick(random, 9, 30), pick(random, 9, 40)},
+                   {filters, pick(random, 1, 9), pick(random, 1, 4)},
+                   {.boundary = boundary, .same = SamePadding::odd_last, .flip = filters == 5});
+    }
+  }
+}
+
+TEST_P(Conv2d, ChannelsLast) {
+  Random random(9);
+  for (const auto& shape : {std::array{6, 1, 1}, {7, 11, 1}, {3, 5, 1}, {12, 4, 2}}) {
+    const int channels = shape[0];
+    const Conv2dOptions options{.padding = {1, 0, 1, 2}, .groups = shape[2]};
+    const auto x = random_array<float>(random, -9, 9, 2, channels, 19, 23);
+    const auto w = random_array<float>(random, -9, 9, shape[1], channels / options.groups, 3, 3);
+    const std::array layouts{Layout::strided, Layout::right, Layout::strided};
+    EXPECT_TRUE(same(convolve(x, w, options, layouts), by_reference(x, w, options)));
+  }
+}
+
 TEST_P(Conv2d, MatchesTheReferenceOnDenseLayersAndLargeFilters) {
   Random random(6);
   expect_exact(random, {3, 34, 9, 11}, {140, 3, 2}, {.padding = {1, 0, 1, 1}, .groups = 2});

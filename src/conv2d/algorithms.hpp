@@ -14,9 +14,12 @@ void convolve_directly(Executor exec, const Convolution<T>& problem);
 /// The next two take packs of this many filters, or of one.
 inline constexpr int register_pack = 4;
 
-/// Also false where the kernel in registers suits better.
+/// The outputs of a thread, down one column.
+enum class Strip { one_filter, one_filter_tall, one_pack, two_packs };
+
+/// For a stride and dilation of 1. The weights may have any strides, and need no zeros.
 template <class T>
-bool convolve_in_scratch(Executor exec, const Convolution<T>& problem);
+bool convolve_in_scratch(Executor exec, const Convolution<T>& problem, Strip strip);
 
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem);

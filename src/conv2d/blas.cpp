@@ -45,7 +45,7 @@ struct ScatterSums : PatchTile<T> {
     const T sum = this->sums[place];
     const Position at = this->positions[this->first + pop_digit(place, this->height)];
     const Index k = this->group * call.group_filters + place;
-    call.finish(sum + call.bias[k], call.output(at.n, k, at.p, at.q));
+    call.finish(sum, call.bias_of(k), call.output(at.n, k, at.p, at.q));
   }
 };
 

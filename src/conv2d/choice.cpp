@@ -1,4 +1,5 @@
 // The choice of method for a filter, and of kernel for the images of one call.
+#include <optional>
 #include <utility>
 
 #include "conv2d/algorithms.hpp"
@@ -14,6 +15,23 @@ void swap_axes(Strided<T, Rank>& view, int first) {
   std::swap(view.stride[first], view.stride[first + 1]);
 }
 
+template <class T>
+Convolution<T> problem_of(const Conv2dSetup& setup, const Conv2dImages<T>& images,
+                          const Strided<const T, 6>& weights, const Strided<const T, 1>& bias) {
+  const Conv2dOptions& options = setup.options;
+  const Conv2dExtents extents = std::to_array(images.input.extent);
+  return {images.input,
+          weights,
+          bias,
+          images.output,
+          image_axis(extents, setup, 0),
+          image_axis(extents, setup, 1),
+          setup.filter[0] / options.groups,
+          static_cast<T>(options.fill),
+          static_cast<T>(options.alpha),
+          static_cast<T>(options.beta)};
+}
+
 /// For kernels that run along rows, the problem is transposed where its columns lie closer.
 template <class T>
 Convolution<T> along_memory(Convolution<T> problem) {
@@ -27,13 +45,40 @@ Convolution<T> along_memory(Convolution<T> problem) {
   return problem;
 }
 
+/// Nothing, where the kernel in registers suits better.
+template <class T>
+std::optional<Strip> strip_in_scratch(const Convolution<T>& problem) {
+  for (const ImageAxis& axis : {problem.rows, problem.columns}) {
+    if (axis.stride > 1 || axis.dilation > 1) return std::nullopt;
+  }
+  const bool many_channels = problem.group_channels() > 4;
+  if (channels_last(problem.input) || channels_last(problem.output)) {
+    // A stage takes one number from each sector, and the cache must keep the rest for the next
+    // channels. It can do so under the shortest strips.
+    if (problem.groups() == 1 && many_channels) return Strip::two_packs;
+    return std::nullopt;
+  }
+  if (problem.pack_size() > 1)
+    return many_channels && problem.packs() % 2 == 0 ? Strip::two_packs : Strip::one_pack;
+  // One large filter is bound by its reads of scratch, of which tall strips make fewer.
+  const bool tall = problem.rows.taps * problem.columns.taps * Index{sizeof(T)} >= 200 &&
+                    problem.output.extent[2] >= 128 && !images_interleaved(problem.output);
+  return tall ? Strip::one_filter_tall : Strip::one_filter;
+}
+
+template <class T>
+bool convolve_in_scratch_if_suited(Executor exec, const Convolution<T>& by_rows) {
+  const std::optional<Strip> strip = strip_in_scratch(by_rows);
+  return strip && convolve_in_scratch(exec, by_rows, *strip);
+}
+
 template <class T>
 bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>& problem) {
   if constexpr (has_device) {
     if (on_device(exec)) {
       if (method != Conv2dMethod::direct) return multiply_implicitly(exec, problem);
       const Convolution<T> by_rows = along_memory(problem);
-      return convolve_in_scratch(exec, by_rows) || convolve_in_registers(exec, by_rows);
+      return convolve_in_scratch_if_suited(exec, by_rows) || convolve_in_registers(exec, by_rows);
     }
   }
   return convolve_in_vectors(exec, along_memory(problem));
@@ -46,7 +91,7 @@ Packing::Packing(Executor exec, const Conv2dSetup& setup)
   const Index filters = filter_[0] / groups_;
   if (method_ == Conv2dMethod::automatic) {
     // With fewer, too much of the product's pack would be zeros.
-    const int dense = on_device(exec) ? product_pack / 2 : 2 * register_pack;
+    const int dense = on_device(exec) ? product_pack / 2 + 1 : 2 * register_pack;
     method_ = filters >= dense ? Conv2dMethod::implicit_gemm : Conv2dMethod::direct;
   }
   const bool direct = method_ == Conv2dMethod::direct;
@@ -66,18 +111,9 @@ template <class T>
 void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images, T* memory,
               [[maybe_unused]] Index workspace_size) {
   const Packing packing(exec, setup);
-  const Conv2dOptions& options = setup.options;
-  const Conv2dExtents extents = std::to_array(images.input.extent);
-  const Convolution<T> problem{images.input,
-                               packing.weights<const T>(memory),
-                               memory + packing.bias_offset(),
-                               images.output,
-                               image_axis(extents, setup, 0),
-                               image_axis(extents, setup, 1),
-                               setup.filter[0] / options.groups,
-                               static_cast<T>(options.fill),
-                               static_cast<T>(options.alpha),
-                               static_cast<T>(options.beta)};
+  const Convolution<T> problem =
+      problem_of<T>(setup, images, packing.weights<const T>(memory),
+                    {memory + packing.bias_offset(), {setup.filter[0]}, {1}});
   if (images.input.size() > 0) {
     if constexpr (has_blas) {
       if (packing.method() == Conv2dMethod::blas_gemm)
@@ -88,6 +124,25 @@ void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& im
   convolve_directly(exec, problem);
 }
 
+template <class T>
+bool convolve_unpacked(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images,
+                       const Conv2dWeights<T>& given) {
+  if constexpr (has_device) {
+    const Packing packing(exec, setup);
+    if (on_device(exec) && packing.method() == Conv2dMethod::direct && images.input.size() > 0) {
+      const auto filter = setup.options.flip ? flipped(given.filter) : given.filter;
+      return convolve_in_scratch_if_suited(
+          exec, along_memory(problem_of(setup, images, packing.weights_in_place(filter),
+                                        given.bias.value_or(Strided<const T, 1>{}))));
+    }
+  }
+  return false;
+}
+
+template bool convolve_unpacked(Executor, const Conv2dSetup&, const Conv2dImages<float>&,
+                                const Conv2dWeights<float>&);
+template bool convolve_unpacked(Executor, const Conv2dSetup&, const Conv2dImages<double>&,
+                                const Conv2dWeights<double>&);
 template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<float>&, float*, Index);
 template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<double>&, double*, Index);
 

@@ -7,75 +7,81 @@ namespace karyon::detail::conv2d_kernels {
 
 /// A stretch of one column of the padded input.
 struct InputColumn {
-  int image;
-  int first_channel;
+  unsigned image;
+  unsigned first_channel;
   int top;  ///< as ImageAxis::position counts, and so is `left`
   int left;
   int rows;
 };
 
-/// Copies a column to scratch, channel after channel, with the boundary settled once for all. It
-/// takes every `Step`th row, and a run of `Run` rows inside the image goes with no test for each.
-template <class T, int Pitch, int Step, int Run = 1>
+/// Copies a column to scratch, channel after channel, with the boundary settled once for all.
+template <class T, int Pitch>
 class ColumnReader {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION ColumnReader(const Convolution<T>& problem, InputColumn column)
-      : problem_(problem), top_(column.top), rows_(column.rows) {
-    if (rows_ <= 0) return;
-    const int w = problem.columns.source(column.left);
-    if (w == ImageAxis::constant_cell) return;
-    const auto steps_to = [&](int row) { return ceil_div(smaller(larger(row, 0), rows_), Step); };
-    above_ = steps_to(-top_);
-    inside_ = steps_to(static_cast<int>(problem.rows.size) - top_) - above_;
-    nearest_ = inside_ > 0 ? top_ + above_ * Step : 0;
-    cell_ = &problem.input(column.image, column.first_channel, nearest_, w);
+  KOKKOS_FORCEINLINE_FUNCTION explicit ColumnReader(const Convolution<T>& problem)
+      : problem_(problem) {}
+
+  /// Constant cells are the same in every channel, so they are written here, to both buffers.
+  KOKKOS_FORCEINLINE_FUNCTION void start(InputColumn column, T* to, int second_buffer) {
+    top_ = column.top;
+    const int w = problem_.columns.source(column.left);
+    if (w != ImageAxis::constant_cell && column.rows > 0) {
+      const auto rows_before = [&](int row) { return smaller(larger(row - top_, 0), column.rows); };
+      above_ = rows_before(0);
+      inside_ = rows_before(static_cast<int>(problem_.rows.size)) - above_;
+      cell_ = &problem_.input(column.image, column.first_channel,
+                              static_cast<unsigned>(nearest_row()), static_cast<unsigned>(w));
+    }
+    outside_ = column.rows - inside_;
+    if (problem_.rows.boundary != Boundary::constant || outside_ == 0) return;
+    fill_padding(to, column.rows);
+    if (second_buffer > 0) fill_padding(to + second_buffer, column.rows);
+    outside_ = 0;
   }
 
-  /// Starts to copy the next channel.
-  KOKKOS_FORCEINLINE_FUNCTION void copy_next(T* to) {
-    if (cell_ == nullptr) {
+  /// Starts to copy the next channel, of `Rows` cells at most, which lie `down` apart.
+  template <int Rows>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_next(T* to, int down) {
+    const T* from = cell_;
+    if (inside_ == Rows) {
+      KARYON_UNROLL
+      for (int row = 0; row < Rows; ++row, from += down)
+        copy_to_scratch<true>(to + row * Pitch, from);
+    } else {
       KARYON_UNROLL_BY(4)
-      for (int row = 0; row < rows_; row += Step) to[row * Pitch] = problem_.fill;
-      return;
+      for (int row = 0; row < inside_; ++row, from += down)
+        copy_to_scratch<true>(to + (above_ + row) * Pitch, from);
+      KARYON_NO_UNROLL
+      for (int i = 0; i < outside_; ++i) {
+        const int row = padding_row(i);
+        const Index below = problem_.rows.source(top_ + row) - nearest_row();
+        copy_to_scratch<true>(to + row * Pitch, cell_ + below * down);
+      }
     }
-    copy_inside(to + above_ * Step * Pitch);
-    if (inside_ * Step < rows_) copy_padding(to);
     cell_ += problem_.input.stride[1];
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void copy_inside(T* to) const {
-    const Index down = Step * problem_.input.stride[2];
-    const T* from = cell_;
-    int left = inside_;
-    if (Run > 1 && left >= Run) {
-      KARYON_UNROLL
-      for (int i = 0; i < Run; ++i, --left, to += Step * Pitch, from += down)
-        copy_to_scratch<true>(to, from);
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void fill_padding(T* to, int rows) const {
     KARYON_NO_UNROLL
-    for (; left > 0; --left, to += Step * Pitch, from += down) copy_to_scratch<true>(to, from);
+    for (int row = 0; row < above_; ++row) to[row * Pitch] = problem_.fill;
+    KARYON_UNROLL_BY(4)
+    for (int row = above_ + inside_; row < rows; ++row) to[row * Pitch] = problem_.fill;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void copy_padding(T* to) const {
-    KARYON_NO_UNROLL
-    for (int i = 0; (i + inside_) * Step < rows_; ++i) {
-      const int row = (i < above_ ? i : i + inside_) * Step;
-      if (const int h = problem_.rows.source(top_ + row); h == ImageAxis::constant_cell) {
-        to[row * Pitch] = problem_.fill;
-      } else {
-        copy_to_scratch<true>(to + row * Pitch, cell_ + (h - nearest_) * problem_.input.stride[2]);
-      }
-    }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int nearest_row() const {
+    return inside_ > 0 ? top_ + above_ : 0;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int padding_row(int i) const {
+    return i < above_ ? i : i + inside_;
   }
 
   const Convolution<T>& problem_;
-  int top_;
-  int rows_;
-  int above_ = 0;  // steps above the image
+  const T* cell_ = problem_.input.data;  // in the nearest row
+  int top_ = 0;
+  int above_ = 0;  // rows above the image
   int inside_ = 0;
-  int nearest_ = 0;          // the row of `cell_`
-  const T* cell_ = nullptr;  // null for a constant column
+  int outside_ = 0;  // rows of padding that show rows of the image
 };
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -52,6 +52,7 @@ void conv2d(Executor exec, const Conv2dImages<T>& images, const Conv2dWeights<T>
   if (images.output.size() == 0) return;
 
   const Region region("karyon::conv2d::convolve");
+  if (conv2d_kernels::convolve_unpacked(exec, setup, images, weights)) return;
   const conv2d_kernels::Packing packing(exec, setup);
   const Index workspace = conv2d_workspace_size(setup, images.output.size() / setup.filter[0]);
   const Workspace<T> memory(exec, "karyon::conv2d::packed_filter",

@@ -24,7 +24,7 @@ struct ConvolveInRegisters {
   int column_step;
   // Where images are interleaved, as in LayoutLeft, neighbouring threads take neighbouring images.
   unsigned interleaved_images;
-  // Likewise the packs of all groups, where channels are last. Of these two counts, one is 1.
+  // Likewise the packs of all groups, where channels are. Of these two counts, one is 1.
   unsigned interleaved_packs;
   unsigned planar_packs;
 
@@ -58,18 +58,14 @@ struct ConvolveInRegisters {
     }
 
     const unsigned first_filter = group * group_filters + pack * PackSize;
+    const int rows = static_cast<int>(problem.output.extent[2]) - first_p;
     T* strip = &problem.output(n, first_filter, first_p, q);
     KARYON_UNROLL
-    for (int k = 0; k < PackSize; ++k) {
+    for (int k = 0; k < PackSize; ++k, strip += problem.output.stride[1]) {
       if (pack * PackSize + k >= group_filters) break;
-      const T bias = problem.bias[first_filter + k];
-      KARYON_UNROLL
-      for (int p = 0; p < Height; ++p) {
-        if (first_p + p < problem.output.extent[2]) {
-          problem.finish(sums[p][k] + bias,
-                         strip[k * problem.output.stride[1] + p * problem.output.stride[2]]);
-        }
-      }
+      problem.template finish_all<Height>(
+          rows, problem.bias_of(first_filter + k), [&](int p) { return sums[p][k]; },
+          [&](int p) -> T& { return strip[p * problem.output.stride[2]]; });
     }
   }
 
@@ -148,7 +144,7 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
   const auto& output = problem.output;
   const Index threads = thread_count(problem, Height);
   const auto all_packs = static_cast<unsigned>(problem.groups() * problem.packs());
-  const bool channels_last = output.stride[1] < output.stride[3];
+  const bool packs_interleaved = output.stride[1] < output.stride[3];
   const ConvolveInRegisters<T, PackSize, Height> kernel{
       problem,
       static_cast<unsigned>(problem.group_filters),
@@ -157,9 +153,9 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
       static_cast<unsigned>(threads),
       static_cast<int>(problem.weights.stride[3] / PackSize),
       static_cast<int>(problem.weights.stride[4] / PackSize),
-      static_cast<unsigned>(output.stride[0] < output.stride[3] ? output.extent[0] : 1),
-      channels_last ? all_packs : 1,
-      channels_last ? 1 : all_packs};
+      static_cast<unsigned>(images_interleaved(output) ? output.extent[0] : 1),
+      packs_interleaved ? all_packs : 1,
+      packs_interleaved ? 1 : all_packs};
   for_each_team<team_size, 4>(exec, "karyon::conv2d::convolve_in_registers",
                               {ceil_div(threads, team_size), team_size}, kernel);
 }

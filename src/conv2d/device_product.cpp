@@ -125,10 +125,9 @@ struct MultiplyImplicitly {
       const int in_group = pack * product_pack + tile.filter(k);
       if (in_group >= problem.group_filters) break;
       const Index filter = group * problem.group_filters + in_group;
-      const T bias = problem.bias[filter];
       T* const plane = &problem.output(0, filter, 0, 0);
       problem.template finish_all<Tile::rows>(
-          rows, [&](int i) { return sums[i][k] + bias; },
+          rows, problem.bias_of(filter), [&](int i) { return sums[i][k]; },
           [&](int i) -> T& { return plane[offsets[i]]; });
     }
   }

@@ -1,7 +1,7 @@
 // The GPU convolution for unit strides and dilations, tiled in scratch. A thread owns one cell of
-// the ribbon: it stages that column of the input, and sums that column of outputs for a pack of
+// the ribbon: it stages that column of the input, and sums that column of outputs for a few
 // filters. Each input that it reads from scratch serves all of those filters and a whole column of
-// taps.
+// taps. The weights may have any strides, so the caller's own filter serves.
 #include "conv2d/algorithms.hpp"
 #include "conv2d/column_reader.hpp"
 #include "conv2d/ribbon.hpp"
@@ -22,8 +22,8 @@ struct TapBlock {
 
 /// The outputs of a team.
 struct Share {
-  int group;
-  int first_filter;  // of the group
+  unsigned group;
+  unsigned first_filter;  // of the group
   int first_cell;
 };
 
@@ -34,26 +34,36 @@ struct ConvolveInScratch {
   static_assert(Ribbon::overhang * TapBlock::max_rows == team_size, "a thread stages one tap");
 
   using Sums = T[Filters][Height];
-  using Pack = Packet<T, Filters>;
   using TapColumn = Packet<T, TapBlock::max_rows * Filters>;
+  using Reader = ColumnReader<T, pitch>;
 
-  /// A stage is `column_block` TapColumns, and then rows of `pitch` inputs.
+  /// A stage is rows of `pitch` inputs, and then `column_block` TapColumns.
   static int stage_size(int row_block, int column_block) {
-    return column_block * TapColumn::count + (Height + row_block - 1) * pitch;
+    return (Height + row_block - 1) * pitch + column_block * TapColumn::count;
   }
+
+  /// The inputs that one thread copies to each stage.
+  struct Copies {
+    Reader own;
+    Reader extra;  // past the team's last cell
+    int extra_place = 0;
+  };
 
   Convolution<T> problem;
   Ribbon ribbon;
-  Divisor packs;      // of a group
+  Divisor shares;     // of a group's filters
   Divisor stretches;  // of the ribbon
   int row_block;
   int second_buffer;  // its offset, or 0 if there is none
+  // From row to row. With ints for these, each address takes one instruction.
+  int input_down;
+  int output_down;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     int group = team.league_rank();
-    const int first_filter = packs.pop_digit(group) * Filters;
+    const auto first_filter = static_cast<unsigned>(shares.pop_digit(group) * Filters);
     const int first_cell = stretches.pop_digit(group) * team_size;
-    const Share share{group, first_filter, first_cell};
+    const Share share{static_cast<unsigned>(group), first_filter, first_cell};
     const auto row_taps = static_cast<int>(problem.rows.taps);
     const auto column_taps = static_cast<int>(problem.columns.taps);
     const int column_block = ribbon.column_block();
@@ -64,99 +74,126 @@ struct ConvolveInScratch {
       const TapBlock block{r, s, smaller(row_taps - r, row_block),
                            smaller(column_taps - s, column_block)};
       if (r + s > 0) plain_barrier(team);
-      add_channels(team, share, block, sums);
+      Copies copies = start_copies(team, share, block);
+      add_channels(team, share, block, copies, sums);
       s = s + column_block < column_taps ? s + column_block : 0;
       if (s == 0) r += row_block;
     }
     store(share, ribbon[first_cell + team.team_rank()], sums);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_channels(const Team& team, const Share& share,
-                                                const TapBlock& block, Sums& sums) const {
-    const auto thread = static_cast<unsigned>(team.team_rank());
-    // The cells past the team's last are shared out: a few threads take turns down each.
-    const auto extra = static_cast<int>(thread % Ribbon::overhang);
-    const auto extra_row = static_cast<int>(thread / Ribbon::overhang);
-    const bool reached = extra < (block.columns - 1) * ribbon.step();
-    ColumnReader<T, pitch, 1, Height> own_reader(problem,
-                                                 column_under(share, team.team_rank(), block, 0));
-    ColumnReader<T, pitch, team_size / Ribbon::overhang> extra_reader(
-        problem,
-        reached ? column_under(share, team_size + extra, block, extra_row) : InputColumn{});
+  /// The first helpers copy the taps, and the last the extra columns. These jobs pass from warp to
+  /// warp with the team, so that they do not all fall to one scheduler.
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned helper_rank(const Team& team) {
+    return static_cast<unsigned>(team.team_rank() + 32 * (team.league_rank() % 4)) % team_size;
+  }
 
-    const auto r = static_cast<int>(thread % TapBlock::max_rows);
-    const auto s = static_cast<int>(thread / TapBlock::max_rows);
-    const bool has_tap = r < block.rows && s < block.columns;
-    const auto along = [&](int axis) { return static_cast<int>(problem.weights.stride[axis]); };
-    int tap = share.group * along(0) + share.first_filter / Filters * along(1) +
-              (block.first_row + r) * along(3) + (block.first_column + s) * along(4);
+  KOKKOS_FORCEINLINE_FUNCTION Copies start_copies(const Team& team, const Share& share,
+                                                  const TapBlock& block) const {
+    const int thread = team.team_rank();
+    T* const scratch = team_scratch<T>(team);
+    Copies copies{Reader(problem), Reader(problem)};
+    copies.own.start(column_under(share, thread, block), scratch + thread, second_buffer);
+    if (const auto past = static_cast<int>(team_size - 1 - helper_rank(team));
+        past < (block.columns - 1) * ribbon.step()) {
+      copies.extra_place = team_size + past;
+      copies.extra.start(column_under(share, copies.extra_place, block),
+                         scratch + copies.extra_place, second_buffer);
+    }
+    return copies;
+  }
+
+  /// Finds the loop that is unrolled for the block's rows.
+  template <int Rows = 1>
+  KOKKOS_FORCEINLINE_FUNCTION void add_channels(const Team& team, const Share& share,
+                                                const TapBlock& block, Copies& copies,
+                                                Sums& sums) const {
+    if constexpr (Rows < TapBlock::max_rows) {
+      if (block.rows > Rows) return add_channels<Rows + 1>(team, share, block, copies, sums);
+    }
+    constexpr int span = Height + Rows - 1;
+    const int thread = team.team_rank();
+    const unsigned r = helper_rank(team) % Rows;
+    const unsigned s = helper_rank(team) / Rows;
+    const T* tap = nullptr;
+    if (static_cast<int>(s) < block.columns) {
+      tap = &problem.weights(share.group, share.first_filter / smaller(Filters, register_pack), 0,
+                             block.first_row + r, block.first_column + s, 0);
+    }
+    const int filters = filters_of(share);
 
     T* const scratch = team_scratch<T>(team);
-    const int inputs = ribbon.column_block() * TapColumn::count;
     const auto channels = static_cast<int>(problem.group_channels());
     // With two buffers, the sums lag one channel behind the copies.
     const int turns = second_buffer > 0 ? channels + 1 : channels;
     KARYON_NO_UNROLL
-    for (int turn = 0, buffer = 0; turn < turns; ++turn, tap += along(2)) {
+    for (int turn = 0, buffer = 0; turn < turns; ++turn) {
       if (turn > 0) await_scratch_copies(team);
       if (turn < channels) {
         T* const stage = scratch + buffer;
-        own_reader.copy_next(stage + inputs + thread);
-        extra_reader.copy_next(stage + inputs + extra_row * pitch + team_size + extra);
-        if (has_tap) {
-          copy_to_scratch<true>(reinterpret_cast<Pack*>(stage) + thread,
-                                reinterpret_cast<const Pack*>(problem.weights.data + tap));
+        copies.own.template copy_next<span>(stage + thread, input_down);
+        if (copies.extra_place > 0)
+          copies.extra.template copy_next<span>(stage + copies.extra_place, input_down);
+        if (tap != nullptr) {
+          copy_tap(stage + span * pitch + s * TapColumn::count + r * Filters, tap, filters);
+          tap += problem.weights.stride[2];
         }
       }
       buffer = second_buffer - buffer;
       if (second_buffer == 0) await_scratch_copies(team);
-      if (second_buffer == 0 || turn > 0)
-        add_block(scratch + buffer, scratch + buffer + inputs + thread, block, sums);
+      if (second_buffer > 0 && turn == 0) continue;
+      const auto* taps = reinterpret_cast<const TapColumn*>(scratch + buffer + span * pitch);
+      const T* inputs = scratch + buffer + thread;
+      KARYON_NO_UNROLL
+      for (int left = block.columns; left > 0; --left, inputs += ribbon.step())
+        add_tap_column<Rows>(*taps++, inputs, sums);
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void copy_tap(T* to, const T* tap, int filters) const {
+    const auto& stride = problem.weights.stride;
+    KARYON_UNROLL
+    for (int k = 0; k < Filters; ++k) {
+      if (k == 0 || k < filters) {
+        copy_to_scratch<true>(to + k,
+                              tap + k / register_pack * stride[1] + k % register_pack * stride[5]);
+      }
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int filters_of(const Share& share) const {
+    return static_cast<int>(problem.group_filters - share.first_filter);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rows_of(const Ribbon::Cell& cell) const {
     return smaller(static_cast<int>(problem.output.extent[2]) - cell.first_row, Height);
   }
 
-  /// What a block meets under one of the team's cells, less the first `skipped` rows. Scratch that
-  /// no stored output needs is left as it is.
+  /// What a block meets under one of the team's cells. Scratch that no stored output needs is left
+  /// as it is.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION InputColumn column_under(const Share& share, int place,
-                                                                     const TapBlock& block,
-                                                                     int skipped) const {
+                                                                     const TapBlock& block) const {
     const Ribbon::Cell cell = ribbon[share.first_cell + place];
-    return {
-        cell.image, share.group * static_cast<int>(problem.group_channels()),
-        cell.first_row + block.first_row + skipped - static_cast<int>(problem.rows.padding_before),
-        cell.column + block.first_column - static_cast<int>(problem.columns.padding_before),
-        cell.image < problem.input.extent[0] ? rows_of(cell) + block.rows - 1 - skipped : 0};
+    return {static_cast<unsigned>(cell.image),
+            share.group * static_cast<unsigned>(problem.group_channels()),
+            cell.first_row + block.first_row - static_cast<int>(problem.rows.padding_before),
+            cell.column + block.first_column - static_cast<int>(problem.columns.padding_before),
+            cell.image < problem.input.extent[0] ? rows_of(cell) + block.rows - 1 : 0};
   }
 
-  /// Finds the loop that is unrolled for the block's rows.
-  template <int Rows = 1>
-  KOKKOS_FORCEINLINE_FUNCTION void add_block(const T* taps, const T* inputs, const TapBlock& block,
-                                             Sums& sums) const {
-    if constexpr (Rows < TapBlock::max_rows) {
-      if (block.rows > Rows) return add_block<Rows + 1>(taps, inputs, block, sums);
-    }
-    KARYON_NO_UNROLL
-    for (int s = 0; s < block.columns; ++s, inputs += ribbon.step()) {
-      add_tap_column<Rows>(reinterpret_cast<const TapColumn*>(taps)[s], inputs, sums);
-    }
-  }
-
-  /// Of the taps and the inputs, the fewer stay in registers while the others stream past.
+  /// The taps stay in registers while the inputs stream past, unless they would take too many.
   template <int Rows>
   KOKKOS_FORCEINLINE_FUNCTION static void add_tap_column(const TapColumn& column, const T* inputs,
                                                          Sums& sums) {
     const TapColumn taps = column;
-    if constexpr (Filters == 1) {
+    if constexpr (Filters == 1 || std::is_same_v<T, float>) {
       KARYON_UNROLL
       for (int row = 0; row < Height + Rows - 1; ++row) {
         const T x = inputs[row * pitch];
         KARYON_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-          if (row >= r && row - r < Height) sums[0][row - r] += taps.value[r] * x;
+        for (int tap = 0; tap < Rows * Filters; ++tap) {
+          const int p = row - tap / Filters;
+          if (p >= 0 && p < Height) sums[tap % Filters][p] += taps.value[tap] * x;
         }
       }
     } else {
@@ -175,19 +212,24 @@ struct ConvolveInScratch {
   KOKKOS_FORCEINLINE_FUNCTION void store(const Share& share, const Ribbon::Cell& cell,
                                          const Sums& sums) const {
     if (cell.image >= problem.output.extent[0] || cell.column >= problem.output.extent[3]) return;
-    const int filters = static_cast<int>(problem.group_filters) - share.first_filter;
-    const int first = share.group * static_cast<int>(problem.group_filters) + share.first_filter;
-    T* strip = &problem.output(cell.image, first, cell.first_row, cell.column);
-    T bias[Filters];
-    KARYON_UNROLL
-    for (int k = 0; k < Filters; ++k) bias[k] = k < filters ? problem.bias[first + k] : 0;
+    const int filters = filters_of(share);
+    const unsigned first =
+        share.group * static_cast<unsigned>(problem.group_filters) + share.first_filter;
+    T* strip =
+        &problem.output(static_cast<unsigned>(cell.image), first,
+                        static_cast<unsigned>(cell.first_row), static_cast<unsigned>(cell.column));
+    T bias[Filters] = {};
+    if (problem.bias.extent[0] > 0) {
+      KARYON_UNROLL
+      for (int k = 0; k < Filters; ++k) bias[k] = k < filters ? problem.bias(first + k) : 0;
+    }
     const int rows = rows_of(cell);
     KARYON_UNROLL
     for (int k = 0; k < Filters; ++k, strip += problem.output.stride[1]) {
-      if (k == filters) break;
+      if (k > 0 && k == filters) break;
       problem.template finish_all<Height>(
-          rows, [&](int p) { return sums[k][p] + bias[k]; },
-          [&](int p) -> T& { return strip[p * problem.output.stride[2]]; });
+          rows, bias[k], [&](int p) { return sums[k][p]; },
+          [&](int p) -> T& { return strip[p * output_down]; });
     }
   }
 };
@@ -196,12 +238,11 @@ template <int Filters, int Height, int ResidentTeams, class T>
 bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
   using Kernel = ConvolveInScratch<T, Filters, Height>;
   const Ribbon ribbon(problem, Height);
+  const Index shares = ceil_div(problem.group_filters, Filters);
   const Index stretches = ceil_div(ribbon.size(), Kernel::team_size);
-  const Index teams = problem.packs() * stretches * problem.groups();
-  if (larger(teams, ribbon.size()) >= max_32_bit_extent) return false;
-  // A team waits for each channel in turn, which shows when it has a multiprocessor to itself.
-  const int multiprocessors = resident_threads(exec) / 2048;
-  if (problem.group_channels() > 4 && teams < multiprocessors) return false;
+  const Index teams = shares * stretches * problem.groups();
+  const Index strip_span = Height * larger(problem.input.stride[2], problem.output.stride[2]);
+  if (std::max({teams, ribbon.size(), strip_span}) >= max_32_bit_extent) return false;
 
   const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
   const int stage_size = Kernel::stage_size(row_block, ribbon.column_block());
@@ -209,49 +250,34 @@ bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
       problem.group_channels() > 1 && 2 * sizeof(T) * stage_size <= max_scratch_bytes;
   const Kernel kernel{problem,
                       ribbon,
-                      Divisor(static_cast<int>(problem.packs())),
+                      Divisor(static_cast<int>(shares)),
                       Divisor(static_cast<int>(stretches)),
                       row_block,
-                      two_buffers ? stage_size : 0};
+                      two_buffers ? stage_size : 0,
+                      static_cast<int>(problem.input.stride[2]),
+                      static_cast<int>(problem.output.stride[2])};
   for_each_team<Kernel::team_size, ResidentTeams>(
       exec, "karyon::conv2d::convolve_in_scratch",
       {teams, Kernel::team_size, sizeof(T) * (stage_size + kernel.second_buffer)}, kernel);
   return true;
 }
 
-/// Where channels are last, a stage takes one number from each sector that it loads. The kernel in
-/// registers then does better, except on a single group in double.
-template <class T>
-bool suits_layout(const Convolution<T>& problem) {
-  const auto& output = problem.output;
-  const auto lies_inside = [&](int axis) {
-    return output.extent[axis] == 1 || output.stride[1] < output.stride[axis];
-  };
-  const bool channels_last = output.extent[1] > 1 && lies_inside(0) && lies_inside(3);
-  return !channels_last || (problem.groups() == 1 && std::is_same_v<T, double>);
-}
-
 }  // namespace
 
 template <class T>
-bool convolve_in_scratch(Executor exec, const Convolution<T>& problem) {
-  const auto is_dense = [](const ImageAxis& axis) {
-    return axis.stride == 1 && axis.dilation == 1;
-  };
-  if (!is_dense(problem.rows) || !is_dense(problem.columns)) return false;
-  if (!problem.fits_32_bits() || !suits_layout(problem)) return false;
-
-  constexpr int strip = 64 / sizeof(T);
-  if (problem.pack_size() > 1) return launch_ribbon<register_pack, strip, 4>(exec, problem);
-  // One large filter is bound by its reads of scratch, of which tall strips make fewer.
-  constexpr int tall = 3 * strip;
-  const bool large = problem.rows.taps * problem.columns.taps * Index{sizeof(T)} >= 200;
-  if (large && problem.output.extent[2] >= Index{4} * tall)
-    return launch_ribbon<1, tall, 5>(exec, problem);
-  return launch_ribbon<1, strip, 8>(exec, problem);
+bool convolve_in_scratch(Executor exec, const Convolution<T>& problem, Strip strip) {
+  if (!problem.fits_32_bits()) return false;
+  // A thread's sums take 16 registers for one filter, and 64 for several.
+  constexpr int height = 64 / sizeof(T);
+  if (strip == Strip::one_filter) return launch_ribbon<1, height, 8>(exec, problem);
+  if (strip == Strip::one_pack) return launch_ribbon<register_pack, height, 4>(exec, problem);
+  if (strip == Strip::two_packs)
+    return launch_ribbon<2 * register_pack, height / 2, 4>(exec, problem);
+  constexpr bool is_float = std::is_same_v<T, float>;
+  return launch_ribbon < 1, is_float ? 32 : 24, is_float ? 7 : 5 > (exec, problem);
 }
 
-template bool convolve_in_scratch(Executor, const Convolution<float>&);
-template bool convolve_in_scratch(Executor, const Convolution<double>&);
+template bool convolve_in_scratch(Executor, const Convolution<float>&, Strip);
+template bool convolve_in_scratch(Executor, const Convolution<double>&, Strip);
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -27,7 +27,7 @@ struct ConvolveDirectly {
         }
       }
     }
-    problem.finish(sum + problem.bias[k], problem.output(n, k, p, q));
+    problem.finish(sum, problem.bias_of(k), problem.output(n, k, p, q));
   }
 };
 

@@ -1,91 +1,27 @@
-// The host convolution: block by block, with vectors running through a block's rows as if they were
-// one. The few places between two rows are summed too, and dropped. All buffers are on the stack.
+// The host convolution: block by block, it copies a patch, sums, and writes. All buffers are on the
+// stack.
 #include <algorithm>
 #include <utility>
 
 #include "conv2d/algorithms.hpp"
 #include "conv2d/host_blocking.hpp"
-#include "conv2d/host_prefetch.hpp"
+#include "conv2d/host_sums.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
-
-/// The sums that the vector registers hold beside their operands.
-constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
-constexpr int max_vector_pack = max_tile_sums / 3;
-
-/// Some terms, for some packs of filters, at every place of a block.
-template <class T, int PackSize>
-struct BlockProduct {
-  const T* patch;
-  const std::int32_t* offsets;
-  Index terms;
-  bool continues;  ///< the sums have earlier terms
-  const T* weights;
-  Index pack_stride;
-  Index packs;
-  T* sums;
-  Index sums_pitch;
-  Index length;
-  Prefetcher next_patch;
-  Prefetcher outputs;
-
-  void add() {
-    constexpr int vectors = max_tile_sums / std::max(PackSize, 3);
-    const Index tiles = ceil_div(length, vectors * lanes<T>) * packs;
-    next_patch.spread_over(tiles);
-    outputs.spread_over(tiles);
-    add_from<vectors>(0);
-  }
-
-  /// From `place` on, Vectors at a time while that many are needed, then in smaller steps.
-  template <int Vectors>
-  void add_from(Index place) {
-    for (; place + (Vectors - 1) * lanes<T> < length; place += Vectors * lanes<T>) {
-      for (Index pack = 0; pack < packs; ++pack) {
-        next_patch.step();
-        outputs.step();
-        add_tile<Vectors>(patch + place, weights + pack * pack_stride,
-                          sums + pack * PackSize * sums_pitch + place);
-      }
-    }
-    if constexpr (Vectors > 1) add_from<(Vectors + 1) / 2>(place);
-  }
-
-  /// Kept out of line, so that its sums have every register to themselves.
-  template <int Vectors>
-  [[gnu::noinline]] void add_tile(const T* corner, const T* pack, T* results) const {
-    const auto result = [&, pitch = sums_pitch](int i) {
-      return results + i / Vectors * pitch + i % Vectors * lanes<T>;
-    };
-    Vector<T> tile[PackSize * Vectors];
-    KARYON_UNROLL_BY(24)
-    for (int i = 0; i < PackSize * Vectors; ++i)
-      tile[i] = continues ? load(result(i)) : Vector<T>{};
-    for (Index term = 0; term < terms; ++term, pack += PackSize) {
-      Vector<T> x[Vectors];
-      KARYON_UNROLL
-      for (int v = 0; v < Vectors; ++v) x[v] = load(corner + offsets[term] + v * lanes<T>);
-      KARYON_UNROLL_BY(24)
-      for (int i = 0; i < PackSize * Vectors; ++i) tile[i] += pack[i / Vectors] * x[i % Vectors];
-    }
-    KARYON_UNROLL_BY(24)
-    for (int i = 0; i < PackSize * Vectors; ++i) store(result(i), tile[i]);
-  }
-};
 
 template <class T>
 void write_row(const Convolution<T>& problem, const T* sums, T bias, Index count, T* row) {
   const Index step = problem.output.stride[3];
   if (step != 1) {
-    for (Index q = 0; q < count; ++q) problem.finish(sums[q] + bias, row[q * step]);
+    for (Index q = 0; q < count; ++q) problem.finish(sums[q], bias, row[q * step]);
     return;
   }
   const T alpha = problem.alpha;
   const T beta = problem.beta;
   for (Index q = 0; q < count; q += lanes<T>) {
     const auto left = static_cast<int>(count - q);
-    Vector<T> result = alpha * (load_first(sums + q, left) + bias);
+    Vector<T> result = alpha * load_first(sums + q, left) + alpha * bias;
     if (beta != 0) result += beta * load_first(row + q, left);
     store_first(row + q, left, result);
   }
@@ -107,37 +43,48 @@ class BlockWorker {
     const Index columns = std::min(shape.columns.outputs, output.extent[3] - corner.q);
     const Index filters = std::min(blocking_.filters, problem_.group_filters - corner.k);
     const Index filter = corner.group * problem_.group_filters + corner.k;
+    const Index width = ceil_div(columns, lanes<T>) * lanes<T>;
+    const bool down_columns = PackSize == 1 && suits_columns(rows, columns, width);
     for (Index c = 0; c < problem_.group_channels(); c += blocking_.channels) {
       const Index channels = std::min(blocking_.channels, problem_.group_channels() - c);
       copy_patch(problem_, shape, corner, c, channels, patch_);
       const bool last = c + channels == problem_.group_channels();
-      BlockProduct<T, PackSize> product{
+      const BlockTerms<T> terms{
           .patch = patch_,
           .offsets = offsets_,
           .terms = channels * problem_.rows.taps * problem_.columns.taps,
           .continues = c > 0,
           .weights = &problem_.weights(corner.group, corner.k / PackSize, c, 0, 0, 0),
-          .pack_stride = problem_.weights.stride[1],
-          .packs = ceil_div(filters, PackSize),
           .sums = sums_,
-          .sums_pitch = blocking_.sums_pitch,
-          .length = (rows - 1) * shape.pitch() + columns,
-          .next_patch = last ? lines_of_patch(next, 0) : lines_of_patch(corner, c + channels),
-          .outputs = last ? Prefetcher(output, corner.n, {filter, filters}, {corner.p, rows},
-                                       {corner.q, columns})
-                          : Prefetcher()};
-      product.add();
+          .lookahead = {last ? lines_of_patch(next, 0) : lines_of_patch(corner, c + channels),
+                        last ? Prefetcher(output, corner.n, {filter, filters}, {corner.p, rows},
+                                          {corner.q, columns})
+                             : Prefetcher()}};
+      if (down_columns) {
+        SumsDownColumns<T>{terms, problem_, shape.pitch(), rows, width}.add();
+      } else {
+        SumsAlongRows<T, PackSize>{terms, problem_.weights.stride[1], ceil_div(filters, PackSize),
+                                   blocking_.sums_pitch, (rows - 1) * shape.pitch() + columns}
+            .add();
+      }
     }
+    const Index row_pitch = down_columns ? width : shape.pitch();
     for (Index k = 0; k < filters; ++k) {
       for (Index p = 0; p < rows; ++p) {
-        write_row(problem_, sums_ + k * blocking_.sums_pitch + p * shape.pitch(),
-                  problem_.bias[filter + k], columns,
+        write_row(problem_, sums_ + k * blocking_.sums_pitch + p * row_pitch,
+                  problem_.bias_of(filter + k), columns,
                   &output(corner.n, filter + k, corner.p + p, corner.q));
       }
     }
   }
 
  private:
+  [[nodiscard]] bool suits_columns(Index rows, Index columns, Index width) const {
+    const ImageAxis& down = problem_.rows;
+    const bool rows_shared = down.taps > 1 && down.stride == 1 && down.dilation == 1;
+    return rows_shared && rows >= 4 && 2 * columns > width && rows * width <= buffer_size<T>;
+  }
+
   [[nodiscard]] Prefetcher lines_of_patch(Corner corner, Index c) const {
     const auto span = [](const ImageAxis& axis, Index first, Index outputs) {
       return Span{axis.position(first, Index{0}), (outputs - 1) * axis.stride + axis.reach()};

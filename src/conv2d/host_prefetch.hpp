@@ -71,4 +71,19 @@ class Prefetcher {
   Index byte_ = 0;
 };
 
+/// What a block needs after its sums.
+struct Lookahead {
+  Prefetcher next_patch;
+  Prefetcher outputs;
+
+  void spread_over(Index steps) {
+    next_patch.spread_over(steps);
+    outputs.spread_over(steps);
+  }
+  void step() {
+    next_patch.step();
+    outputs.step();
+  }
+};
+
 }  // namespace karyon::detail::conv2d_kernels

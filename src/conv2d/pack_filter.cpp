@@ -33,15 +33,6 @@ struct PackFilter {
   }
 };
 
-template <class T>
-Strided<const T, 4> flipped(Strided<const T, 4> filter) {
-  if (filter.size() == 0) return filter;
-  filter.data = &filter(0, 0, filter.extent[2] - 1, filter.extent[3] - 1);
-  filter.stride[2] = -filter.stride[2];
-  filter.stride[3] = -filter.stride[3];
-  return filter;
-}
-
 }  // namespace
 
 template <class T>

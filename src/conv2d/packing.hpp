@@ -8,6 +8,15 @@
 
 namespace karyon::detail::conv2d_kernels {
 
+template <class T>
+Strided<const T, 4> flipped(Strided<const T, 4> filter) {
+  if (filter.size() == 0) return filter;
+  filter.data = &filter(0, 0, filter.extent[2] - 1, filter.extent[3] - 1);
+  filter.stride[2] = -filter.stride[2];
+  filter.stride[3] = -filter.stride[3];
+  return filter;
+}
+
 /// A kernel applies a pack of a group's filters at once. Zeros fill a group's last pack.
 class Packing {
  public:
@@ -25,6 +34,16 @@ class Packing {
     return {memory,
             {groups_, packs(), c, r, s, pack_},
             {packs() * terms() * pack_, terms() * pack_, channel, s * tap, tap, 1}};
+  }
+
+  /// The same axes on the caller's own filter, which has no zeros to fill a last pack.
+  template <class T>
+  [[nodiscard]] Strided<const T, 6> weights_in_place(const Strided<const T, 4>& filter) const {
+    const auto [k, c, r, s] = filter_;
+    const auto& step = filter.stride;
+    return {filter.data,
+            {groups_, packs(), c, r, s, pack_},
+            {k / groups_ * step[0], pack_ * step[0], step[1], step[2], step[3], step[0]}};
   }
 
   /// The bias follows, and then the method's workspace.
@@ -53,5 +72,10 @@ void pack_filter(Executor exec, const Packing& packing, const Conv2dWeights<T>& 
 template <class T>
 void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images, T* memory,
               Index workspace_size);
+
+/// Runs a kernel that needs no packing, or returns false if none suits.
+template <class T>
+bool convolve_unpacked(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images,
+                       const Conv2dWeights<T>& given);
 
 }  // namespace karyon::detail::conv2d_kernels

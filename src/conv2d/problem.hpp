@@ -49,11 +49,25 @@ struct ImageAxis {
   }
 };
 
+/// As in a batch in LayoutLeft.
+template <class T>
+bool images_interleaved(const Strided<T, 4>& images) {
+  return images.extent[0] > 1 && images.stride[0] < images.stride[3];
+}
+
+template <class T>
+bool channels_last(const Strided<T, 4>& images) {
+  const auto lies_inside = [&](int axis) {
+    return images.extent[axis] == 1 || images.stride[1] < images.stride[axis];
+  };
+  return images.extent[1] > 1 && lies_inside(0) && lies_inside(3);
+}
+
 template <class T>
 struct Convolution {
   Strided<const T, 4> input;    // (n, c, h, w)
   Strided<const T, 6> weights;  // (group, pack, c, r, s, filter of the pack)
-  const T* bias;                // (k)
+  Strided<const T, 1> bias;     // (k), or empty
   Strided<T, 4> output;         // (n, k, p, q)
   ImageAxis rows;
   ImageAxis columns;
@@ -90,22 +104,31 @@ struct Convolution {
     return &input(n, group * group_channels(), h, w);
   }
 
-  /// `result` has its bias.
-  KOKKOS_FORCEINLINE_FUNCTION void finish(T result, T& cell) const {
-    cell = beta == 0 ? alpha * result : alpha * result + beta * cell;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T bias_of(Index filter) const {
+    return bias.extent[0] > 0 ? bias(filter) : 0;
   }
 
-  /// The same for the first `count` of a thread's results, with no branch for each.
-  template <int Most, class Result, class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION void finish_all(int count, const Result& result,
+  /// One multiply-add, since a filter's outputs share the second product.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T scaled(T sum, T filter_bias) const {
+    return alpha * sum + alpha * filter_bias;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(T sum, T filter_bias, T& cell) const {
+    const T result = scaled(sum, filter_bias);
+    cell = beta == 0 ? result : result + beta * cell;
+  }
+
+  /// The same for the first `count` of a thread's sums, with no branch for each.
+  template <int Most, class Sum, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_all(int count, T filter_bias, const Sum& sum,
                                               const Cell& cell) const {
     if (beta == 0 && count >= Most) {
       KARYON_UNROLL
-      for (int i = 0; i < Most; ++i) cell(i) = alpha * result(i);
+      for (int i = 0; i < Most; ++i) cell(i) = scaled(sum(i), filter_bias);
     } else {
       KARYON_UNROLL
       for (int i = 0; i < Most; ++i) {
-        if (i < count) finish(result(i), cell(i));
+        if (i < count) finish(sum(i), filter_bias, cell(i));
       }
     }
   }

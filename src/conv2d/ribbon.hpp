@@ -23,10 +23,10 @@ class Ribbon {
   template <class T>
   Ribbon(const Convolution<T>& problem, int strip_height)
       : height_(strip_height),
-        lanes_(interleaved_images(problem.output)),
+        lanes_(lanes_of(problem.output)),
         column_block_(static_cast<int>(
             equal_part(problem.columns.taps, smaller(1 + overhang / step(), overhang)))),
-        pitch_(aligned(problem.output.extent[3] + column_block_ - 1)),
+        pitch_(static_cast<int>(problem.output.extent[3] + column_block_ - 1)),
         strips_(static_cast<int>(ceil_div(problem.output.extent[2], height_))),
         all_strips_(ceil_div(problem.output.extent[0], step()) * strips_.value()) {}
 
@@ -46,20 +46,11 @@ class Ribbon {
   }
 
  private:
-  /// Where images are interleaved in memory, as in LayoutLeft, a sector of them stays so.
+  /// Where images are interleaved, a sector of them stays so.
   template <class T>
-  static int interleaved_images(const Strided<T, 4>& output) {
-    if (output.stride[0] >= output.stride[3]) return 1;
+  static int lanes_of(const Strided<T, 4>& output) {
+    if (!images_interleaved(output)) return 1;
     return static_cast<int>(smaller<Index>(output.extent[0], sector_bytes / sizeof(T)));
-  }
-
-  /// A few idle threads cost less than warps that straddle cache lines.
-  [[nodiscard]] int aligned(Index columns) const {
-    for (const Index unit : {32, 8}) {
-      const Index padded = ceil_div(columns, unit) * unit;
-      if (step() == 1 && padded - columns <= columns / 32) return static_cast<int>(padded);
-    }
-    return static_cast<int>(columns);
   }
 
   int height_;

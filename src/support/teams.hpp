@@ -124,7 +124,7 @@ KOKKOS_FORCEINLINE_FUNCTION void await_scratch_copies(const Team& team) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-  team.team_barrier();
+  plain_barrier(team);
 }
 
 /// The sum of every thread's packet, with the same bits on all of them. The team's size is a power
