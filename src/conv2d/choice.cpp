@@ -48,9 +48,8 @@ Convolution<T> along_memory(Convolution<T> problem) {
 /// Nothing, where the kernel in registers suits better.
 template <class T>
 std::optional<Strip> strip_in_scratch(const Convolution<T>& problem) {
-  for (const ImageAxis& axis : {problem.rows, problem.columns}) {
-    if (axis.stride > 1 || axis.dilation > 1) return std::nullopt;
-  }
+  const auto skips = [](const ImageAxis& axis) { return axis.stride > 1 || axis.dilation > 1; };
+  if (skips(problem.rows) || skips(problem.columns)) return std::nullopt;
   const bool many_channels = problem.group_channels() > 4;
   if (channels_last(problem.input) || channels_last(problem.output)) {
     // A stage takes one number from each sector, and the cache must keep the rest for the next
