@@ -42,6 +42,7 @@ elseif(NOT KARYON_DEVICE)
   karyon_add_peer(Eigen HEADER Eigen/Core SOURCES eigen_cholesky.cpp eigen_volterra.cpp)
   karyon_add_peer(oneDNN HEADER dnnl.hpp LIBRARY dnnl SOURCES onednn.cpp)
   karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES fftw.cpp)
+  karyon_add_peer(NTL HEADER NTL/lzz_pX.h LIBRARY ntl SOURCES ntl.cpp)
   # Eigen would start threads of its own inside each of ours.
   target_compile_definitions(karyon-perf PRIVATE EIGEN_DONT_PARALLELIZE)
 endif()

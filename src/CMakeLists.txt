@@ -4,7 +4,8 @@ set(dispatch_sources
     conv2d/choice.cpp
     histogram/fit.cpp
     histogram/schedule.cpp
-    polynomial/polynomial.cpp
+    polynomial/products.cpp
+    polynomial/transforms.cpp
     volterra/filter.cpp
     volterra/outline.cpp)
 
@@ -21,9 +22,9 @@ set(device_sources
     histogram/device_scratch.cpp
     histogram/device_two_level.cpp
     histogram/device_weights.cpp
-    polynomial/device_fft.cpp
-    polynomial/device_ntt.cpp
-    polynomial/device_ntt_passes.cpp
+    polynomial/device_long_products.cpp
+    polynomial/device_products.cpp
+    polynomial/device_spectra.cpp
     volterra/device_rows.cpp
     volterra/device_tiles.cpp
     volterra/device_unrolled.cpp)
@@ -36,8 +37,8 @@ set(host_sources
     histogram/host_count.cpp
     histogram/host_range.cpp
     histogram/host_two_level.cpp
-    polynomial/host_fft.cpp
-    polynomial/host_ntt.cpp
+    polynomial/host_products.cpp
+    polynomial/host_spectra.cpp
     volterra/host_rows.cpp)
 
 # What every back end shares.
@@ -57,11 +58,12 @@ set(common_sources
     histogram/scatter.cpp
     histogram/totals.cpp
     histogram/uniform_axis.cpp
-    polynomial/fft_roots.cpp
-    polynomial/general.cpp
+    polynomial/few_points.cpp
     polynomial/modular.cpp
-    polynomial/ntt_roots.cpp
+    polynomial/pointwise.cpp
     polynomial/residue_basis.cpp
+    polynomial/roots.cpp
+    polynomial/schoolbook.cpp
     support/checks.cpp
     support/execution.cpp
     support/overlap.cpp
@@ -94,6 +96,8 @@ karyon_add_library(karyon_common OBJECT ${common_sources})
 target_compile_definitions(karyon_common PRIVATE KARYON_UNROLL=)
 karyon_add_library(karyon_host OBJECT ${host_sources})
 target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS)
+# Some inlined functions return vectors that are two registers wide.
+target_compile_options(karyon_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
 
 karyon_add_library(karyon ${dispatch_sources} $<TARGET_OBJECTS:karyon_common>
                    $<TARGET_OBJECTS:karyon_host>)

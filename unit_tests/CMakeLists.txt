@@ -12,7 +12,8 @@ target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
   accumulator_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp
-  polynomial_test.cpp volterra_series_test.cpp volterra_test.cpp
+  polynomial_plan_test.cpp polynomial_test.cpp spectra_test.cpp volterra_series_test.cpp
+  volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
@@ -37,8 +38,8 @@ function(karyon_add_tests target library simulated prefix)
 endfunction()
 
 karyon_add_tests(karyon-tests karyon_workloads false ""
-  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp examples_test.cpp large_test.cpp
-  npy_test.cpp overlap_test.cpp refusal_test.cpp view_types_test.cpp)
+  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp examples_test.cpp goldilocks_test.cpp
+  large_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp view_types_test.cpp)
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
   target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)

@@ -69,8 +69,8 @@ TEST_F(Check, RunsOneFamilyAsJson) {
   const Outcome outcome = run("karyon-check", {"--json", "--only", "polynomial"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(outcome.out.starts_with("{\n  \"build\": {\"version\": "));
-  EXPECT_TRUE(outcome.out.ends_with("\"right\": 4,\n  \"wrong\": 0\n}\n")) << outcome.out;
-  EXPECT_TRUE(contains(outcome.errors, "[4/4] polynomial"));
+  EXPECT_TRUE(outcome.out.ends_with("\"right\": 10,\n  \"wrong\": 0\n}\n")) << outcome.out;
+  EXPECT_TRUE(contains(outcome.errors, "[10/10] polynomial"));
 }
 
 }  // namespace

@@ -192,5 +192,27 @@ TEST_P(Contract, Polynomial) {
   });
 }
 
+TEST_P(Contract, PolynomialPlansNeitherAllocateNorWait) {
+  with_own_instance([]<class Space>(const Space& exec) {
+    using Word = std::uint64_t;
+    for (const int n : {4, 1024, 8192}) {
+      const auto a = place(exec, zeros<Word>(3, n));
+      const auto c = place(exec, zeros<Word>(3, n));
+      const auto operand = place(exec, zeros<Word>(n));
+      NegacyclicPlan<Word, Space> plan(exec, n);
+      PreparedOperand<Word, Space> prepared(exec, plan, operand.view());
+      NegacyclicNttPlan<Space> ntt(exec, n);
+      const std::vector<std::function<void()>> calls{
+          [&] { plan.multiply(exec, a.view(), a.view(), c.view()); },
+          [&] { plan.multiply(exec, prepared, a.view(), c.view()); },
+          [&] { prepared.set(exec, plan, operand.view()); },
+          [&] { ntt.forward(exec, a.view(), c.view()); },
+          [&] { ntt.inverse(exec, a.view(), c.view()); },
+          [&] { ntt.multiply_add(exec, a.view(), a.view(), c.view()); }};
+      for (const auto& call : calls) expect_a_plans_promises(exec, "polynomial", call);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace karyon::test

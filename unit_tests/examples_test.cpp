@@ -30,6 +30,10 @@ TEST_F(Examples, MakeTheirOwnInput) {
   EXPECT_TRUE(contains(example("polynomial").out, "-56 -36 2 60\n"));
 }
 
+TEST_F(Examples, AnExternalProductDecrypts) {
+  EXPECT_TRUE(example("tfhe").out.starts_with("16384 of 16384 coefficients decrypt"));
+}
+
 TEST_F(Examples, KalmanUpdatesHaveTheirDegreesOfFreedom) {
   const std::string out = example("kalman").out;
   EXPECT_TRUE(contains(out, "of a hit: 2.0 for 2"));

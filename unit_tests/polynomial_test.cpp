@@ -1,21 +1,12 @@
-#include <karyon/polynomial.hpp>
-#include <karyon/reference/polynomial.hpp>
-
-#include <limits>
-
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
+#include "support/polynomials.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
 namespace {
 
-using std::int32_t;
-using std::uint32_t;
-using std::uint64_t;
-
 constexpr std::array all_methods{ProductMethod::automatic, ProductMethod::fft, ProductMethod::ntt};
-constexpr uint64_t goldilocks = 0xffffffff00000001;
 
 class Polynomial : public OnEverySpace {
  protected:
@@ -44,26 +35,6 @@ class Polynomial : public OnEverySpace {
     return {any_layout(random), any_layout(random), any_layout(random)};
   }
 
-  /// Each row has its own number of bits, so that neighbours need different amounts of work.
-  template <class T>
-  static Array<T, 2> random_rows(Random& random, int batch, int n) {
-    auto rows = random_array<T>(random, std::numeric_limits<T>::min(),
-                                std::numeric_limits<T>::max(), batch, n);
-    for (int row = 1; row < batch; ++row) {
-      const int shift = pick(random, 0, 8 * sizeof(T) - 1);
-      for (int k = 0; k < n; ++k) rows(row, k) >>= shift;
-    }
-    return rows;
-  }
-
-  /// One row of `value`, with its sign flipped in every other run of `run` coefficients.
-  template <class T>
-  static Array<T, 2> square_wave(T value, int n, int run) {
-    return mapped<T>(counting<int>(0, 1, n), [&](int k) {
-      return k / run % 2 == 0 ? value : 0 - static_cast<uint64_t>(value);
-    });
-  }
-
   /// The product of two constant rows is c_k = A B (2k + 2 - N).
   template <class T, class How>
   static void expect_constant_product(T a, T b, int n, How how) {
@@ -74,6 +45,31 @@ class Polynomial : public OnEverySpace {
     EXPECT_TRUE(same(multiply(square_wave(a, n, n), square_wave(b, n, n), how), c))
         << a << " " << b << " " << n;
   }
+
+  /// Waves of each size, whose product is a multiple of that of waves of size 1.
+  class Waves {
+   public:
+    Waves(int n, int run)
+        : n_(n),
+          run_(run),
+          unit_(array_of<uint64_t>(
+              by_reference(square_wave<uint64_t>(1, n, run), square_wave<uint64_t>(1, n, run)),
+              n)) {}
+
+    template <class T>
+    void expect_product(T a, T b, ProductMethod method) const {
+      const auto c = mapped<T>(unit_, [&](uint64_t unit) {
+        return static_cast<uint64_t>(a) * static_cast<uint64_t>(b) * unit;
+      });
+      EXPECT_TRUE(same(multiply(square_wave(a, n_, run_), square_wave(b, n_, run_), method), c))
+          << a << " " << b << ", N = " << n_ << ", run " << run_;
+    }
+
+   private:
+    int n_;
+    int run_;
+    Array<uint64_t, 1> unit_;
+  };
 };
 
 KARYON_ON_EVERY_SPACE(Polynomial);
@@ -103,20 +99,47 @@ TEST_P(Polynomial, OperandsThatDefeatOneFftOrOneNtt) {
 }
 
 TEST_P(Polynomial, ExactOnBothSidesOfEachSwitchOver) {
-  // Constant rows have the largest coefficients for their norms. Steps of 2^(1/2) pass every limit.
-  for (const int n : {256, 1024, 4096}) {
-    for (int half_bits = 0; half_bits < 124; ++half_bits) {
-      const auto size = [](int halves) { return std::exp2(halves / 2.0) * 0.9999 + 1; };
+  // Waves have the largest coefficients for their norms. Steps of 2^(1/2) pass every limit.
+  const auto size = [](int halves) { return std::exp2(halves / 2.0) * 0.9999 + 1; };
+  const int step = simulated ? 5 : 1;  // simulated teams are slow, and share the host's schedule
+  const std::array<std::pair<int, int>, 6> shapes{
+      {{64, 1}, {256, 256}, {1024, 1024}, {1024, 1}, {1024, 37}, {4096, 4096}}};
+  for (const auto& [n, run] : shapes) {
+    const Waves waves(n, run);
+    for (int half_bits = 0; half_bits < 124; half_bits += step) {
       const int of_a = std::min(half_bits, 62);
       const auto a = static_cast<int32_t>(size(of_a));
       const auto b = -static_cast<int32_t>(size(half_bits - of_a));
-      expect_constant_product(a, b, n, ProductMethod::fft);
-      expect_constant_product(b, a, n, ProductMethod::ntt);
+      waves.expect_product(a, b, ProductMethod::fft);
+      waves.expect_product(b, a, ProductMethod::ntt);
     }
   }
-  for (int half_bits = 0; half_bits < 128; ++half_bits) {
-    const auto size = static_cast<uint64_t>(std::exp2(half_bits / 2.0));
-    expect_constant_product(size, 0 - size, 256, ProductMethod::automatic);
+  for (const int run : {1, 37, 512}) {
+    const Waves waves(512, run);
+    for (int half_bits = 0; half_bits < 127; half_bits += step) {
+      const auto a = static_cast<uint64_t>(size(half_bits));
+      waves.expect_product(a, 0 - a, ProductMethod::fft);
+      waves.expect_product(a, 0 - a, ProductMethod::ntt);
+      waves.expect_product(a, uint64_t{0x7fff7fff7fff8000}, ProductMethod::fft);
+      waves.expect_product(uint64_t{999}, a, ProductMethod::fft);
+    }
+  }
+}
+
+TEST_P(Polynomial, OneFftIsNearlyRightAtAnySize) {
+  Random random(4);
+  for (const int n : {4, 64, 1024}) {
+    for (const int32_t most : {9, 2147483647}) {
+      const auto a = random_rows<int32_t>(random, 3, n);
+      const auto b = random_array<int32_t>(random, -most, most, 3, n);
+      const auto exact = by_reference(a, b);
+      const auto found = multiply(a, b, ProductMethod::inexact_fft, any_layouts(random));
+      const double bound = 0.5 + 21 * std::log2(n) * 0x1p-53 * n * 0x1p31 * most;
+      for (int i = 0; i < 3 * n; ++i) {
+        const auto error = static_cast<int32_t>(static_cast<uint32_t>(found[i]) - exact[i]);
+        ASSERT_LE(std::abs(static_cast<double>(error)), bound) << n << " " << most;
+      }
+    }
   }
 }
 
@@ -148,8 +171,9 @@ TEST_P(Polynomial, MatchesTheReferenceForEachLength) {
     }
     const auto wide_a = random_rows<uint64_t>(random, batch, n);
     const auto wide_b = random_rows<uint64_t>(random, batch, n);
-    EXPECT_EQ(multiply(wide_a, wide_b, ProductMethod::automatic, any_layouts(random)),
-              by_reference(wide_a, wide_b));
+    const auto wide_c = by_reference(wide_a, wide_b);
+    for (const ProductMethod method : all_methods)
+      EXPECT_EQ(multiply(wide_a, wide_b, method, any_layouts(random)), wide_c);
   }
 }
 

@@ -341,6 +341,92 @@ TEST_F(Refusal, Polynomial) {
                  [&] { negacyclic_multiply(exec, a, at<int>(8, 1, 4), at<int>(16, 2, 4)); });
   expect_refusal(call + "c overlaps a", [&] { negacyclic_multiply(exec, a, at<int>(8, 2, 4), a); });
   expect_refusal(call + "c overlaps b", [&] { negacyclic_multiply(exec, at<int>(8, 2, 4), a, a); });
+  expect_refusal(call + "root is 3, whose power N = 4 is 81 modulo 998244353; expected 998244352",
+                 square(4, Modulus{998244353, 3}));
+}
+
+TEST_F(Refusal, ProductPlans) {
+  using Plan = NegacyclicPlan<std::uint64_t, Kokkos::DefaultHostExecutionSpace>;
+  using Prepared = PreparedOperand<std::uint64_t, Kokkos::DefaultHostExecutionSpace>;
+  using enum ProductMethod;
+  const auto refuses = [&](const std::string& reason, std::int64_t n, ProductOptions options) {
+    expect_refusal("karyon::NegacyclicPlan: " + reason, [&] { Plan(exec, n, options); });
+  };
+  refuses("length is 48; expected a power of two from 1 to 65536", 48, {});
+  refuses("length is -4;", -4, {});
+  refuses("terms is 0; expected 1 to 1024 for N = 1024", 1024, {.terms = 0});
+  refuses("terms is 17;", 65536, {.terms = 17});
+  refuses("method is fft, with 13 terms of N = 1024,", 1024, {.method = fft, .terms = 13});
+  refuses("method is fft, with a modulus;", 8, {fft, Modulus{17}});
+  refuses("method is inexact_fft, with 64-bit elements;", 8, {inexact_fft});
+  expect_refusal("karyon::NegacyclicPlan: modulus is 17, with signed elements;", [&] {
+    NegacyclicPlan<int, Kokkos::DefaultHostExecutionSpace>(exec, 8, {.modulus = Modulus{17}});
+  });
+
+  Plan plan(exec, 16, {.terms = 2});
+  Plan other(exec, 16, {.method = ntt, .terms = 2});
+  const auto words = [&](std::size_t offset, auto... extents) {
+    return at<std::uint64_t>(offset, extents...);
+  };
+  const std::string build = "karyon::PreparedOperand: operand has ";
+  expect_refusal(build + "3 columns;", [&] { Prepared(exec, plan, words(0, 1, 3, 16)); });
+  expect_refusal(build + "0 rows;", [&] { Prepared(exec, plan, words(0, 0, 2, 16)); });
+  expect_refusal(build + "extents (1, 1, 8);", [&] { Prepared(exec, plan, words(0, 8)); });
+  Prepared matrix(exec, plan, words(0, 3, 2, 16));
+  expect_refusal(
+      "karyon::PreparedOperand::set: operand has extents (1, 1, 16); expected (3, 2, 16)",
+      [&] { matrix.set(exec, plan, words(0, 16)); });
+
+  const std::string call = "karyon::NegacyclicPlan::multiply: ";
+  const auto x = words(0, 4, 2, 16);
+  const auto y = words(200, 4, 3, 16);
+  expect_refusal(call + "a has extents (1, 8); expected (1, 16)",
+                 [&] { plan.multiply(exec, words(0, 1, 8), words(0, 1, 8), words(8, 1, 8)); });
+  expect_refusal(call + "x has extents (4, 3, 16); expected (4, 2, 16)",
+                 [&] { plan.multiply(exec, matrix, y, y); });
+  expect_refusal(call + "y overlaps x",
+                 [&] { plan.multiply(exec, matrix, x, words(9, 4, 3, 16)); });
+  expect_refusal(call + "the operand was prepared with another length or other options",
+                 [&] { other.multiply(exec, matrix, x, y); });
+  const Prepared taken = std::move(matrix);
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the mistake under test
+  expect_refusal(call + "the operand was moved from", [&] { plan.multiply(exec, matrix, x, y); });
+  other = std::move(plan);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  expect_refusal(call + "this plan was moved from", [&] { plan.multiply(exec, taken, x, y); });
+}
+
+TEST_F(Refusal, TransformPlans) {
+  const auto refuses = [&](const std::string& reason, std::int64_t n, Modulus modulus) {
+    expect_refusal("karyon::NegacyclicNttPlan: " + reason,
+                   [&] { NegacyclicNttPlan(exec, n, modulus); });
+  };
+  refuses("length is 1; expected a power of two from 2 to 65536", 1, {17});
+  refuses("root is 3, whose power N = 4 is 81", 4, {998244353, 3});
+  refuses("root is 19; expected one below the modulus 17", 4, {17, 19});
+  refuses("modulus is 33; expected a prime", 4, {33});
+  refuses("modulus is 17, which is 17 modulo 2N = 32", 16, {17});
+  refuses("modulus is 9223372036854775783; expected Goldilocks, or a prime below 2^62", 2,
+          {9223372036854775783});
+  expect_refusal("karyon::NegacyclicFftPlan: length is 131072;",
+                 [&] { NegacyclicFftPlan(exec, 131072); });
+
+  NegacyclicFftPlan fft(exec, 8);
+  const auto spectra = at<Kokkos::complex<double>>(0, 2, 4);
+  expect_refusal("karyon::NegacyclicFftPlan::forward: input has extents (2, 4); expected (2, 8)",
+                 [&] { fft.forward(exec, at<int>(99, 2, 4), spectra); });
+  expect_refusal("karyon::NegacyclicFftPlan::inverse: output overlaps spectra",
+                 [&] { fft.inverse(exec, spectra, at<int>(0, 2, 8)); });
+  NegacyclicNttPlan ntt(exec, 8);
+  const auto words = [&](std::size_t offset, int rows) {
+    return at<std::uint64_t>(offset, rows, 8);
+  };
+  expect_refusal("karyon::NegacyclicNttPlan::forward: spectra overlaps input",
+                 [&] { ntt.forward(exec, words(0, 2), words(8, 2)); });
+  expect_refusal("karyon::NegacyclicNttPlan::multiply: b has extents (2, 8); expected (3, 8)",
+                 [&] { ntt.multiply(exec, words(0, 3), words(0, 2), words(0, 3)); });
+  expect_refusal("karyon::NegacyclicNttPlan::multiply_add: c overlaps b",
+                 [&] { ntt.multiply_add(exec, words(0, 3), words(0, 1), words(0, 3)); });
 }
 
 }  // namespace

@@ -56,6 +56,15 @@ void call_with_wrong_types() {
   const karyon::Conv2dPlan<double> plan(exec, images);
   // expect: with a Modulus
   karyon::negacyclic_multiply(exec, rows, rows, rows, karyon::Modulus{17});
+  karyon::NegacyclicPlan<std::uint32_t> products(exec, 8);
+  // expect: NegacyclicPlan: a, b and a writable c must be rank-2 Views of the plan's scalar
+  products.multiply(exec, rows, rows, rows);
+  // expect: operand must be a View of the plan's scalar, of rank 1 or 3
+  const karyon::PreparedOperand<std::uint32_t> prepared(exec, products, rows);
+  // expect: x and a writable y must be Views of the plan's scalar
+  products.multiply(exec, prepared, rows, rows);
+  // expect: a transform takes rank-2 Views
+  karyon::NegacyclicFftPlan(exec, 8).forward(exec, rows, rows);
   // expect: the first argument must be an execution space instance
   karyon::negacyclic_multiply(Kokkos::HostSpace(), rows, rows, rows);
 }

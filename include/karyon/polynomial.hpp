@@ -1,26 +1,9 @@
 #pragma once
 
-#include <karyon/detail/arguments.hpp>
-#include <karyon/polynomial/options.hpp>
-
-#include <cstdint>
+#include <karyon/polynomial/product_plan.hpp>
+#include <karyon/polynomial/transform_plans.hpp>
 
 namespace karyon {
-namespace detail {
-
-template <class T>
-void negacyclic_multiply(Executor exec, Strided<const T, 2> a, Strided<const T, 2> b,
-                         Strided<T, 2> c, ProductMethod method);
-
-template <class T>
-void negacyclic_multiply(Executor exec, Strided<const T, 2> a, Strided<const T, 2> b,
-                         Strided<T, 2> c, Modulus modulus);
-
-template <class A, class B, class C, class... Scalars>
-concept ProductOf = InputOf<A, 2, Scalars...> && InputOf<B, 2, Scalars...> &&
-    OutputOf<C, 2, Scalars...> && SameScalar<A, B, C>;
-
-}  // namespace detail
 
 /// Row by row, c = a b in Z[X] / (X^N + 1), exactly, modulo 2^32 or 2^64 by element type. The Views
 /// are (batch, N), constant term first, and N is a power of two.
@@ -34,7 +17,7 @@ void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c,
   if constexpr (views_fit) {
     if constexpr (detail::check_space<Space, A, B, C>()) {
       detail::negacyclic_multiply(detail::executor(exec), detail::reading(a), detail::reading(b),
-                                  detail::writing(c), method);
+                                  detail::writing(c), {.method = method});
     }
   }
 }
@@ -49,7 +32,7 @@ void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c, 
   if constexpr (views_fit) {
     if constexpr (detail::check_space<Space, A, B, C>()) {
       detail::negacyclic_multiply(detail::executor(exec), detail::reading(a), detail::reading(b),
-                                  detail::writing(c), modulus);
+                                  detail::writing(c), {.modulus = modulus});
     }
   }
 }

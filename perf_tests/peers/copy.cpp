@@ -1,4 +1,6 @@
-// A copy of the input: the time that an inverse, or a filter with a short memory, aims for.
+// A copy of the input: the time that an inverse, a transform or a filter with a short memory aims
+// for.
+#include "check/workloads/spectra.hpp"
 #include "check/workloads/volterra.hpp"
 #include "cholesky_peer.hpp"
 
@@ -26,6 +28,14 @@ Contender prepare_signal_copy(check::Workload& work) {
                              : prepare_copy(dynamic_cast<check::VolterraWorkload<double>&>(work).x);
 }
 
+Contender prepare_spectra_copy(check::Workload& work) {
+  const auto* const fft = dynamic_cast<check::FftWorkload*>(&work);
+  return fft != nullptr ? prepare_copy(fft->input)
+                        : prepare_copy(dynamic_cast<check::NttWorkload&>(work).input);
+}
+
+const bool spectra_copy_added =
+    add_peer({"polynomial", "copy", prepare_spectra_copy, {}, "_forward"});
 const bool batch_copy_added = add_peer(cholesky_peer<float, double>(
     "copy", [](auto& work) { return prepare_copy(work.matrices); }, {"soa", "factor"}));
 const bool signal_copy_added =

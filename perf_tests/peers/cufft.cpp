@@ -17,21 +17,22 @@ class BatchedFft {
   BatchedFft& operator=(const BatchedFft&) = delete;
   ~BatchedFft() { cufftDestroy(plan_); }
 
-  void apply(Complex* data, int direction) const {
-    auto* values = reinterpret_cast<cufftDoubleComplex*>(data);
-    succeed(cufftExecZ2Z(plan_, values, values, direction));
+  void apply(Complex* from, Complex* to, int direction) const {
+    succeed(cufftExecZ2Z(plan_, reinterpret_cast<cufftDoubleComplex*>(from),
+                         reinterpret_cast<cufftDoubleComplex*>(to), direction));
   }
 
  private:
   cufftHandle plan_{};
 };
 
-void multiply_with_cufft(const check::PolynomialWorkload& work, const BatchedFft& fft,
-                         const Complex* factors, Complex* left, Complex* right) {
+void multiply_with_cufft(const IntegerProducts& work, const BatchedFft& fft, const Complex* factors,
+                         Complex* left, Complex* right) {
   const int* a = work.a.data();
   const int* b = work.b.data();
   int* c = work.c.data();
-  const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(0, static_cast<int>(work.batch) * points);
+  const Kokkos::RangePolicy<Kokkos::IndexType<int>> all(
+      0, static_cast<int>(work.shape.batch) * points);
   Kokkos::parallel_for(
       all, KOKKOS_LAMBDA(int i) {
         const int j = i % points;
@@ -39,11 +40,11 @@ void multiply_with_cufft(const check::PolynomialWorkload& work, const BatchedFft
         left[i] = twisted(a + row, j, factors[j]);
         right[i] = twisted(b + row, j, factors[j]);
       });
-  fft.apply(left, CUFFT_FORWARD);
-  fft.apply(right, CUFFT_FORWARD);
+  fft.apply(left, left, CUFFT_FORWARD);
+  fft.apply(right, right, CUFFT_FORWARD);
   Kokkos::parallel_for(
       all, KOKKOS_LAMBDA(int i) { left[i] *= right[i]; });
-  fft.apply(left, CUFFT_INVERSE);
+  fft.apply(left, left, CUFFT_INVERSE);
   Kokkos::parallel_for(
       all, KOKKOS_LAMBDA(int i) {
         const int j = i % points;
@@ -53,17 +54,33 @@ void multiply_with_cufft(const check::PolynomialWorkload& work, const BatchedFft
 }
 
 Contender prepare_cufft(check::Workload& base) {
-  auto& work = dynamic_cast<check::PolynomialWorkload&>(base);
-  const auto fft = std::make_shared<BatchedFft>(work.batch);
+  auto& work = dynamic_cast<IntegerProducts&>(base);
+  const auto fft = std::make_shared<BatchedFft>(work.shape.batch);
   const auto factors = twist_factors();
-  const auto left = check::make_buffer<Complex>(work.batch * points);
-  const auto right = check::make_buffer<Complex>(work.batch * points);
+  const auto left = check::make_buffer<Complex>(work.shape.batch * points);
+  const auto right = check::make_buffer<Complex>(work.shape.batch * points);
   return {
       [=, &work] { multiply_with_cufft(work, *fft, factors.data(), left.data(), right.data()); },
-      [&work] { return work.error(); }, inexact_product_tolerance};
+      [&work] { return work.error(); }, IntegerProducts::inexact_tolerance};
 }
 
-const bool cufft_added = add_peer({"polynomial", "cufft", prepare_cufft, {"ntt"}});
+/// The plain transform, of an input that is twisted outside the timing.
+Contender prepare_plain_cufft(check::Workload& base) {
+  auto& work = dynamic_cast<check::FftWorkload&>(base);
+  const auto fft = std::make_shared<BatchedFft>(work.shape.batch);
+  const auto factors = twist_factors();
+  const auto input = work.rows_of(work.input);
+  const auto staged = check::make_buffer<Complex>(work.shape.batch * points);
+  Kokkos::parallel_for(
+      staged.size(), KOKKOS_LAMBDA(Index i) { staged(i) = input.data()[i] * factors(i % points); });
+  return {
+      [=, &work] { fft->apply(staged.data(), work.rows_of(work.output).data(), CUFFT_FORWARD); },
+      [&work] { return work.error(); }, work.tolerance};
+}
+
+const bool plain_cufft_added =
+    add_peer({"polynomial", "cufft", prepare_plain_cufft, {}, "N=1024,complex_forward"});
+const bool cufft_added = add_peer(twist_peer("cufft", prepare_cufft));
 
 }  // namespace
 }  // namespace karyon::perf

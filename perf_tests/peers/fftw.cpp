@@ -22,7 +22,7 @@ std::shared_ptr<fftw_plan_s> measured_plan(int direction) {
 }
 
 Contender prepare_fftw(check::Workload& base) {
-  auto& work = dynamic_cast<check::PolynomialWorkload&>(base);
+  auto& work = dynamic_cast<IntegerProducts&>(base);
   const auto multiply = [&work, factors = twist_factors(), forward = measured_plan(FFTW_FORWARD),
                          inverse = measured_plan(FFTW_BACKWARD)](int /*thread*/, Index begin,
                                                                  Index end) {
@@ -41,11 +41,11 @@ Contender prepare_fftw(check::Workload& base) {
       for (int j = 0; j < points; ++j) untwist(staged[j], factors(j), &work.c(row * 2 * points), j);
     }
   };
-  return {[&work, multiply] { split_between_threads(work.batch, std::cref(multiply)); },
-          [&work] { return work.error(); }, inexact_product_tolerance};
+  return {[&work, multiply] { split_between_threads(work.shape.batch, std::cref(multiply)); },
+          [&work] { return work.error(); }, IntegerProducts::inexact_tolerance};
 }
 
-const bool fftw_added = add_peer({"polynomial", "fftw", prepare_fftw, {"ntt"}});
+const bool fftw_added = add_peer(twist_peer("fftw", prepare_fftw));
 
 }  // namespace
 }  // namespace karyon::perf

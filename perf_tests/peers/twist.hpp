@@ -7,14 +7,26 @@
 #include <cmath>
 #include <cstdint>
 
-#include "check/workloads/polynomial.hpp"
+#include "check/workloads/spectra.hpp"
+#include "peer.hpp"
 
 namespace karyon::perf {
 
 using Complex = Kokkos::complex<double>;
 
-inline constexpr int points = check::PolynomialWorkload::length / 2;
-inline constexpr double inexact_product_tolerance = 2;
+using IntegerProducts = check::ProductWorkload<int>;
+
+inline constexpr int points = 512;
+
+/// The peer for int32 products of 1024 coefficients. With a full-range b, one FFT's results are far
+/// off, so those are compared with its time for a small b.
+inline Peer twist_peer(const char* name, Contender (*prepare)(check::Workload&)) {
+  return {"polynomial",
+          name,
+          prepare,
+          {"ntt", "uint64", "full_range", "matrix", "_forward", "_inverse"},
+          "N=1024,"};
+}
 
 inline check::Buffer<Complex> twist_factors() {
   auto factors = check::make_buffer<Complex>(points);

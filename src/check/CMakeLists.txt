@@ -1,7 +1,8 @@
 # The workloads and the means to measure them, which perf_tests and the tests use too.
 add_library(karyon_workloads STATIC
   build_info.cpp catalogue.cpp cholesky_cases.cpp conv2d_cases.cpp histogram_cases.cpp host_spin.cpp
-  json_report.cpp limits.cpp repeating.cpp runner.cpp table_report.cpp timing.cpp volterra_cases.cpp)
+  json_report.cpp limits.cpp polynomial_cases.cpp repeating.cpp runner.cpp table_report.cpp timing.cpp
+  volterra_cases.cpp)
 karyon_configure(karyon_workloads)
 target_include_directories(karyon_workloads PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(karyon_workloads PUBLIC karyon::karyon)

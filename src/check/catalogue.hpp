@@ -35,5 +35,6 @@ void add_histograms(Catalogue& list);
 void add_cholesky(Catalogue& list);
 void add_volterra(Catalogue& list);
 void add_conv2d(Catalogue& list);
+void add_polynomials(Catalogue& list);
 
 }  // namespace karyon::check

@@ -1,102 +1,121 @@
-// A transform by one GPU team: each thread holds 8 points, and trades them through scratch between
-// passes. Before the forward transform and after the inverse, thread t holds the points t + k
-// team_size.
+// Transforms by a GPU team: each thread holds 8 points, and trades them through scratch between
+// passes. Before and after a transform, a thread holds the points rank + k threads of its
+// polynomial, in natural order, so nothing is ever bit-reversed. A team takes several short ones.
 #pragma once
 
-#include "polynomial/algorithms.hpp"
+#include <bit>
+
 #include "polynomial/transform.hpp"
 #include "support/teams.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
-/// The coefficients of a row that one thread loads and stores: rank, rank + team_size, ...
-template <class Word>
-struct ThreadRow {
-  Word* first;
-  Index step;
+/// The LogSize of a kernel that learns the size when it runs.
+inline constexpr int any_size = 0;
 
-  KOKKOS_FUNCTION ThreadRow(const Strided<Word, 2>& view, const Team& team, int team_size)
-      : first(&view(team.league_rank(), team.team_rank())), step(view.stride[1] * team_size) {}
+/// The most points that a team transforms.
+template <class Point>
+inline constexpr int max_team_log_size = sizeof(Point) == 16 ? 11 : 12;
 
-  /// Calls `visit(k, coefficient)` for the first Count of them.
-  template <int Count, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const Visit& visit) const {
-    const Index distance = recomputed(step);
-    Word* coefficient = first;
-    KARYON_UNROLL
-    for (int k = 0; k < Count; ++k, coefficient += distance) visit(k, *coefficient);
-  }
-};
+/// Calls `function` with a LogSize. For the five largest, every offset in a transform is constant.
+template <class Point, class Function>
+void with_log_size(int log_size, const Function& function) {
+  constexpr int most = max_team_log_size<Point>;
+  if (log_size < most - 4) return function(std::integral_constant<int, any_size>());
+  with_constant<most - 4, most>(log_size, function);
+}
 
 template <class Point, int LogSize>
 class TeamTransform {
+  static constexpr int log_points =
+      LogSize == any_size ? max_team_log_size<Point> : larger(LogSize, 9);
+
  public:
-  static constexpr int team_size = (1 << LogSize) / radix;
-  /// One slot of padding follows every 8 points, so that each pass meets every bank.
+  static constexpr int team_size = (1 << log_points) / radix;
   static constexpr std::size_t scratch_bytes = sizeof(Point) * (radix + 1) * team_size;
 
-  KOKKOS_FUNCTION explicit TeamTransform(const Team& team)
-      : team_(team), scratch_(team_scratch<Point>(team)) {}
-
-  /// The squares of the Euclidean norms of two rows, of which each thread has Count coefficients.
-  template <int Count, class Word>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Norms norms(const TargetRing& ring,
-                                                        const ThreadRow<Word>& a,
-                                                        const ThreadRow<Word>& b) const {
-    Packet<double, 2> sums{};
-    a.template for_each<Count>(
-        [&](int, Word word) { sums.value[0] += ring.value(word) * ring.value(word); });
-    b.template for_each<Count>(
-        [&](int, Word word) { sums.value[1] += ring.value(word) * ring.value(word); });
-    sums = team_sum<team_size>(team_, sums, reinterpret_cast<Packet<double, 2>*>(scratch_));
-    return {sums.value[0], sums.value[1]};
+  /// The polynomials that a team takes at once.
+  KOKKOS_FORCEINLINE_FUNCTION static int items(int log_size) {
+    return 1 << (log_points - (LogSize == any_size ? log_size : LogSize));
   }
 
-  /// A thread first writes the slots that it last read, so a transform may follow one in the other
-  /// direction at once. Two in the same direction need a barrier between them.
+  static League league(int log_size, Index polynomials) {
+    return {ceil_div(polynomials, items(log_size)), team_size, scratch_bytes};
+  }
+
+  KOKKOS_FUNCTION TeamTransform(const Team& team, int log_size)
+      : team_(team), scratch_(team_scratch<Point>(team)), any_log_size_(log_size) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int log_size() const {
+    return LogSize == any_size ? any_log_size_ : LogSize;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int threads() const { return 1 << (log_size() - 3); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rank() const {
+    return team_.team_rank() & (threads() - 1);
+  }
+
+  /// The team's first polynomial in a round of the league.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index first_item(Index round) const {
+    return (round * team_.league_size() + team_.league_rank()) * items(log_size());
+  }
+
+  /// This thread's. It may be past the last.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index item(Index round = 0) const {
+    return first_item(round) + place();
+  }
+
+  /// The sums over the team. Scratch must be free: a transform needs a barrier before this.
+  template <int Count>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Packet<double, Count> sum(
+      Packet<double, Count> part) const {
+    return team_sum<team_size>(team_, part, reinterpret_cast<Packet<double, Count>*>(scratch_));
+  }
+
   template <Direction Way, class Ring>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Ring& ring, Point (&x)[radix]) const {
-    const int passes = Pass::count(LogSize);
+    if constexpr (Way == Direction::inverse) reverse_group(x);
+    const int passes = Pass::count(log_size());
     KARYON_UNROLL
     for (int step = 0; step < passes; ++step) {
-      const Pass pass = pass_at<Way>(LogSize, step);
-      const int first = pass.first_point(team_.team_rank());
-      Point* const slots = scratch_ + first + first / radix;
-      const int spacing = (9 << pass.log_spacing) / radix;
-      if (step > 0) {
-        KARYON_UNROLL
-        for (int k = 0; k < radix; ++k) x[k] = slots[k * spacing];
-      }
-      transform_group<Way>(ring, pass, team_.team_rank(), x);
-      if (step + 1 < passes) {
-        KARYON_UNROLL
-        for (int k = 0; k < radix; ++k) slots[k * spacing] = x[k];
-        team_.team_barrier();
-      }
+      const Pass pass = Pass::at<Way>(log_size(), step);
+      if (Way == Direction::inverse && step > 0) exchange<Way>(pass, x);
+      transform_group<Way>(ring, pass, pass.node(rank()), x);
+      if (Way == Direction::forward && step + 1 < passes) exchange<Way>(pass, x);
     }
-  }
-
-  /// Replaces x by its product with the polynomial whose transform is `spectrum`.
-  template <class Ring>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Ring& ring, Point (&x)[radix],
-                                            const Point (&spectrum)[radix]) const {
-    apply<Direction::forward>(ring, x);
-    KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) x[k] = ring.multiply(x[k], spectrum[k]);
-    apply<Direction::inverse>(ring, x);
+    if constexpr (Way == Direction::forward) reverse_group(x);
   }
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int place() const {
+    return LogSize == log_points ? 0 : team_.team_rank() >> (log_size() - 3);
+  }
+
+  /// Between a thread's places below `pass` and those above the next.
+  template <Direction Way>
+  KOKKOS_FORCEINLINE_FUNCTION void exchange(Pass pass, Point (&x)[radix]) const {
+    // Below a pass, neighbouring threads have short runs of points, far apart. Padding of one run
+    // moves each to banks of its own. The slot of a sum of unlike bits is the sum of their slots.
+    constexpr int log_banks = sizeof(Point) == 16 ? 3 : sizeof(Point) == 8 ? 4 : 5;
+    const int log_period =
+        pass.level < log_banks ? larger(pass.level + pass.levels, log_banks) : 30;
+    const auto slot = [&](int point) { return point + (point >> log_period << pass.level); };
+    const int first = place() << log_size();
+    Point* const below = scratch_ + slot(first + pass.first_below(rank()));
+    Point* const above = scratch_ + slot(first + rank());
+    const auto cell = [&](bool is_below, int k) -> Point& {
+      return is_below ? below[slot(pass.offset_below(k, log_size()))] : above[slot(k * threads())];
+    };
+    plain_barrier(team_);
+    KARYON_UNROLL
+    for (int k = 0; k < radix; ++k) cell(Way == Direction::forward, k) = x[k];
+    plain_barrier(team_);
+    KARYON_UNROLL
+    for (int k = 0; k < radix; ++k) x[k] = cell(Way == Direction::inverse, k);
+  }
+
   const Team& team_;
   Point* scratch_;
+  int any_log_size_;
 };
-
-/// Calls `function` with log2 of the product's length as a constant. Every offset in a transform
-/// then is a constant too.
-template <class Word, class Function>
-void with_log_length(const Product<Word>& product, const Function& function) {
-  with_constant<std::countr_zero(unsigned{min_device_transform_length}),
-                std::countr_zero(unsigned{max_fused_length})>(product.log_length(), function);
-}
 
 }  // namespace karyon::detail::polynomial_kernels

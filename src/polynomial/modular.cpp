@@ -45,4 +45,15 @@ std::uint64_t negacyclic_root(std::uint64_t prime, std::uint64_t length) {
   }
 }
 
+std::uint64_t least_negacyclic_root(std::uint64_t prime, std::uint64_t length) {
+  std::uint64_t root = negacyclic_root(prime, length);
+  const std::uint64_t square = multiply_mod(root, root, prime);
+  std::uint64_t least = root;
+  for (std::uint64_t odd_power = 1; odd_power < length; ++odd_power) {
+    root = multiply_mod(root, square, prime);
+    least = std::min(least, root);
+  }
+  return least;
+}
+
 }  // namespace karyon::detail::polynomial_kernels

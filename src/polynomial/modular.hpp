@@ -15,4 +15,7 @@ std::uint64_t inverse_mod_word(std::uint64_t odd);
 /// A root of X^length + 1 modulo a prime = 1 mod 2 length.
 std::uint64_t negacyclic_root(std::uint64_t prime, std::uint64_t length);
 
+/// The least of those roots.
+std::uint64_t least_negacyclic_root(std::uint64_t prime, std::uint64_t length);
+
 }  // namespace karyon::detail::polynomial_kernels

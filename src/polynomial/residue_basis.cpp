@@ -9,20 +9,13 @@ namespace {
 
 /// The largest primes below 2^30 that are 1 modulo 2^17.
 constexpr std::array<std::uint32_t, max_primes> standard_primes{1073479681, 1071513601, 1070727169,
-                                                                1068236801, 1065484289};
-
-Multiplier multiplier(std::uint64_t value, std::uint64_t p) {
-  return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>((value << 32) / p)};
-}
+                                                                1068236801, 1065484289, 1064697857};
 
 BasisPrime basis_prime(std::uint32_t p, int sign_bits, int log_length) {
-  const std::uint64_t radix_residue = (std::uint64_t{1} << 32) % p;
-  const std::uint64_t root = negacyclic_root(p, std::uint64_t{1} << log_length);
-  return {{p, static_cast<std::uint32_t>(inverse_mod_word(p))},
-          multiplier(1, p),
-          multiplier(radix_residue, p),
+  const auto prime = Prime<std::uint32_t>::of(p);
+  return {prime, prime.multiplier(1), prime.multiplier(prime.times_range(1)),
           sign_bits == 0 ? 0 : static_cast<std::uint32_t>(p - power_mod(2, sign_bits, p)),
-          static_cast<std::uint32_t>(multiply_mod(root, radix_residue, p))};
+          prime.times_range(negacyclic_root(p, std::uint64_t{1} << log_length))};
 }
 
 PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring, int log_length) {
@@ -39,7 +32,8 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
       cofactor_in_ring = ring.multiply_add<std::uint64_t>(0, cofactor_in_ring, ring.factor(other));
       divisor = multiply_mod(divisor, other, p);
     }
-    set.term[i] = {multiplier((power_mod(divisor, p - 2, p) << 32) % p, p),
+    const auto prime = Prime<std::uint32_t>::of(p);
+    set.term[i] = {prime.multiplier(prime.times_range(power_mod(divisor, p - 2, p))),
                    ring.factor(cofactor_in_ring), 1 / static_cast<float>(p)};
     product *= static_cast<double>(p);
     product_in_ring = ring.multiply_add<std::uint64_t>(0, product_in_ring, ring.factor(p));
@@ -51,14 +45,14 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
 
 }  // namespace
 
-ResidueBasis::ResidueBasis(const TargetRing& ring, int word_bits, int log_length)
+ResidueBasis::ResidueBasis(const TargetRing& ring, int word_bits, int log_length, int terms)
     : size(0), prime{}, set{} {
   // A small target prime is a basis by itself: multiples of it do not change the result.
-  const bool small_target = ring.prime() != 0 && ring.prime() < 1 << 30;
+  const bool small_target = ring.is_small_prime();
   const auto target = static_cast<std::uint32_t>(ring.prime());
   const auto primes =
       small_target ? std::span(&target, 1) : std::span<const std::uint32_t>(standard_primes);
-  const double largest_norms = std::ldexp(1.0, 4 * word_bits + 2 * log_length);
+  const double largest_norms = std::ldexp(1.0, 4 * word_bits + 2 * log_length) * terms * terms;
   for (const std::uint32_t p : primes) {
     prime[size] = basis_prime(p, ring.prime() == 0 ? word_bits : 0, log_length);
     set[size] = prime_set(primes.first(size + 1), ring, log_length);

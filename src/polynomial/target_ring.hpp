@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "polynomial/modular.hpp"
 #include "support/scalar.hpp"
@@ -21,12 +20,9 @@ class TargetRing {
   /// 0 where the arithmetic wraps.
   [[nodiscard]] KOKKOS_FUNCTION std::uint64_t prime() const { return prime_; }
 
-  /// The integer that an operand stands for. Wrapping words count as signed, which keeps them
-  /// small.
-  template <class Word>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double value(Word word) const {
-    return prime_ == 0 ? static_cast<double>(static_cast<std::make_signed_t<Word>>(word))
-                       : static_cast<double>(word);
+  /// Whether the NTT can work modulo the prime itself.
+  [[nodiscard]] KOKKOS_FUNCTION bool is_small_prime() const {
+    return prime_ != 0 && prime_ < 1 << 30;
   }
 
   /// Any word, in the form that multiply_add() takes its factor: Montgomery's, under a prime.

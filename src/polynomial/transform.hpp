@@ -1,74 +1,77 @@
 // The transform that the FFT and the NTT share.
 //
-// It walks down a tree of factors. Node 1 is the whole modulus; a node X^2m - w^2 has the children
-// X^m - w and X^m + w, and a butterfly with the root w takes a residue to its two children. The
-// twist of a negacyclic transform is thereby part of the roots, and a product needs no reordering.
-// A pass takes 8 points down three levels at a time, in registers.
+// It walks down a tree of factors. The top node is the whole modulus; a node X^2m - w^2 has the
+// children X^m - w and X^m + w, and a butterfly with the root w takes a residue to its two
+// children. The twist of a negacyclic transform is thereby part of the roots. Node r of a level has
+// the children r and r + 2^level, so leaf k holds point k of the spectrum.
 //
-// A Ring gives Point, log_size, a table of roots for each direction, split(a, b, root),
-// join(a, b, root) and multiply(a, b).
+// A Ring gives Point, root<Way>(level, node), split(a, b, root) and join(a, b, root).
 #pragma once
 
 #include "support/shared_math.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
+enum class Direction { forward, inverse };
+
+/// A pass takes groups of 8 points down three levels at a time, in registers.
 inline constexpr int radix = 8;
 
-/// Where a node's root lies in a table for 2^log_size points. The four grandchildren of
-/// neighbouring nodes, which neighbouring GPU threads need at the same moment, make four contiguous
-/// runs.
-KOKKOS_FORCEINLINE_FUNCTION int root_slot(int node, int log_size) {
-  return ((node & 3) << (log_size - 2)) + (node >> 2);
+/// The lowest `bits` bits of a number below 8, in reverse.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int reversed(int k, int bits = 3) {
+  return ((k & 1) << 2 | (k & 2) | k >> 2) >> (3 - bits);
 }
 
-/// The level of a node, and its place in that level with the bits reversed.
-struct NodePlace {
-  int level = 0;
-  int reversed = 0;
-
-  KOKKOS_FUNCTION explicit NodePlace(int node) {
-    for (; node > 1; node /= 2, ++level) reversed = 2 * reversed + node % 2;
-  }
-};
-
-/// One pass over 2^log_size points, in groups of 8. The first pass takes the odd levels.
+/// One pass of a transform of 2^log_size points. The first takes the odd levels.
 struct Pass {
   int level;
   int levels;
-  int log_spacing;  // between the points of a group
 
   KOKKOS_FORCEINLINE_FUNCTION static int count(int log_size) { return (log_size + 2) / 3; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Pass(int log_size, int index)
-      : level(larger(log_size - 3 * (count(log_size) - index), 0)),
-        levels(index == 0 ? log_size - 3 * (count(log_size) - 1) : 3),
-        log_spacing(log_size - level - 3) {}
+  /// The pass that comes at `step` of a transform.
+  template <Direction Way>
+  KOKKOS_FORCEINLINE_FUNCTION static Pass at(int log_size, int step) {
+    const int later = Way == Direction::forward ? count(log_size) - 1 - step : step;
+    const int end = log_size - 3 * later;
+    return {larger(end - 3, 0), smaller(end, 3)};
+  }
+
+  // On a GPU, coefficient j of a level's node r lies at j 2^level + r. Above every pass, group g
+  // then has the places g + k 2^(log_size - 3), and below it first_below(g) + offset_below(k).
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int node(int group) const {
-    return (1 << level) + (group >> log_spacing);
+    return group & ((1 << level) - 1);
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_point(int group) const {
-    return group + 7 * (group >> log_spacing << log_spacing);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_below(int group) const {
+    return (group >> level << (level + levels)) + node(group);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int offset_below(int k, int log_size) const {
+    const int child = reversed(k) & ((1 << levels) - 1);
+    return (child << level) + ((k & (7 >> levels)) << (log_size - 3 + levels));
   }
 };
 
-enum class Direction { forward, inverse };
-
-/// Takes a group through the levels of a pass. The inverse leaves a factor of 2 for each level.
+/// Takes a group of a node through the levels of a pass. Below three levels, x[k] belongs to the
+/// node + reversed(k) 2^level. The inverse leaves a factor of 2 for each level.
 template <Direction Way, class Ring>
-KARYON_INLINE void transform_group(const Ring& ring, const Pass& pass, int group,
+KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
                                    typename Ring::Point (&x)[radix]) {
   KARYON_UNROLL
   for (int step = 0; step < 3; ++step) {
     const int depth = Way == Direction::forward ? step : 2 - step;
     if (depth >= pass.levels) continue;
-    const int blocks = 1 << depth;
     const int half = 4 >> depth;
-    const auto* roots = ring.roots_for(Way) + root_slot(pass.node(group) << depth, ring.log_size);
+    typename Ring::Root root{};
     KARYON_UNROLL
-    for (int block = 0; block < blocks; ++block) {
-      const auto root = roots[block << (ring.log_size - 2)];
+    for (int block = 0; block < 1 << depth; ++block) {
+      const int child = node + (reversed(block, depth) << pass.level);
+      if constexpr (requires { Ring::sibling(root); }) {
+        root = block % 2 == 0 ? ring.template root<Way>(pass.level + depth, child)
+                              : Ring::sibling(root);
+      } else {
+        root = ring.template root<Way>(pass.level + depth, child);
+      }
       KARYON_UNROLL
       for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
         if constexpr (Way == Direction::forward) {
@@ -81,23 +84,22 @@ KARYON_INLINE void transform_group(const Ring& ring, const Pass& pass, int group
   }
 }
 
-/// The same for a group that lies in memory.
-template <Direction Way, class Ring>
-KARYON_INLINE void transform_group_in_memory(const Ring& ring, const Pass& pass, int group,
-                                             typename Ring::Point* points) {
-  typename Ring::Point x[radix];
-  points += pass.first_point(group);
+/// Between the order of the leaves in a group and their natural order. It moves only names.
+template <class Point>
+KARYON_INLINE void reverse_group(Point (&x)[radix]) {
   KARYON_UNROLL
-  for (int k = 0; k < radix; ++k) x[k] = points[k << pass.log_spacing];
-  transform_group<Way>(ring, pass, group, x);
-  KARYON_UNROLL
-  for (int k = 0; k < radix; ++k) points[k << pass.log_spacing] = x[k];
+  for (int k = 1; k < 4; k += 2) {
+    const Point point = x[k];
+    x[k] = x[reversed(k)];
+    x[reversed(k)] = point;
+  }
 }
 
-/// The pass that comes at `step` of a transform.
+/// A table has the root of a level's node r at 2^level + r. In a field of residues, minus the
+/// inverse of that root is the root at the other end of the level.
 template <Direction Way>
-KOKKOS_FORCEINLINE_FUNCTION Pass pass_at(int log_size, int step) {
-  return {log_size, Way == Direction::forward ? step : Pass::count(log_size) - 1 - step};
+KOKKOS_FORCEINLINE_FUNCTION int root_slot(int level, int node) {
+  return Way == Direction::forward ? (1 << level) + node : (2 << level) - 1 - node;
 }
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,19 +1,29 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace karyon {
 
 /// A prime modulus q = 1 mod 2N. The call that takes it checks it.
 struct Modulus {
   std::uint64_t value;
+  /// The psi of an NTT, with psi^N = -1, or 0 for the default. No product depends on it.
+  std::uint64_t root = 0;
 };
 
-/// How a product modulo 2^32 or 2^64 is formed. Every method is exact for every input.
+/// How a product is formed. All but `inexact_fft` are exact for every input.
 enum class ProductMethod {
   automatic,
-  fft,  ///< double FFTs, on 16-bit limbs where needed; 32-bit elements and N up to 4096 only
-  ntt   ///< NTTs modulo as many 30-bit primes as the operands need
+  fft,         ///< double FFTs, on 16-bit limbs where needed; no modulus, and N up to 4096
+  ntt,         ///< NTTs modulo as many 30-bit primes as the operands need
+  inexact_fft  ///< one double FFT whatever the operands; as `fft`, and 32-bit elements only
+};
+
+struct ProductOptions {
+  ProductMethod method = ProductMethod::automatic;
+  std::optional<Modulus> modulus = {};  ///< with none, products wrap
+  int terms = 1;                        ///< the most columns that a prepared matrix may have
 };
 
 }  // namespace karyon

@@ -2,26 +2,54 @@
 
 #include <karyon/polynomial/options.hpp>
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
+#include <vector>
 
 namespace karyon::reference {
 namespace detail {
 
 __extension__ using Wide = unsigned __int128;
 
+/// Coefficient k of the product of the polynomials whose coefficients are a(i) and b(i).
+template <class A, class B>
+Wide coefficient(const A& a, const B& b, std::size_t n, std::size_t k, Wide modulus) {
+  Wide sum = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    const Wide term = Wide{static_cast<std::uint64_t>(a(i))} *
+                      static_cast<std::uint64_t>(b((k + n - i) % n)) % modulus;
+    sum += i <= k ? term : modulus - term;  // X^N = -1
+  }
+  return sum % modulus;
+}
+
 template <class A, class B, class C>
 void schoolbook(const A& a, const B& b, const C& c, Wide modulus) {
   const std::size_t n = a.extent(1);
   for (std::size_t row = 0; row < a.extent(0); ++row) {
     for (std::size_t k = 0; k < n; ++k) {
-      Wide sum = 0;
-      for (std::size_t i = 0; i < n; ++i) {
-        const Wide term = Wide{static_cast<std::uint64_t>(a(row, i))} *
-                          static_cast<std::uint64_t>(b(row, (k + n - i) % n)) % modulus;
-        sum += i <= k ? term : modulus - term;  // X^N = -1
+      c(row, k) = static_cast<typename C::value_type>(
+          coefficient([&](std::size_t i) { return a(row, i); },
+                      [&](std::size_t i) { return b(row, i); }, n, k, modulus));
+    }
+  }
+}
+
+template <class Matrix, class X, class Y>
+void schoolbook_sums(const Matrix& matrix, const X& x, const Y& y, Wide modulus) {
+  const std::size_t n = x.extent(2);
+  for (std::size_t item = 0; item < x.extent(0); ++item) {
+    for (std::size_t row = 0; row < matrix.extent(0); ++row) {
+      for (std::size_t k = 0; k < n; ++k) {
+        Wide sum = 0;
+        for (std::size_t j = 0; j < matrix.extent(1); ++j) {
+          sum += coefficient([&](std::size_t i) { return matrix(row, j, i); },
+                             [&](std::size_t i) { return x(item, j, i); }, n, k, modulus);
+        }
+        y(item, row, k) = static_cast<typename Y::value_type>(sum % modulus);
       }
-      c(row, k) = static_cast<typename C::value_type>(sum % modulus);
     }
   }
 }
@@ -38,6 +66,53 @@ void negacyclic_multiply(const A& a, const B& b, const C& c) {
 template <class A, class B, class C>
 void negacyclic_multiply(const A& a, const B& b, const C& c, Modulus modulus) {
   detail::schoolbook(a, b, c, modulus.value);
+}
+
+/// The loops that define the product of a prepared (rows, columns, N) matrix with (batch, columns,
+/// N) vectors.
+template <class Matrix, class X, class Y>
+void negacyclic_matrix_multiply(const Matrix& matrix, const X& x, const Y& y) {
+  detail::schoolbook_sums(matrix, x, y, detail::Wide{1} << 64);
+}
+
+template <class Matrix, class X, class Y>
+void negacyclic_matrix_multiply(const Matrix& matrix, const X& x, const Y& y, Modulus modulus) {
+  detail::schoolbook_sums(matrix, x, y, modulus.value);
+}
+
+/// The sums that define the FFT's spectra, of (batch, N/2) points z_j = a_j - i a_(j + N/2).
+template <class Points, class Spectra>
+void negacyclic_fft(const Points& z, const Spectra& spectra) {
+  const std::size_t m = z.extent(1);
+  std::vector<std::complex<long double>> powers(4 * m);
+  for (std::size_t e = 0; e < 4 * m; ++e)
+    powers[e] = std::polar(1.0L, -std::numbers::pi_v<long double> * e / (2 * m));
+  for (std::size_t row = 0; row < z.extent(0); ++row) {
+    for (std::size_t k = 0; k < m; ++k) {
+      std::complex<long double> sum = 0;
+      for (std::size_t j = 0; j < m; ++j) {
+        sum += std::complex<long double>(z(row, j).real(), z(row, j).imag()) *
+               powers[j * (4 * k + 1) % (4 * m)];
+      }
+      spectra(row, k) = std::complex<double>(sum);
+    }
+  }
+}
+
+/// The sums that define the NTT's spectra, of unsigned coefficients. The modulus names its root.
+template <class Coefficients, class Spectra>
+void negacyclic_ntt(const Coefficients& a, const Spectra& spectra, Modulus modulus) {
+  const std::size_t n = a.extent(1);
+  std::vector<detail::Wide> powers(2 * n, 1);
+  for (std::size_t e = 1; e < 2 * n; ++e) powers[e] = powers[e - 1] * modulus.root % modulus.value;
+  for (std::size_t row = 0; row < a.extent(0); ++row) {
+    for (std::size_t k = 0; k < n; ++k) {
+      detail::Wide sum = 0;
+      for (std::size_t j = 0; j < n; ++j)
+        sum += a(row, j) * powers[j * (2 * k + 1) % (2 * n)] % modulus.value;
+      spectra(row, k) = static_cast<std::uint64_t>(sum % modulus.value);
+    }
+  }
 }
 
 }  // namespace karyon::reference

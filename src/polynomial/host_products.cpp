@@ -1,0 +1,264 @@
+// The host products, with an item in each vector lane. The items of a vector share the schedule for
+// the largest of their norms.
+#include <utility>
+
+#include "polynomial/host_rows.hpp"
+#include "polynomial/host_transform.hpp"
+#include "polynomial/multiplication.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+namespace {
+
+/// One thread's buffers, and the steps that take a vector of items through them.
+template <class Scheme, int Lanes>
+class LaneWorker {
+  using Word = typename Scheme::Word;
+  using Words = typename Scheme::Words;
+  using Sum = typename Scheme::Sum;
+  using Point = typename Scheme::Point;
+  using PreparedPoint = typename Scheme::PreparedPoint;
+  using Input = Strided<const Word, 3>;
+  using Output = Strided<Word, 3>;
+  static constexpr int fold = Scheme::fold;
+
+ public:
+  static Index bytes(const Scheme& scheme, int terms, bool prepared) {
+    const Index spectra = prepared ? terms * scheme.max_pieces() : 1;
+    const auto point_bytes = static_cast<Index>(
+        fold * (sizeof(Sum) + larger(terms, 2) * sizeof(Words)) + (1 + spectra) * sizeof(Point));
+    return aligned_bytes(point_bytes << scheme.log_size);
+  }
+
+  LaneWorker(const Scheme& scheme, int terms, std::byte* memory)
+      : scheme_(scheme),
+        size_(1 << scheme.log_size),
+        length_(fold * size_),
+        sums_(reinterpret_cast<Sum*>(memory)),
+        words_(reinterpret_cast<Words*>(sums_ + length_)),
+        points_(reinterpret_cast<Point*>(words_ + larger(terms, 2) * length_)),
+        spectra_(points_ + size_) {}
+
+  void multiply(Input left, Input right, Output product, Index first) const {
+    Words* a = words_;
+    Words* b = words_ + length_;
+    Schedule schedule = scheme_.schedule({gather(left, first, a), gather(right, first, b)});
+    // A piece of b is transformed once, and a piece of a once for each partner.
+    if (schedule.pieces_of_a < schedule.pieces_of_b) {
+      std::swap(a, b);
+      std::swap(schedule.pieces_of_a, schedule.pieces_of_b);
+    }
+    std::fill_n(sums_, length_, Sum{});
+    for (int j = 0; j < schedule.pieces_of_b; ++j) {
+      transform(j, spectra_).forward(source(b, {j, schedule.pieces_of_b}));
+      const PieceRange partners = scheme_.partners(schedule, j);
+      for (int i = partners.begin; i < partners.end; ++i) {
+        transform(j, points_)
+            .multiply(source(a, {i, schedule.pieces_of_a}), spectra_, sink(schedule, i, j));
+      }
+    }
+    scatter(schedule, product, first, 0);
+  }
+
+  /// The entries are (slot, row, column, point). Returns the largest square of a row's norm.
+  [[nodiscard]] double prepare(Input matrix, Index first, PreparedPoint* entries) const {
+    const double norm = gather(matrix, first, words_);
+    const auto [rows, columns, length] = matrix.extent;
+    for (int slot = 0; slot < scheme_.slots(); ++slot) {
+      for (Index column = 0; column < columns; ++column) {
+        transform(slot, points_).forward(source(words_ + column * length, scheme_.piece_in(slot)));
+        for (int lane = 0; lane < smaller<Index>(Lanes, rows - first); ++lane) {
+          PreparedPoint* const entry =
+              entries + ((slot * rows + first + lane) * columns + column) * size_;
+          for (int k = 0; k < size_; ++k) entry[k] = lane_of_point(points_[k], lane);
+        }
+      }
+    }
+    return norm;
+  }
+
+  void apply(PreparedMatrix<const std::byte> matrix, Input x, Output y, Index first) const {
+    const Index row_size = Index{matrix.columns} * size_;
+    const Schedule schedule = scheme_.schedule({gather(x, first, words_), *matrix.norm()});
+    for (int i = 0; i < schedule.pieces_of_a; ++i) {
+      for (int column = 0; column < matrix.columns; ++column) {
+        transform(i, spectra_ + i * row_size + column * size_)
+            .forward(source(words_ + column * length_, {i, schedule.pieces_of_a}));
+      }
+    }
+    for (int row = 0; row < matrix.rows; ++row) {
+      std::fill_n(sums_, length_, Sum{});
+      for (int j = 0; j < schedule.pieces_of_b; ++j) {
+        const Index entry = scheme_.slot({j, schedule.pieces_of_b}) * matrix.rows + row;
+        const PieceRange partners = scheme_.partners(schedule, j);
+        for (int i = partners.begin; i < partners.end; ++i) {
+          add_row(scheme_.ring(j), spectra_ + i * row_size,
+                  matrix.entries<PreparedPoint>() + entry * row_size, row_size);
+          transform(j, points_).inverse(sink(schedule, i, j));
+        }
+      }
+      scatter(schedule, y, first, row);
+    }
+  }
+
+ private:
+  struct Source {
+    typename Scheme::Reader reader;
+    const Words* words;
+
+    KARYON_INLINE void read(int first, int step, Point (&x)[radix]) const {
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) {
+        Words parts[fold];
+        for (int part = 0; part < fold; ++part)
+          parts[part] = words[first + (k + part * radix) * step];
+        x[k] = reader(parts);
+      }
+    }
+  };
+
+  /// The sums of a point lie together.
+  struct Sink {
+    typename Scheme::Adder adder;
+    Sum (*sums)[fold];
+
+    KARYON_INLINE void write(int first, int step, Point (&x)[radix]) const {
+      adder.settle(x);
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) adder(sums[first + k * step], x[k]);
+    }
+  };
+
+  [[nodiscard]] Source source(const Words* words, Piece piece) const {
+    return {scheme_.reader(piece), words};
+  }
+  [[nodiscard]] Sink sink(Schedule schedule, int i, int j) const {
+    return {scheme_.adder(schedule, i, j), reinterpret_cast<Sum(*)[fold]>(sums_)};
+  }
+  [[nodiscard]] HostTransform<typename Scheme::Ring> transform(int piece, Point* points) const {
+    return {scheme_.ring(piece), scheme_.log_size, points};
+  }
+
+  static PreparedPoint lane_of_point(const Point& point, int lane) {
+    if constexpr (fold == 2) {
+      return {point.re[lane], point.im[lane]};
+    } else {
+      return point[lane];
+    }
+  }
+
+  /// Takes every term. Returns the largest square of an item's norm, or 0 if nothing depends on it.
+  double gather(Input rows, Index first, Words* words) const {
+    for (Index term = 0; term < rows.extent[1]; ++term)
+      LaneRows<const Word, Lanes>(rows, first, term).gather(words + term * length_);
+    if (scheme_.max_pieces() == 1) return 0;
+    Vector<double, Lanes> norms[4] = {};
+    for (Index k = 0; k < rows.extent[1] * length_; k += 4) {
+      KARYON_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const Vector<double, Lanes> x = scheme_.value(words[k + i]);
+        norms[i] += x * x;
+      }
+    }
+    double largest = 0;
+    for (int lane = 0; lane < Lanes; ++lane)
+      largest = larger(largest, norms[0][lane] + norms[1][lane] + norms[2][lane] + norms[3][lane]);
+    return largest;
+  }
+
+  void add_row(typename Scheme::Ring ring, const Point* spectra, const PreparedPoint* entries,
+               Index row_size) const {
+    for (int k = 0, size = size_; k < size; ++k) {
+      Point sum{};
+      for (Index at = k; at < row_size; at += size)
+        sum = ring.multiply_add(sum, spectra[at], entries[at]);
+      points_[k] = sum;
+    }
+  }
+
+  /// The operands' words are no longer needed, so the results pass through them.
+  void scatter(Schedule schedule, Output rows, Index first, int term) const {
+    const Scheme scheme = scheme_;
+    for (int k = 0, size = size_; k < size; ++k) {
+      for (int part = 0; part < fold; ++part)
+        words_[k + part * size] = scheme.result(schedule, sums_[fold * k + part]);
+    }
+    LaneRows<Word, Lanes>(rows, first, term).scatter(words_);
+  }
+
+  Scheme scheme_;
+  int size_;
+  int length_;
+  Sum* sums_;
+  Words* words_;
+  Point* points_;
+  Point* spectra_;
+};
+
+template <template <class, class> class AnyScheme, class Word, int Lanes>
+class ByLanes final : public Multiplication<Word> {
+  using typename Multiplication<Word>::Input;
+  using typename Multiplication<Word>::Output;
+  using Scheme = AnyScheme<Word, VectorLanes<Lanes>>;
+  using Worker = LaneWorker<Scheme, Lanes>;
+
+  [[nodiscard]] Index workspace_bytes(Executor exec, const ProductSetup& setup,
+                                      Demand demand) const override {
+    return lane_workers(exec, ceil_div(demand.batch, Lanes), setup.length()) *
+           Worker::bytes(scheme_of<Scheme>(setup), setup.terms, demand.prepared);
+  }
+
+  /// Calls `body(worker, first item)` for each vector of items.
+  template <class Body>
+  static void for_each_vector(const ProductCall& call, const char* label, Demand demand,
+                              const Body& body) {
+    const auto scheme = scheme_of<Scheme>(call.setup, call.tables);
+    const Index bytes = Worker::bytes(scheme, call.setup.terms, demand.prepared);
+    const Index vectors = ceil_div(demand.batch, Lanes);
+    const auto workers = static_cast<int>(smaller<Index>(
+        lane_workers(call.exec, vectors, call.setup.length()), call.setup.workspace_bytes / bytes));
+    for_each_share(call.exec, label, vectors, workers, [&](Share share) {
+      const Worker worker(scheme, call.setup.terms, call.workspace + share.worker * bytes);
+      for (Index vector = share.begin; vector < share.end; ++vector) body(worker, vector * Lanes);
+    });
+  }
+
+  void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
+    for_each_vector(call, Scheme::label, {c.extent[0], false},
+                    [&](const Worker& worker, Index first) { worker.multiply(a, b, c, first); });
+  }
+
+  /// One thread does it all, since the rows share their norm.
+  void prepare(const ProductCall& call, Input matrix,
+               PreparedMatrix<std::byte> prepared) const override {
+    for_each_vector(call, "karyon::polynomial::prepare_matrix", {1, false},
+                    [&](const Worker& worker, Index) {
+                      auto* const entries = prepared.entries<typename Scheme::PreparedPoint>();
+                      double norm = 0;
+                      for (Index first = 0; first < prepared.rows; first += Lanes)
+                        norm = larger(norm, worker.prepare(matrix, first, entries));
+                      *prepared.norm() = norm;
+                    });
+  }
+
+  void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
+             Output y) const override {
+    for_each_vector(
+        call, "karyon::polynomial::apply_matrix", {y.extent[0], true},
+        [&](const Worker& worker, Index first) { worker.apply(prepared, x, y, first); });
+  }
+};
+
+}  // namespace
+
+template <class Word>
+const Multiplication<Word>& by_lanes(ProductMethod method) {
+  static const ByLanes<ResidueScheme, Word, lanes<std::uint32_t>> ntt;
+  static const ByLanes<LimbScheme, Word, lanes<double>> fft;
+  if (method == ProductMethod::ntt) return ntt;
+  return fft;
+}
+
+template const Multiplication<std::uint32_t>& by_lanes(ProductMethod);
+template const Multiplication<std::uint64_t>& by_lanes(ProductMethod);
+
+}  // namespace karyon::detail::polynomial_kernels

@@ -1,0 +1,122 @@
+// What the algorithms for products are given, and what they must do.
+#pragma once
+
+#include <karyon/polynomial/options.hpp>
+
+#include <cstddef>
+#include <optional>
+
+#include "polynomial/limb_scheme.hpp"
+#include "polynomial/plan_memory.hpp"
+#include "polynomial/residue_scheme.hpp"
+#include "support/execution.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+
+/// Below this length, the schoolbook sum is quicker than any transform.
+inline constexpr int min_transform_log_length = 4;
+/// Up to this length, a product fits in a team's scratch.
+inline constexpr int max_fused_log_length = 12;
+
+struct ProductSetup {
+  int log_length;
+  int terms;
+  ProductMethod method;  ///< never automatic
+  TargetRing target;
+  std::optional<ResidueBasis> basis;  ///< for the NTT
+  Index workspace_bytes = 0;          ///< which follow the tables
+
+  [[nodiscard]] Index length() const { return Index{1} << log_length; }
+  [[nodiscard]] bool transforms() const { return log_length >= min_transform_log_length; }
+
+  /// The roots, and then the basis.
+  [[nodiscard]] Index root_bytes() const {
+    return transforms() ? (basis ? basis->size : 1) * length() * 8 : 0;
+  }
+  [[nodiscard]] Index table_bytes() const {
+    return root_bytes() + (basis ? aligned_bytes(sizeof(ResidueBasis)) : 0);
+  }
+};
+
+/// What a workspace must serve.
+struct Demand {
+  Index batch;
+  bool prepared;  ///< operands too
+};
+
+/// A prepared matrix, whose norm is the largest square of that of a row. Each algorithm chooses the
+/// form of the entries.
+template <class Byte>
+struct PreparedMatrix {
+  Byte* memory;
+  int rows;
+  int columns;
+
+  template <class T>
+  using Like = std::conditional_t<std::is_const_v<Byte>, const T, T>;
+
+  [[nodiscard]] KOKKOS_FUNCTION Like<double>* norm() const {
+    return reinterpret_cast<Like<double>*>(memory);
+  }
+  template <class T>
+  [[nodiscard]] KOKKOS_FUNCTION Like<T>* entries() const {
+    return reinterpret_cast<Like<T>*>(memory + part_alignment);
+  }
+};
+
+struct ProductCall {
+  Executor exec;
+  const ProductSetup& setup;
+  const std::byte* tables;
+  std::byte* workspace;
+};
+
+/// Rows of words are (item, term, coefficient). The arguments are checked, and not empty.
+template <class Word>
+class Multiplication {
+ public:
+  using Input = Strided<const Word, 3>;
+  using Output = Strided<Word, 3>;
+
+  virtual ~Multiplication() = default;
+
+  [[nodiscard]] virtual Index workspace_bytes(Executor exec, const ProductSetup& setup,
+                                              Demand demand) const = 0;
+  /// An item has one term here.
+  virtual void multiply(const ProductCall& call, Input a, Input b, Output c) const = 0;
+  virtual void prepare(const ProductCall& call, Input matrix,
+                       PreparedMatrix<std::byte> prepared) const = 0;
+  virtual void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
+                     Output y) const = 0;
+};
+
+/// Any length on any back end: one thread for each coefficient.
+template <class Word>
+const Multiplication<Word>& by_schoolbook();
+
+/// A GPU team takes products from their operands to their results.
+template <class Word>
+const Multiplication<Word>& by_teams(ProductMethod method);
+
+/// For longer products on a GPU: a kernel for each pass of the NTT, through device memory.
+template <class Word>
+const Multiplication<Word>& by_passes();
+
+/// A lane of a host vector for each product.
+template <class Word>
+const Multiplication<Word>& by_lanes(ProductMethod method);
+
+template <class Scheme>
+Scheme scheme_of(const ProductSetup& setup, const std::byte* tables = nullptr) {
+  if constexpr (Scheme::fold == 2) {
+    return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
+            FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
+  } else {
+    const std::byte* const basis = tables != nullptr ? tables + setup.root_bytes() : nullptr;
+    return {reinterpret_cast<const ResidueBasis*>(basis),
+            reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,
+            setup.basis->size, setup.target};
+  }
+}
+
+}  // namespace karyon::detail::polynomial_kernels

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "support/scalar.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+
+/// Each part of a plan's memory begins on a multiple of this.
+inline constexpr Index part_alignment = 128;
+
+inline Index aligned_bytes(Index bytes) { return ceil_div(bytes, part_alignment) * part_alignment; }
+
+}  // namespace karyon::detail::polynomial_kernels

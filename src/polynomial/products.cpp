@@ -1,0 +1,252 @@
+// The public products: check the arguments, and choose an algorithm.
+#include <limits>
+
+#include "polynomial/checks.hpp"
+#include "polynomial/multiplication.hpp"
+#include "polynomial/roots.hpp"
+#include "support/workspace.hpp"
+
+namespace karyon::detail {
+namespace polynomial_kernels {
+
+struct PreparedSetup {
+  ProductSetup plan;
+  int rows;
+  int columns;
+};
+
+namespace {
+
+/// The most coefficients that a row of a prepared matrix has, and the most rows.
+constexpr Index max_row_size = 1 << 20;
+constexpr Index max_matrix_rows = 1 << 10;
+
+constexpr Demand any_demand{std::numeric_limits<int>::max(), true};
+
+template <class T>
+ProductMethod checked_method(const Checks& check, int log_length, const ProductOptions& options) {
+  const ProductMethod method = options.method;
+  check.require(method >= ProductMethod::automatic && method <= ProductMethod::inexact_fft,
+                "method is ", static_cast<int>(method),
+                "; expected one of the values of karyon::ProductMethod");
+  const bool fused = log_length <= max_fused_log_length;
+  const bool bounded = FftBound(log_length, options.terms).holds_for_any_limbs();
+  if (method == ProductMethod::automatic)
+    return !options.modulus && fused && bounded ? ProductMethod::fft : ProductMethod::ntt;
+  if (method == ProductMethod::ntt) return method;
+
+  const char* const name = method == ProductMethod::fft ? "fft" : "inexact_fft";
+  check.require(!options.modulus, "method is ", name,
+                ", with a modulus; expected automatic or ntt");
+  check.require(fused, "method is ", name, ", with ", 8 * sizeof(T),
+                "-bit elements and N = ", 1 << log_length, "; expected N up to ",
+                1 << max_fused_log_length);
+  check.require(method == ProductMethod::fft || sizeof(T) == 4,
+                "method is inexact_fft, with 64-bit elements; expected 32-bit elements");
+  check.require(method == ProductMethod::inexact_fft || bounded, "method is fft, with ",
+                options.terms, " terms of N = ", 1 << log_length,
+                ", whose sum it cannot keep exact; expected fewer terms, automatic or ntt");
+  return method;
+}
+
+template <class T>
+ProductSetup checked_setup(const Checks& check, int log_length, const ProductOptions& options) {
+  check.require(options.terms >= 1 && options.terms <= max_row_size >> log_length, "terms is ",
+                options.terms, "; expected 1 to ", max_row_size >> log_length,
+                " for N = ", 1 << log_length);
+  ProductSetup setup{
+      log_length, options.terms, checked_method<T>(check, log_length, options), {}, {}};
+  if (options.modulus) {
+    const std::uint64_t q = options.modulus->value;
+    check.require(std::is_unsigned_v<T>, "modulus is ", q,
+                  ", with signed elements; expected std::uint32_t or std::uint64_t");
+    check.require(q <= std::numeric_limits<std::make_unsigned_t<T>>::max(), "modulus is ", q,
+                  "; expected one that fits the ", 8 * sizeof(T), "-bit elements");
+    check_modulus(check, *options.modulus, log_length);
+    setup.target = TargetRing(q);
+  }
+  if (setup.method == ProductMethod::ntt && setup.transforms())
+    setup.basis.emplace(setup.target, 8 * sizeof(T), log_length, options.terms);
+  return setup;
+}
+
+template <class T>
+void check_rows(const Checks& check, Index length, Strided<const T, 2> a, Strided<const T, 2> b,
+                Strided<T, 2> c) {
+  const Index batch = a.extent[0];
+  check.input("a", a, {batch, length});
+  check.input("b", b, {batch, length});
+  check.output("c", c, {batch, length});
+  check.disjoint("c", c, "a", a);
+  check.disjoint("c", c, "b", b);
+}
+
+void check_prepared_by(const Checks& check, const PreparedSetup& prepared,
+                       const ProductSetup& plan) {
+  const ProductSetup& own = prepared.plan;
+  check.require(own.log_length == plan.log_length && own.terms == plan.terms &&
+                    own.method == plan.method && own.target.prime() == plan.target.prime(),
+                "the operand was prepared with another length or other options (N = ", own.length(),
+                ", terms = ", own.terms, "); expected this plan's (N = ", plan.length(),
+                ", terms = ", plan.terms, "), and its method and modulus");
+}
+
+template <class T, class Word = std::make_unsigned_t<T>>
+const Multiplication<Word>& algorithm_for(Executor exec, const ProductSetup& setup) {
+  if (!setup.transforms()) return by_schoolbook<Word>();
+  if constexpr (has_device) {
+    if (on_device(exec)) {
+      return setup.log_length <= max_fused_log_length ? by_teams<Word>(setup.method)
+                                                      : by_passes<Word>();
+    }
+  }
+  return by_lanes<Word>(setup.method);
+}
+
+void fill_product_tables(Executor exec, const ProductSetup& setup, std::byte* tables) {
+  if (setup.basis) {
+    fill_basis_roots(exec, setup.log_length, *setup.basis,
+                     reinterpret_cast<ResidueBasis*>(tables + setup.root_bytes()),
+                     reinterpret_cast<Multiplier<std::uint32_t>*>(tables));
+  } else if (setup.transforms()) {
+    fill_complex_roots(exec, setup.log_length - 1, reinterpret_cast<ComplexPoint<double>*>(tables));
+  }
+}
+
+ProductCall call_with(Executor exec, const ProductSetup& setup, std::byte* memory) {
+  return {exec, setup, memory, memory + setup.table_bytes()};
+}
+
+/// Wrapping arithmetic is the same for signed and unsigned words.
+template <class T>
+auto words_of(const Strided<T, 3>& view) {
+  using Word = std::make_unsigned_t<T>;
+  return same_bits<Strided<Word, 3>>(view);
+}
+
+template <class T>
+auto words_of(const Strided<T, 2>& view) {
+  return words_of(Strided<T, 3>{
+      view.data, {view.extent[0], 1, view.extent[1]}, {view.stride[0], 0, view.stride[1]}});
+}
+
+}  // namespace
+}  // namespace polynomial_kernels
+
+using namespace polynomial_kernels;
+
+template <class T>
+void negacyclic_multiply(Executor exec, Strided<const T, 2> a, Strided<const T, 2> b,
+                         Strided<T, 2> c, const ProductOptions& options) {
+  const Checks check("karyon::negacyclic_multiply");
+  const auto [batch, length] = a.extent;
+  const int log_length = checked_log_length(check, batch == 0 && length == 0 ? 1 : length, 1,
+                                            "a holds polynomials of N = ", " coefficients");
+  check_rows(check, length, a, b, c);
+  ProductSetup setup = checked_setup<T>(check, log_length, options);
+  if (batch == 0) return;
+
+  const Region region("karyon::polynomial::multiply");
+  const auto& algorithm = algorithm_for<T>(exec, setup);
+  setup.workspace_bytes = algorithm.workspace_bytes(exec, setup, {batch, false});
+  const Workspace<std::byte> memory(exec, "karyon::polynomial::workspace",
+                                    setup.table_bytes() + setup.workspace_bytes);
+  fill_product_tables(exec, setup, memory.data());
+  algorithm.multiply(call_with(exec, setup, memory.data()), words_of(a), words_of(b), words_of(c));
+}
+
+template <class T>
+SizedSetup<ProductSetup> ProductSteps<T>::set_up(Executor exec, Index length,
+                                                 const ProductOptions& options) {
+  const Checks check("karyon::NegacyclicPlan");
+  ProductSetup setup =
+      checked_setup<T>(check, checked_log_length(check, length, 1, "length is "), options);
+  setup.workspace_bytes = algorithm_for<T>(exec, setup).workspace_bytes(exec, setup, any_demand);
+  return {std::make_shared<const ProductSetup>(setup), setup.table_bytes() + setup.workspace_bytes};
+}
+
+template <class T>
+void ProductSteps<T>::fill_tables(Executor exec, Plan plan) {
+  const Region region("karyon::polynomial::plan");
+  fill_product_tables(exec, *plan.setup, plan.memory);
+}
+
+template <class T>
+void ProductSteps<T>::multiply(Executor exec, Plan plan, Strided<const T, 2> a,
+                               Strided<const T, 2> b, Strided<T, 2> c) {
+  const Checks check("karyon::NegacyclicPlan::multiply");
+  const ProductSetup& setup = setup_of(check, plan);
+  check_rows(check, setup.length(), a, b, c);
+  if (c.size() == 0) return;
+  const Region region("karyon::polynomial::multiply");
+  algorithm_for<T>(exec, setup)
+      .multiply(call_with(exec, setup, plan.memory), words_of(a), words_of(b), words_of(c));
+}
+
+template <class T>
+SizedSetup<PreparedSetup> ProductSteps<T>::measure(Plan plan, Strided<const T, 3> matrix) {
+  const Checks check("karyon::PreparedOperand");
+  const ProductSetup& setup = setup_of(check, plan, "the plan");
+  const auto [rows, columns, length] = matrix.extent;
+  check.input("operand", matrix, {rows, columns, setup.length()});
+  check.require(rows >= 1 && rows <= max_matrix_rows, "operand has ", rows, " rows; expected 1 to ",
+                max_matrix_rows);
+  check.require(columns >= 1 && columns <= setup.terms, "operand has ", columns,
+                " columns; expected 1 to the plan's terms, ", setup.terms);
+  // The schoolbook sum keeps words. Otherwise a slot has 8 bytes a coefficient, or 4 for a prime.
+  using Limbs = LimbScheme<std::make_unsigned_t<T>>;
+  const Index coefficient_bytes = !setup.transforms() ? Index{sizeof(T)}
+                                  : setup.basis       ? 4 * setup.basis->size
+                                                      : 8 * scheme_of<Limbs>(setup).slots();
+  return {std::make_shared<const PreparedSetup>(
+              PreparedSetup{setup, static_cast<int>(rows), static_cast<int>(columns)}),
+          part_alignment + matrix.size() * coefficient_bytes};
+}
+
+template <class T>
+void ProductSteps<T>::prepare(Executor exec, Plan plan, Strided<const T, 3> matrix,
+                              Prepared prepared) {
+  const Checks check("karyon::PreparedOperand::set");
+  const ProductSetup& setup = setup_of(check, plan, "the plan");
+  const PreparedSetup& shape = setup_of(check, prepared, "this operand");
+  check_prepared_by(check, shape, setup);
+  check.input("operand", matrix, {shape.rows, shape.columns, setup.length()});
+  const Region region("karyon::polynomial::prepare");
+  algorithm_for<T>(exec, setup)
+      .prepare(call_with(exec, setup, plan.memory), words_of(matrix),
+               {prepared.memory, shape.rows, shape.columns});
+}
+
+template <class T>
+void ProductSteps<T>::apply(Executor exec, Plan plan, Prepared prepared, Strided<const T, 3> x,
+                            Strided<T, 3> y) {
+  const Checks check("karyon::NegacyclicPlan::multiply");
+  const ProductSetup& setup = setup_of(check, plan);
+  const PreparedSetup& shape = setup_of(check, prepared, "the operand");
+  check_prepared_by(check, shape, setup);
+  check.input("x", x, {x.extent[0], shape.columns, setup.length()});
+  check.output("y", y, {x.extent[0], shape.rows, setup.length()});
+  check.disjoint("y", y, "x", x);
+  if (y.size() == 0) return;
+  const Region region("karyon::polynomial::multiply");
+  algorithm_for<T>(exec, setup)
+      .apply(call_with(exec, setup, plan.memory), {prepared.memory, shape.rows, shape.columns},
+             words_of(x), words_of(y));
+}
+
+template <class T>
+using ProductOperand = Strided<const T, 2>;
+template void negacyclic_multiply(Executor, ProductOperand<std::int32_t>,
+                                  ProductOperand<std::int32_t>, Strided<std::int32_t, 2>,
+                                  const ProductOptions&);
+template void negacyclic_multiply(Executor, ProductOperand<std::uint32_t>,
+                                  ProductOperand<std::uint32_t>, Strided<std::uint32_t, 2>,
+                                  const ProductOptions&);
+template void negacyclic_multiply(Executor, ProductOperand<std::uint64_t>,
+                                  ProductOperand<std::uint64_t>, Strided<std::uint64_t, 2>,
+                                  const ProductOptions&);
+template struct ProductSteps<std::int32_t>;
+template struct ProductSteps<std::uint32_t>;
+template struct ProductSteps<std::uint64_t>;
+
+}  // namespace karyon::detail

@@ -1,0 +1,118 @@
+#include "polynomial/roots.hpp"
+
+#include "polynomial/goldilocks_ring.hpp"
+#include "polynomial/residue_basis.hpp"
+#include "support/spaces.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+namespace {
+
+/// The node whose root a slot holds. Slot 0 is not used, and repeats the top node.
+struct Node {
+  int level = 0;
+  int index;
+
+  KOKKOS_FUNCTION explicit Node(Index slot) {
+    while (slot >> level > 1) ++level;
+    index = static_cast<int>(slot) & ((1 << level) - 1);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int power_of_psi(int log_size) const {
+    return (2 * index + 1) << (log_size - 1 - level);
+  }
+};
+
+/// exp(-i pi t) for t in [0, 1]. Only the first octant is evaluated, where the angle's own rounding
+/// costs least.
+KOKKOS_FUNCTION ComplexPoint<double> turn_clockwise(double t) {
+  const bool obtuse = t > 0.5;
+  const double acute = obtuse ? 1 - t : t;
+  const bool steep = acute > 0.25;
+  const double angle = Kokkos::numbers::pi * (steep ? 0.5 - acute : acute);
+  const double cosine = steep ? Kokkos::sin(angle) : Kokkos::cos(angle);
+  const double sine = steep ? Kokkos::cos(angle) : Kokkos::sin(angle);
+  return {obtuse ? -cosine : cosine, -sine};
+}
+
+/// Powers are taken times the word's range, the form that reduce_product() keeps.
+template <class Word>
+KOKKOS_FUNCTION Multiplier<Word> prime_root(Prime<Word> prime, Word scaled_psi, int exponent) {
+  Word power = scaled_psi;
+  for (--exponent; exponent != 0; exponent /= 2) {
+    if (exponent % 2 != 0) power = prime.reduce_product(power, scaled_psi);
+    scaled_psi = prime.reduce_product(scaled_psi, scaled_psi);
+  }
+  power = halve_range(power, prime.p);
+  return {halve_range(prime.reduce_product(power, Word{1}), prime.p), prime.quotient_of(power)};
+}
+
+struct FillComplexRoots {
+  ComplexPoint<double>* table;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    const Node node(slot);
+    table[slot] = turn_clockwise((node.index + 0.25) / (1 << node.level));
+  }
+};
+
+struct FillGoldilocksRoots {
+  std::uint64_t* table;
+  int log_size;
+  Goldilocks psi;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    table[slot] = GoldilocksRing::factor(psi.power(Node(slot).power_of_psi(log_size)));
+  }
+};
+
+struct FillPrimeRoots {
+  Multiplier<std::uint64_t>* table;
+  int log_size;
+  Prime<std::uint64_t> prime;
+  std::uint64_t scaled_psi;
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    table[slot] = prime_root(prime, scaled_psi, Node(slot).power_of_psi(log_size));
+  }
+};
+
+struct FillBasisRoots {
+  Multiplier<std::uint32_t>* tables;
+  int log_size;
+  ResidueBasis basis;
+  ResidueBasis* copy;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    if (index == 0) *copy = basis;
+    const BasisPrime& entry = basis.prime[index >> log_size];
+    const Node node(index & ((1 << log_size) - 1));
+    tables[index] = prime_root(entry.prime, entry.scaled_psi, node.power_of_psi(log_size));
+  }
+};
+
+constexpr const char* fill_label = "karyon::polynomial::fill_roots";
+
+}  // namespace
+
+void fill_complex_roots(Executor exec, int log_size, ComplexPoint<double>* table) {
+  for_each_index(exec, fill_label, Index{1} << log_size, FillComplexRoots{table});
+}
+
+void fill_goldilocks_roots(Executor exec, int log_size, std::uint64_t psi, std::uint64_t* table) {
+  for_each_index(exec, fill_label, Index{1} << log_size,
+                 FillGoldilocksRoots{table, log_size, Goldilocks(psi)});
+}
+
+void fill_prime_roots(Executor exec, int log_size, Prime<std::uint64_t> prime, std::uint64_t psi,
+                      Multiplier<std::uint64_t>* table) {
+  for_each_index(exec, fill_label, Index{1} << log_size,
+                 FillPrimeRoots{table, log_size, prime, prime.times_range(psi)});
+}
+
+void fill_basis_roots(Executor exec, int log_size, const ResidueBasis& basis, ResidueBasis* copy,
+                      Multiplier<std::uint32_t>* tables) {
+  for_each_index(exec, fill_label, Index{basis.size} << log_size,
+                 FillBasisRoots{tables, log_size, basis, copy});
+}
+
+}  // namespace karyon::detail::polynomial_kernels
