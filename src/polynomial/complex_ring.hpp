@@ -24,7 +24,7 @@ KARYON_INLINE Doubles twice_minus(Doubles a, Doubles b) {
   return 2.0 * a - b;
 }
 
-KOKKOS_FORCEINLINE_FUNCTION double power_of_two(int exponent) {
+KARYON_INLINE double power_of_two(int exponent) {
   return same_bits<double>(std::int64_t{1023 + exponent} << 52);
 }
 
@@ -51,8 +51,16 @@ struct ComplexRing {
   /// The root of a node's second child is -i times that of its first.
   KARYON_INLINE static Root sibling(const Root& w) { return {w.im, -w.re}; }
 
-  /// (a + w b, a - w b), in six multiply-adds.
+  /// (a + w b, a - w b), in six multiply-adds, or in four and four additions.
   KARYON_INLINE static void split(Point& a, Point& b, const Root& w) {
+#ifdef KARYON_HOST_KERNELS
+    if constexpr (additions_are_cheap) {
+      const Point high = multiply(b, w);
+      b = {a.re - high.re, a.im - high.im};
+      a = {a.re + high.re, a.im + high.im};
+      return;
+    }
+#endif
     const Point sum = multiply_add(a, b, w);
     b = {twice_minus(a.re, sum.re), twice_minus(a.im, sum.im)};
     a = sum;

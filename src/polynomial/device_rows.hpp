@@ -56,7 +56,8 @@ class ThreadSums {
     const auto adder = scheme_.adder(schedule_, i, j);
     adder.settle(x);
     KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) adder(sums_[k], x[k]);
+    for (int k = 0; k < Scheme::fold * radix; ++k)
+      adder(sums_[k % radix][k / radix], x[k % radix], k / radix);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write(

@@ -35,7 +35,7 @@ struct GoldilocksRing {
     const std::uint64_t low = x * w;
     const auto bottom = static_cast<std::uint32_t>(low);
     const std::uint32_t top = static_cast<std::uint32_t>(low >> 32) + bottom;
-    const std::uint32_t excess = top + (top < bottom ? 1 : 0);
+    const std::uint32_t excess = top + static_cast<std::uint32_t>(top < bottom);
     return subtract(high_product(x, w), (std::uint64_t{top} << 32 | bottom) - excess);
   }
 

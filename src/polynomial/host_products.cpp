@@ -38,7 +38,11 @@ class LaneWorker {
         points_(reinterpret_cast<Point*>(words_ + larger(terms, 2) * length_)),
         spectra_(points_ + size_) {}
 
-  void multiply(Input left, Input right, Output product, Index first) const {
+  void multiply(Input left, Input right, Output product, Index first) {
+    lookahead_ = {};
+    lookahead_.add(left, first + Lanes, Lanes);
+    lookahead_.add(right, first + Lanes, Lanes);
+    lookahead_.add(product, first, Lanes);
     Words* a = words_;
     Words* b = words_ + length_;
     Schedule schedule = scheme_.schedule({gather(left, first, a), gather(right, first, b)});
@@ -60,7 +64,7 @@ class LaneWorker {
   }
 
   /// The entries are (slot, row, column, point). Returns the largest square of a row's norm.
-  [[nodiscard]] double prepare(Input matrix, Index first, PreparedPoint* entries) const {
+  [[nodiscard]] double prepare(Input matrix, Index first, PreparedPoint* entries) {
     const double norm = gather(matrix, first, words_);
     const auto [rows, columns, length] = matrix.extent;
     for (int slot = 0; slot < scheme_.slots(); ++slot) {
@@ -76,7 +80,10 @@ class LaneWorker {
     return norm;
   }
 
-  void apply(PreparedMatrix<const std::byte> matrix, Input x, Output y, Index first) const {
+  void apply(PreparedMatrix<const std::byte> matrix, Input x, Output y, Index first) {
+    lookahead_ = {};
+    lookahead_.add(x, first + Lanes, Lanes);
+    lookahead_.add(y, first, Lanes);
     const Index row_size = Index{matrix.columns} * size_;
     const Schedule schedule = scheme_.schedule({gather(x, first, words_), *matrix.norm()});
     for (int i = 0; i < schedule.pieces_of_a; ++i) {
@@ -116,15 +123,14 @@ class LaneWorker {
     }
   };
 
-  /// The sums of a point lie together.
   struct Sink {
     typename Scheme::Adder adder;
-    Sum (*sums)[fold];
+    Sum* sums;
 
     KARYON_INLINE void write(int first, int step, Point (&x)[radix]) const {
       adder.settle(x);
       KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) adder(sums[first + k * step], x[k]);
+      for (int k = 0; k < fold * radix; ++k) adder(sums[first + k * step], x[k % radix], k / radix);
     }
   };
 
@@ -132,10 +138,10 @@ class LaneWorker {
     return {scheme_.reader(piece), words};
   }
   [[nodiscard]] Sink sink(Schedule schedule, int i, int j) const {
-    return {scheme_.adder(schedule, i, j), reinterpret_cast<Sum(*)[fold]>(sums_)};
+    return {scheme_.adder(schedule, i, j), sums_};
   }
-  [[nodiscard]] HostTransform<typename Scheme::Ring> transform(int piece, Point* points) const {
-    return {scheme_.ring(piece), scheme_.log_size, points};
+  [[nodiscard]] HostTransform<typename Scheme::Ring> transform(int piece, Point* points) {
+    return {scheme_.ring(piece), scheme_.log_size, points, lookahead_};
   }
 
   static PreparedPoint lane_of_point(const Point& point, int lane) {
@@ -146,22 +152,19 @@ class LaneWorker {
     }
   }
 
-  /// Takes every term. Returns the largest square of an item's norm, or 0 if nothing depends on it.
-  double gather(Input rows, Index first, Words* words) const {
-    for (Index term = 0; term < rows.extent[1]; ++term)
-      LaneRows<const Word, Lanes>(rows, first, term).gather(words + term * length_);
-    if (scheme_.max_pieces() == 1) return 0;
+  /// Takes every term. Returns the largest square of an item's norm.
+  [[gnu::noinline]] double gather(Input rows, Index first, Words* words) const {
+    const Scheme scheme = scheme_;
     Vector<double, Lanes> norms[4] = {};
-    for (Index k = 0; k < rows.extent[1] * length_; k += 4) {
-      KARYON_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        const Vector<double, Lanes> x = scheme_.value(words[k + i]);
-        norms[i] += x * x;
-      }
+    for (Index term = 0; term < rows.extent[1]; ++term, words += length_) {
+      LaneRows<const Word, Lanes>(rows, first, term).gather([&](int run, int k, const Words& x) {
+        words[run + k] = x;
+        norms[k % 4] += scheme.value(x) * scheme.value(x);
+      });
     }
+    const Vector<double, Lanes> sums = norms[0] + norms[1] + norms[2] + norms[3];
     double largest = 0;
-    for (int lane = 0; lane < Lanes; ++lane)
-      largest = larger(largest, norms[0][lane] + norms[1][lane] + norms[2][lane] + norms[3][lane]);
+    for (int lane = 0; lane < Lanes; ++lane) largest = larger(largest, sums[lane]);
     return largest;
   }
 
@@ -175,14 +178,11 @@ class LaneWorker {
     }
   }
 
-  /// The operands' words are no longer needed, so the results pass through them.
-  void scatter(Schedule schedule, Output rows, Index first, int term) const {
-    const Scheme scheme = scheme_;
-    for (int k = 0, size = size_; k < size; ++k) {
-      for (int part = 0; part < fold; ++part)
-        words_[k + part * size] = scheme.result(schedule, sums_[fold * k + part]);
-    }
-    LaneRows<Word, Lanes>(rows, first, term).scatter(words_);
+  [[gnu::noinline]] void scatter(Schedule schedule, Output rows, Index first, int term) const {
+    const LaneRows<Word, Lanes> items(rows, first, term);
+    items.scatter([scheme = scheme_, schedule, sums = sums_](int k) {
+      return scheme.result(schedule, sums[k]);
+    });
   }
 
   Scheme scheme_;
@@ -192,6 +192,7 @@ class LaneWorker {
   Words* words_;
   Point* points_;
   Point* spectra_;
+  Lookahead lookahead_;
 };
 
 template <template <class, class> class AnyScheme, class Word, int Lanes>
@@ -217,21 +218,21 @@ class ByLanes final : public Multiplication<Word> {
     const auto workers = static_cast<int>(smaller<Index>(
         lane_workers(call.exec, vectors, call.setup.length()), call.setup.workspace_bytes / bytes));
     for_each_share(call.exec, label, vectors, workers, [&](Share share) {
-      const Worker worker(scheme, call.setup.terms, call.workspace + share.worker * bytes);
+      Worker worker(scheme, call.setup.terms, call.workspace + share.worker * bytes);
       for (Index vector = share.begin; vector < share.end; ++vector) body(worker, vector * Lanes);
     });
   }
 
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
     for_each_vector(call, Scheme::label, {c.extent[0], false},
-                    [&](const Worker& worker, Index first) { worker.multiply(a, b, c, first); });
+                    [&](Worker& worker, Index first) { worker.multiply(a, b, c, first); });
   }
 
   /// One thread does it all, since the rows share their norm.
   void prepare(const ProductCall& call, Input matrix,
                PreparedMatrix<std::byte> prepared) const override {
     for_each_vector(call, "karyon::polynomial::prepare_matrix", {1, false},
-                    [&](const Worker& worker, Index) {
+                    [&](Worker& worker, Index) {
                       auto* const entries = prepared.entries<typename Scheme::PreparedPoint>();
                       double norm = 0;
                       for (Index first = 0; first < prepared.rows; first += Lanes)
@@ -242,9 +243,8 @@ class ByLanes final : public Multiplication<Word> {
 
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
              Output y) const override {
-    for_each_vector(
-        call, "karyon::polynomial::apply_matrix", {y.extent[0], true},
-        [&](const Worker& worker, Index first) { worker.apply(prepared, x, y, first); });
+    for_each_vector(call, "karyon::polynomial::apply_matrix", {y.extent[0], true},
+                    [&](Worker& worker, Index first) { worker.apply(prepared, x, y, first); });
   }
 };
 

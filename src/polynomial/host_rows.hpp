@@ -46,20 +46,25 @@ class LaneRows {
       rows_[lane] = &view(std::min(first_item + lane, view.extent[0] - 1), term, 0);
   }
 
-  void gather(Words* words) const {
+  /// Calls `take(run, k, words)` for each coefficient run + k, where k is constant once inlined.
+  template <class Take>
+  KARYON_INLINE void gather(const Take& take) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return gather_squares(words);
+      if (step_ == 1) return gather_squares(take);
     }
     for (int k = 0; k < length_; ++k)
-      words[k] = make_vector<Word, Count>([&](int lane) { return rows_[lane][k * step_]; });
+      take(k, 0, make_vector<Word, Count>([&](int lane) { return rows_[lane][k * step_]; }));
   }
 
-  void scatter(const Words* words) const {
+  /// Writes `give(k)` to each coefficient.
+  template <class Give>
+  KARYON_INLINE void scatter(const Give& give) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return scatter_squares(words);
+      if (step_ == 1) return scatter_squares(give);
     }
     for (int k = 0; k < length_; ++k) {
-      for (int lane = 0; lane < Count; ++lane) rows_[lane][k * step_] = words[k][lane];
+      const Words words = give(k);
+      for (int lane = 0; lane < Count; ++lane) rows_[lane][k * step_] = words[lane];
     }
   }
 
@@ -69,7 +74,8 @@ class LaneRows {
   static constexpr bool in_squares = cell_words > 0 && std::endian::native == std::endian::little;
   using Cell = std::conditional_t<cell_words == 2, std::uint64_t, Word>;
 
-  void gather_squares(Words* words) const {
+  template <class Take>
+  KARYON_INLINE void gather_squares(const Take& take) const {
     for (int first = 0, length = length_; first < length; first += lanes<Word>) {
       Vector<Cell> square[Count];
       KARYON_UNROLL
@@ -77,16 +83,17 @@ class LaneRows {
       transpose<Cell>(square);
       KARYON_UNROLL
       for (int i = 0; i < lanes<Word>; ++i)
-        words[first + i] = convert<Words>(square[i / cell_words] >> i % cell_words * 32);
+        take(first, i, convert<Words>(square[i / cell_words] >> i % cell_words * 32));
     }
   }
 
-  void scatter_squares(const Words* words) const {
+  template <class Give>
+  KARYON_INLINE void scatter_squares(const Give& give) const {
     for (int first = 0, length = length_; first < length; first += lanes<Word>) {
       Vector<Cell> square[Count] = {};
       KARYON_UNROLL
       for (int i = 0; i < lanes<Word>; ++i) {
-        const Words part = words[first + i];
+        const Words part = give(first + i);
         square[i / cell_words] |= make_vector<Cell>([&](int lane) { return part[lane]; })
                                   << i % cell_words * 32;
       }

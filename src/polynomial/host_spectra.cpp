@@ -73,7 +73,8 @@ void for_each_leaf_group(int log_size, Point* points, const Body& body) {
 template <class Domain, Direction Way>
 void transform_rows(const HostRows<Domain, Way>& rows, HostPoint<Domain>* points) {
   const int log_size = rows.call.log_size;
-  const HostTransform transform(ring_on_host(rows.call.domain), log_size, points);
+  Lookahead nothing;
+  const HostTransform transform(ring_on_host(rows.call.domain), log_size, points, nothing);
   if constexpr (Way == Direction::forward) transform.forward(rows);
   for_each_leaf_group(log_size, points, [&](int first, int step, auto& group) {
     if constexpr (Way == Direction::inverse) rows.read(first, step, group);

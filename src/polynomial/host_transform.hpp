@@ -3,6 +3,7 @@
 // each block in the first-level cache. Spectra are in bit-reversed order.
 #pragma once
 
+#include "polynomial/host_lookahead.hpp"
 #include "polynomial/transform.hpp"
 #include "support/execution.hpp"
 
@@ -16,25 +17,22 @@ class HostTransform {
   using Point = typename Ring::Point;
   using Group = Point[radix];
 
-  HostTransform(const Ring& ring, int log_size, Point* points)
+  HostTransform(const Ring& ring, int log_size, Point* points, Lookahead& lookahead)
       : ring_(ring),
         log_size_(log_size),
         top_(Pass::at<Direction::forward>(log_size, 0)),
-        points_(points) {}
+        points_(points),
+        lookahead_(lookahead) {}
 
   template <class Source>
   void forward(const Source& source) const {
     enter(source);
-    for_each_block([&](int node, int first, int /*size*/) {
-      descend<Direction::forward>(top_.levels, node, points_ + first);
-    });
+    below_top<Trip::down>(nullptr);
   }
 
   template <class Sink>
   void inverse(const Sink& sink) const {
-    for_each_block([&](int node, int first, int /*size*/) {
-      descend<Direction::inverse>(top_.levels, node, points_ + first);
-    });
+    below_top<Trip::up>(nullptr);
     leave(sink);
   }
 
@@ -42,17 +40,13 @@ class HostTransform {
   template <class Source, class Sink>
   void multiply(const Source& source, const Point* spectrum, const Sink& sink) const {
     enter(source);
-    for_each_block([&](int node, int first, int size) {
-      descend<Direction::forward>(top_.levels, node, points_ + first);
-      const Ring ring = ring_;
-      Point* const x = points_;
-      for (int k = first; k < first + size; ++k) x[k] = ring.multiply(x[k], spectrum[k]);
-      descend<Direction::inverse>(top_.levels, node, points_ + first);
-    });
+    below_top<Trip::down_and_up>(spectrum);
     leave(sink);
   }
 
  private:
+  enum class Trip { down, up, down_and_up };
+
   struct InPlace {
     Point* points;
 
@@ -65,13 +59,6 @@ class HostTransform {
       for (int k = 0; k < radix; ++k) points[first + k * step] = x[k];
     }
   };
-
-  template <class Body>
-  void for_each_block(const Body& body) const {
-    const int size = 1 << (log_size_ - top_.levels);
-    for (int block = 0; block < 1 << top_.levels; ++block)
-      body(reversed(block, top_.levels), block * size, size);
-  }
 
   // The passes take their arguments by value, or every store would make them read those again.
 
@@ -97,23 +84,55 @@ class HostTransform {
     apply_pass<Direction::inverse>(top_, 0, InPlace{points_}, sink);
   }
 
-  /// All the passes from a node down, or up to it.
-  template <Direction Way>
-  [[gnu::noinline]] void descend(int level, int node, Point* points) const {
-    if (level == log_size_) return;
-    const InPlace block{points};
-    if constexpr (Way == Direction::forward) apply_pass<Way>({level, 3}, node, block, block);
-    for (int k = 0; k < radix && level + 3 < log_size_; ++k) {
-      descend<Way>(level + 3, node + (reversed(k) << level),
-                   points + (k << (log_size_ - level - 3)));
+  template <Trip Way>
+  void below_top(const Point* spectrum) const {
+    if (log_size_ > 3) return visit_children<Way>(top_, 0, 0, spectrum);
+    if constexpr (Way == Trip::down_and_up) {
+      for (int k = 0; k < radix; ++k) points_[k] = ring_.multiply(points_[k], spectrum[k]);
     }
-    if constexpr (Way == Direction::inverse) apply_pass<Way>({level, 3}, node, block, block);
+  }
+
+  /// All the passes below `above`, for the block of `node` that begins at `first`.
+  template <Trip Way>
+  [[gnu::noinline]] void visit_children(Pass above, int node, int first,
+                                        const Point* spectrum) const {
+    const Pass pass{above.level + above.levels, 3};
+    const int size = 1 << (log_size_ - pass.level);
+    for (int k = 0; k < 1 << above.levels; ++k, first += size) {
+      const int child = node + (reversed(k, above.levels) << above.level);
+      if (size == radix) {
+        visit_leaves<Way>(pass, child, first, spectrum);
+        continue;
+      }
+      const InPlace block{points_ + first};
+      if (Way != Trip::up) apply_pass<Direction::forward>(pass, child, block, block);
+      visit_children<Way>(pass, child, first, spectrum);
+      if (Way != Trip::down) apply_pass<Direction::inverse>(pass, child, block, block);
+    }
+  }
+
+  /// The last group stays in registers from its way down to its way up.
+  template <Trip Way>
+  KARYON_INLINE void visit_leaves(Pass pass, int node, int first, const Point* spectrum) const {
+    lookahead_.step();
+    const Ring ring = ring_;
+    const InPlace leaves{points_};
+    Group x;
+    leaves.read(first, 1, x);
+    if constexpr (Way != Trip::up) transform_group<Direction::forward>(ring, pass, node, x);
+    if constexpr (Way == Trip::down_and_up) {
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) x[k] = ring.multiply(x[k], spectrum[first + k]);
+    }
+    if constexpr (Way != Trip::down) transform_group<Direction::inverse>(ring, pass, node, x);
+    leaves.write(first, 1, x);
   }
 
   Ring ring_;
   int log_size_;
   Pass top_;
   Point* points_;
+  Lookahead& lookahead_;
 };
 
 /// How many threads should share a batch that comes in `groups` vectors of polynomials.

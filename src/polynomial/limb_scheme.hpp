@@ -93,7 +93,7 @@ struct LimbScheme {
 
     /// Brings a group within the range of nearest(), where no bound has done so.
     KARYON_INLINE void settle(Point (&x)[radix]) const {
-      if (bits > 32 || exact) return;
+      if (exact) return;
       KARYON_UNROLL
       for (Point& point : x) point = {wrapped(point.re, period), wrapped(point.im, period)};
     }
@@ -101,14 +101,13 @@ struct LimbScheme {
       return Lanes::template cast<Word>(same_bits<Many<std::uint64_t>>(x * scale + rounder) -
                                         same_bits<std::uint64_t>(double{rounder}));
     }
-    KARYON_INLINE void operator()(Sum (&sums)[fold], const Point& x) const {
-      sums[0] += nearest(x.re) << shift;
-      sums[1] += nearest(-x.im) << shift;
+    KARYON_INLINE void operator()(Sum& sum, const Point& x, int part) const {
+      sum += nearest(part == 0 ? x.re : -x.im) << shift;
     }
   };
 
   [[nodiscard]] KARYON_INLINE Adder adder(Schedule /*schedule*/, int i, int j) const {
-    return {power_of_two(-log_size), power_of_two(32 + log_size), 16 * (i + j), exact};
+    return {power_of_two(-log_size), power_of_two(32 + log_size), 16 * (i + j), bits > 32 || exact};
   }
 
   [[nodiscard]] KARYON_INLINE static Words result(Schedule /*schedule*/, const Sum& sum) {

@@ -75,8 +75,7 @@ struct ResidueScheme {
     TargetRing target;
 
     KARYON_INLINE void settle(Point (&/*x*/)[radix]) const {}
-    KARYON_INLINE void operator()(Sum (&sums)[fold], Point x) const {
-      Sum& sum = sums[0];
+    KARYON_INLINE void operator()(Sum& sum, Point x, int /*part*/) const {
       const Point digit = prime.scale(x, term.to_digit);
       if (target.is_small_prime()) {
         sum.words = Lanes::template cast<Word>(halve_range(digit, prime.p));

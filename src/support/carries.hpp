@@ -20,7 +20,7 @@ KOKKOS_FORCEINLINE_FUNCTION Carried add_with_carry(std::uint64_t a, std::uint64_
       : "l"(a), "l"(b));
   return {sum.word, 0 - sum.mask};
 #else
-  return {a + b, a + b < a ? ~0U : 0};
+  return {a + b, 0 - static_cast<std::uint32_t>(a + b < a)};
 #endif
 }
 
@@ -32,7 +32,7 @@ KOKKOS_FORCEINLINE_FUNCTION Carried subtract_with_borrow(std::uint64_t a, std::u
       : "l"(a), "l"(b));
   return difference;
 #else
-  return {a - b, a < b ? ~0U : 0};
+  return {a - b, 0 - static_cast<std::uint32_t>(a < b)};
 #endif
 }
 

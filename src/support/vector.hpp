@@ -33,6 +33,14 @@ inline constexpr int vector_bytes = 16;
 #endif
 #endif
 
+/// Whether an addition costs less than a multiply-add: AMD's cores have pipes for each.
+#if defined(__znver2__) || defined(__znver3__) || defined(__znver4__) || defined(__znver5__) || \
+    (defined(__x86_64__) && !defined(__FMA__))
+inline constexpr bool additions_are_cheap = true;
+#else
+inline constexpr bool additions_are_cheap = false;
+#endif
+
 template <class T>
 inline constexpr int lanes = vector_bytes / static_cast<int>(sizeof(T));
 
