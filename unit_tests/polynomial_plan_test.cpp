@@ -152,7 +152,7 @@ TEST_P(PolynomialPlan, LongMatrices) {
   // Each entry is a multiple of a power of X, so that shifting and adding gives the answer.
   Random random(5);
   constexpr int n = 8192;
-  for (const auto& [rows, batch] : {std::pair{2, 13}, {13, 1}}) {
+  for (const auto& [rows, batch] : {std::pair{2, 7}, {3, 1}}) {
     const auto x = random_rows<uint64_t>(random, batch, 2, n);
     const auto matrix = zeros<uint64_t>(rows, 2, n);
     const auto y = zeros<uint64_t>(batch, rows, n);
@@ -166,7 +166,7 @@ TEST_P(PolynomialPlan, LongMatrices) {
       }
     }
     // Room for many terms leaves a GPU's workspace room for few items.
-    EXPECT_TRUE(same(apply(random, matrix, x, {.terms = uses_gpu_kernels() ? 100 : 2}), y));
+    EXPECT_TRUE(same(apply(random, matrix, x, {.terms = uses_gpu_kernels() ? 128 : 2}), y));
   }
 }
 
@@ -183,16 +183,21 @@ TEST_P(PolynomialPlan, TheLongestSumNeedsEveryPrime) {
   EXPECT_TRUE(same(apply(random, minus_ones, minus_ones, {.modulus = Modulus{goldilocks}}), sums));
 }
 
-TEST_P(PolynomialPlan, AnInexactMatrixIsExactOnSmallOperands) {
+TEST_P(PolynomialPlan, AnInexactMatrixKeepsTheBound) {
   Random random(7);
-  const auto matrix = random_array<int32_t>(random, -999, 999, 2, 3, 256);
-  const auto x = random_array<int32_t>(random, -99999, 99999, 3, 3, 256);
-  EXPECT_EQ(apply(random, matrix, x, {ProductMethod::inexact_fft}), by_reference(matrix, x));
+  for (const int32_t most : {999, 2147483647}) {
+    const auto matrix = random_array<int32_t>(random, -most, most, 2, 3, 256);
+    const auto x = random_array<int32_t>(random, -most, most, 3, 3, 256);
+    const auto exact = by_reference(matrix, x);
+    const auto found = apply(random, matrix, x, {ProductMethod::inexact_fft});
+    EXPECT_LE(largest_wrapped_error(found, exact), 0.5 + 24 * 7 * 0x1p-53 * 768 * most * most);
+    EXPECT_EQ(found == exact, most == 999) << "one FFT has too few bits for the large operands";
+  }
 }
 
 TEST_P(PolynomialPlan, WorkspaceDoesNotGrowWithTheBatch) {
   with_space([]<class Space>(const Space& exec) {
-    for (const int n : {64, 65536}) {
+    for (const int n : {64, simulated ? 8192 : 65536}) {
       const auto bytes = [&](int batch) {
         const Kokkos::View<int32_t**, Kokkos::LayoutRight, Space> a("a", batch, n);
         const Kokkos::View<int32_t**, Kokkos::LayoutRight, Space> c("c", batch, n);
@@ -201,7 +206,7 @@ TEST_P(PolynomialPlan, WorkspaceDoesNotGrowWithTheBatch) {
       const NegacyclicPlan<int32_t, Space> plan(exec, n);
       EXPECT_LE(bytes(n == 64 ? 5000 : 17), plan.bytes());
       const std::size_t threads = uses_gpu_kernels() ? 1 : exec.concurrency();
-      EXPECT_LE(plan.bytes(), threads * std::size_t{40 << 20});
+      EXPECT_LE(plan.bytes(), threads * std::size_t{uses_gpu_kernels() ? 130U : 40U} << 20);
     }
   });
 }

@@ -135,10 +135,7 @@ TEST_P(Polynomial, OneFftIsNearlyRightAtAnySize) {
       const auto exact = by_reference(a, b);
       const auto found = multiply(a, b, ProductMethod::inexact_fft, any_layouts(random));
       const double bound = 0.5 + 21 * std::log2(n) * 0x1p-53 * n * 0x1p31 * most;
-      for (int i = 0; i < 3 * n; ++i) {
-        const auto error = static_cast<int32_t>(static_cast<uint32_t>(found[i]) - exact[i]);
-        ASSERT_LE(std::abs(static_cast<double>(error)), bound) << n << " " << most;
-      }
+      EXPECT_LE(largest_wrapped_error(found, exact), bound) << n << " " << most;
     }
   }
 }
@@ -200,7 +197,7 @@ TEST_P(Polynomial, LongProducts) {
   // b has three terms, so that shifting and adding gives the answer.
   Random random(3);
   for (const int n : {8192, 16384, 32768, 65536}) {
-    const int batch = n == 65536 ? 7 : 2;
+    const int batch = n == 65536 && on_gpu() ? 53 : 2;  // more than a GPU takes at once
     const auto a = random_rows<uint64_t>(random, batch, n);
     const auto b = zeros<uint64_t>(batch, n);
     const auto c = zeros<uint64_t>(batch, n);
@@ -232,7 +229,7 @@ TEST_P(Polynomial, ReachesEachAlgorithm) {
   EXPECT_TRUE(run(8, ProductMethod::automatic).launched("karyon::polynomial::schoolbook"));
   EXPECT_TRUE(run(1024, ProductMethod::fft).launched("karyon::polynomial::multiply_by_fft"));
   EXPECT_TRUE(run(1024, ProductMethod::ntt).launched("karyon::polynomial::multiply_by_ntt"));
-  EXPECT_EQ(run(8192, ProductMethod::automatic).launched("karyon::polynomial::ntt_pass"),
+  EXPECT_EQ(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_blocks"),
             uses_gpu_kernels());
 }
 

@@ -173,8 +173,8 @@ TEST_P(Spectra, AnInt32EntersAsItsResidueAndLeavesCentredThenWrapped) {
 
 TEST_P(Spectra, LongTransformsOfAPowerOfX) {
   for (const int n : {8192, 16384, 32768, 65536}) {
-    // 33 of the longest rows are more than a GPU takes at once.
-    const int batch = n == 65536 && uses_gpu_kernels() ? 33 : 2;
+    // 65 of the longest rows are more than a GPU takes at once.
+    const int batch = n == 65536 && on_gpu() ? 65 : 2;
     const auto a = zeros<int32_t>(batch, n);
     const auto power_in = [&](int row) { return (n / 3 + 7919 * row) % (n / 2); };
     for (int row = 0; row < batch; ++row) a(row, power_in(row)) = 1;
@@ -276,7 +276,7 @@ TEST_P(Spectra, ReachesEachAlgorithm) {
   };
   EXPECT_TRUE(launches("transform_few_points", 4));
   EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_in_scratch" : "transform_rows", 4096));
-  EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_pass" : "transform_rows", 8192));
+  EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_blocks" : "transform_rows", 8192));
 }
 
 }  // namespace

@@ -43,11 +43,6 @@ struct ComplexRing {
 
   const Root* roots;
 
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Root root(int level, int node) const {
-    return roots[root_slot<Direction::forward>(level, node)];
-  }
-
   /// The root of a node's second child is -i times that of its first.
   KARYON_INLINE static Root sibling(const Root& w) { return {w.im, -w.re}; }
 

@@ -25,10 +25,9 @@ class ByTeams final : public Multiplication<Word> {
                                       Demand demand) const override {
     if (!demand.prepared) return 0;
     using Kernel = ApplyMatrix<Scheme>;
-    constexpr Index most = Index{128} << 20;
     const Index team_bytes = Kernel::team_bytes(scheme_of<Scheme>(setup), setup.terms);
     const Index teams = resident_threads(exec) / 2048 * (resident / Kernel::Transform::team_size);
-    return team_bytes * larger<Index>(smaller(teams, most / team_bytes), 1);
+    return team_bytes * larger<Index>(smaller(teams, max_workspace_bytes / team_bytes), 1);
   }
 
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {

@@ -13,9 +13,9 @@ namespace karyon::detail::polynomial_kernels {
 /// The LogSize of a kernel that learns the size when it runs.
 inline constexpr int any_size = 0;
 
-/// The most points that a team transforms.
+/// So many threads on a multiprocessor leave each enough registers for a transform alone.
 template <class Point>
-inline constexpr int max_team_log_size = sizeof(Point) == 16 ? 11 : 12;
+inline constexpr int transform_threads = sizeof(Point) == 16 ? 768 : 1024;
 
 /// Calls `function` with a LogSize. For the five largest, every offset in a transform is constant.
 template <class Point, class Function>

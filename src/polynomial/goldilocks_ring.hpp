@@ -19,11 +19,6 @@ struct GoldilocksRing {
   /// The stored form of a root.
   KOKKOS_FUNCTION static constexpr Root factor(Goldilocks x) { return x.times_two_to(64).value(); }
 
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Root root(int level, int node) const {
-    return roots[root_slot<Way>(level, node)];
-  }
-
   /// For b up to p. The result is reduced if a is.
   KARYON_INLINE static Point subtract(Point a, Point b) {
     const Carried difference = subtract_with_borrow(a, b);

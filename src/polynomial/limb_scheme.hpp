@@ -127,7 +127,7 @@ struct LimbScheme {
   /// How many limbs keep the top one within the bound beside `other`. `norm` becomes that limb's.
   KARYON_INLINE int cut(double& norm, double other) const {
     int limbs = 1;
-    for (; limbs < max_limbs && norm * other > bound.most; ++limbs) norm *= 0x1p-32;
+    for (; limbs < max_pieces() && norm * other > bound.most; ++limbs) norm *= 0x1p-32;
     return limbs;
   }
 };

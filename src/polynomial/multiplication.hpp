@@ -18,6 +18,9 @@ inline constexpr int min_transform_log_length = 4;
 /// Up to this length, a product fits in a team's scratch.
 inline constexpr int max_fused_log_length = 12;
 
+/// A GPU's workspace is no larger, unless one team needs more.
+inline constexpr Index max_workspace_bytes = Index{128} << 20;
+
 struct ProductSetup {
   int log_length;
   int terms;
@@ -98,9 +101,9 @@ const Multiplication<Word>& by_schoolbook();
 template <class Word>
 const Multiplication<Word>& by_teams(ProductMethod method);
 
-/// For longer products on a GPU: a kernel for each pass of the NTT, through device memory.
+/// For longer products on a GPU: NTTs on blocks, through device memory.
 template <class Word>
-const Multiplication<Word>& by_passes();
+const Multiplication<Word>& by_blocks();
 
 /// A lane of a host vector for each product.
 template <class Word>

@@ -69,11 +69,6 @@ struct PrimeRing {
   const Root* roots;
   Prime<Word> prime;
 
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Root root(int level, int node) const {
-    return roots[root_slot<Way>(level, node)];
-  }
-
   /// Takes and leaves [0, 4p).
   KARYON_INLINE void split(Point& a, Point& b, Root w) const {
     const Point low = halve_range(a, 2 * prime.p);

@@ -97,7 +97,7 @@ const Multiplication<Word>& algorithm_for(Executor exec, const ProductSetup& set
   if constexpr (has_device) {
     if (on_device(exec)) {
       return setup.log_length <= max_fused_log_length ? by_teams<Word>(setup.method)
-                                                      : by_passes<Word>();
+                                                      : by_blocks<Word>();
     }
   }
   return by_lanes<Word>(setup.method);
@@ -105,11 +105,12 @@ const Multiplication<Word>& algorithm_for(Executor exec, const ProductSetup& set
 
 void fill_product_tables(Executor exec, const ProductSetup& setup, std::byte* tables) {
   if (setup.basis) {
-    fill_basis_roots(exec, setup.log_length, *setup.basis,
+    fill_basis_roots(exec, table_shape<std::uint32_t>(exec, setup.log_length), *setup.basis,
                      reinterpret_cast<ResidueBasis*>(tables + setup.root_bytes()),
                      reinterpret_cast<Multiplier<std::uint32_t>*>(tables));
   } else if (setup.transforms()) {
-    fill_complex_roots(exec, setup.log_length - 1, reinterpret_cast<ComplexPoint<double>*>(tables));
+    fill_complex_roots(exec, {setup.log_length - 1, 0},
+                       reinterpret_cast<ComplexPoint<double>*>(tables));
   }
 }
 

@@ -11,13 +11,21 @@ namespace {
 struct Node {
   int level = 0;
   int index;
+  int log_size;
 
-  KOKKOS_FUNCTION explicit Node(Index slot) {
-    while (slot >> level > 1) ++level;
-    index = static_cast<int>(slot) & ((1 << level) - 1);
+  KOKKOS_FUNCTION Node(TableShape shape, Index slot) : log_size(shape.log_size) {
+    const int log_block = log_size - shape.top_levels;
+    const auto block = static_cast<int>(slot >> log_block);
+    const auto in_block = static_cast<int>(slot) - (block << log_block);
+    const int place = in_block > 0 ? in_block : block;
+    while (place >> level > 1) ++level;
+    index = place & ((1 << level) - 1);
+    if (in_block == 0) return;
+    index = block + (index << shape.top_levels);
+    level += shape.top_levels;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION int power_of_psi(int log_size) const {
+  [[nodiscard]] KOKKOS_FUNCTION int power_of_psi() const {
     return (2 * index + 1) << (log_size - 1 - level);
   }
 };
@@ -48,45 +56,46 @@ KOKKOS_FUNCTION Multiplier<Word> prime_root(Prime<Word> prime, Word scaled_psi, 
 
 struct FillComplexRoots {
   ComplexPoint<double>* table;
+  TableShape shape;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
-    const Node node(slot);
+    const Node node(shape, slot);
     table[slot] = turn_clockwise((node.index + 0.25) / (1 << node.level));
   }
 };
 
 struct FillGoldilocksRoots {
   std::uint64_t* table;
-  int log_size;
+  TableShape shape;
   Goldilocks psi;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
-    table[slot] = GoldilocksRing::factor(psi.power(Node(slot).power_of_psi(log_size)));
+    table[slot] = GoldilocksRing::factor(psi.power(Node(shape, slot).power_of_psi()));
   }
 };
 
 struct FillPrimeRoots {
   Multiplier<std::uint64_t>* table;
-  int log_size;
+  TableShape shape;
   Prime<std::uint64_t> prime;
   std::uint64_t scaled_psi;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
-    table[slot] = prime_root(prime, scaled_psi, Node(slot).power_of_psi(log_size));
+    table[slot] = prime_root(prime, scaled_psi, Node(shape, slot).power_of_psi());
   }
 };
 
 struct FillBasisRoots {
   Multiplier<std::uint32_t>* tables;
-  int log_size;
+  TableShape shape;
   ResidueBasis basis;
   ResidueBasis* copy;
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     if (index == 0) *copy = basis;
-    const BasisPrime& entry = basis.prime[index >> log_size];
-    const Node node(index & ((1 << log_size) - 1));
-    tables[index] = prime_root(entry.prime, entry.scaled_psi, node.power_of_psi(log_size));
+    const BasisPrime& entry = basis.prime[index >> shape.log_size];
+    const Node node(shape, index & ((1 << shape.log_size) - 1));
+    tables[index] = prime_root(entry.prime, entry.scaled_psi, node.power_of_psi());
   }
 };
 
@@ -94,25 +103,26 @@ constexpr const char* fill_label = "karyon::polynomial::fill_roots";
 
 }  // namespace
 
-void fill_complex_roots(Executor exec, int log_size, ComplexPoint<double>* table) {
-  for_each_index(exec, fill_label, Index{1} << log_size, FillComplexRoots{table});
+void fill_complex_roots(Executor exec, TableShape shape, ComplexPoint<double>* table) {
+  for_each_index(exec, fill_label, Index{1} << shape.log_size, FillComplexRoots{table, shape});
 }
 
-void fill_goldilocks_roots(Executor exec, int log_size, std::uint64_t psi, std::uint64_t* table) {
-  for_each_index(exec, fill_label, Index{1} << log_size,
-                 FillGoldilocksRoots{table, log_size, Goldilocks(psi)});
+void fill_goldilocks_roots(Executor exec, TableShape shape, std::uint64_t psi,
+                           std::uint64_t* table) {
+  for_each_index(exec, fill_label, Index{1} << shape.log_size,
+                 FillGoldilocksRoots{table, shape, Goldilocks(psi)});
 }
 
-void fill_prime_roots(Executor exec, int log_size, Prime<std::uint64_t> prime, std::uint64_t psi,
-                      Multiplier<std::uint64_t>* table) {
-  for_each_index(exec, fill_label, Index{1} << log_size,
-                 FillPrimeRoots{table, log_size, prime, prime.times_range(psi)});
+void fill_prime_roots(Executor exec, TableShape shape, Prime<std::uint64_t> prime,
+                      std::uint64_t psi, Multiplier<std::uint64_t>* table) {
+  for_each_index(exec, fill_label, Index{1} << shape.log_size,
+                 FillPrimeRoots{table, shape, prime, prime.times_range(psi)});
 }
 
-void fill_basis_roots(Executor exec, int log_size, const ResidueBasis& basis, ResidueBasis* copy,
-                      Multiplier<std::uint32_t>* tables) {
-  for_each_index(exec, fill_label, Index{basis.size} << log_size,
-                 FillBasisRoots{tables, log_size, basis, copy});
+void fill_basis_roots(Executor exec, TableShape shape, const ResidueBasis& basis,
+                      ResidueBasis* copy, Multiplier<std::uint32_t>* tables) {
+  for_each_index(exec, fill_label, Index{basis.size} << shape.log_size,
+                 FillBasisRoots{tables, shape, basis, copy});
 }
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -7,15 +7,28 @@
 
 namespace karyon::detail::polynomial_kernels {
 
-void fill_complex_roots(Executor exec, int log_size, ComplexPoint<double>* table);
-void fill_goldilocks_roots(Executor exec, int log_size, std::uint64_t psi, std::uint64_t* table);
-void fill_prime_roots(Executor exec, int log_size, Prime<std::uint64_t> prime, std::uint64_t psi,
-                      Multiplier<std::uint64_t>* table);
+/// Where a GPU cuts a polynomial into blocks, each block has a table of its own, and the roots of
+/// the top levels lie in the first slots of those, which are otherwise unused.
+struct TableShape {
+  int log_size;
+  int top_levels;
+};
+
+template <class Point>
+TableShape table_shape(Executor exec, int log_size) {
+  return {log_size, on_device(exec) ? larger(log_size - max_team_log_size<Point>, 0) : 0};
+}
+
+void fill_complex_roots(Executor exec, TableShape shape, ComplexPoint<double>* table);
+void fill_goldilocks_roots(Executor exec, TableShape shape, std::uint64_t psi,
+                           std::uint64_t* table);
+void fill_prime_roots(Executor exec, TableShape shape, Prime<std::uint64_t> prime,
+                      std::uint64_t psi, Multiplier<std::uint64_t>* table);
 
 struct ResidueBasis;
 
 /// A table for each prime, and a copy of the basis.
-void fill_basis_roots(Executor exec, int log_size, const ResidueBasis& basis, ResidueBasis* copy,
-                      Multiplier<std::uint32_t>* tables);
+void fill_basis_roots(Executor exec, TableShape shape, const ResidueBasis& basis,
+                      ResidueBasis* copy, Multiplier<std::uint32_t>* tables);
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -102,7 +102,7 @@ struct FewPointTransforms {
   static void run(Executor exec, const Inverse<Domain>& call);
 };
 
-/// A team for each polynomial that fits in scratch, and otherwise a kernel for each pass.
+/// A team for each polynomial that fits in scratch, or else for each block of it.
 template <class Domain>
 struct DeviceTransforms {
   static Index workspace_bytes(int log_size);

@@ -5,7 +5,7 @@
 // children. The twist of a negacyclic transform is thereby part of the roots. Node r of a level has
 // the children r and r + 2^level, so leaf k holds point k of the spectrum.
 //
-// A Ring gives Point, root<Way>(level, node), split(a, b, root) and join(a, b, root).
+// A Ring gives Point, Root, a table of roots, split(a, b, root) and join(a, b, root).
 #pragma once
 
 #include "support/shared_math.hpp"
@@ -16,6 +16,10 @@ enum class Direction { forward, inverse };
 
 /// A pass takes groups of 8 points down three levels at a time, in registers.
 inline constexpr int radix = 8;
+
+/// The most points that a GPU team transforms.
+template <class Point>
+inline constexpr int max_team_log_size = sizeof(Point) == 16 ? 11 : 12;
 
 /// The lowest `bits` bits of a number below 8, in reverse.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int reversed(int k, int bits = 3) {
@@ -52,9 +56,24 @@ struct Pass {
   }
 };
 
-/// Takes a group of a node through the levels of a pass. Below three levels, x[k] belongs to the
-/// node + reversed(k) 2^level. The inverse leaves a factor of 2 for each level.
+/// In the complex ring, the root of a node's second child follows from that of its first.
+template <class Ring>
+concept HasSiblings = requires(typename Ring::Root root) {
+  Ring::sibling(root);
+};
+
+/// A table has the root of a level's node r at 2^level + r. On the way back, the complex ring
+/// conjugates it. The others take the root at the other end of the level, minus its inverse.
 template <Direction Way, class Ring>
+KOKKOS_FORCEINLINE_FUNCTION int root_slot(int level, int node) {
+  return Way == Direction::forward || HasSiblings<Ring> ? (1 << level) + node
+                                                        : (2 << level) - 1 - node;
+}
+
+/// Takes a group of a node through the levels of a pass. Below three levels, x[k] belongs to the
+/// node + reversed(k) 2^level. The inverse leaves a factor of 2 for each level. The roots lie
+/// 2^Spread apart.
+template <Direction Way, int Spread = 0, class Ring>
 KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
                                    typename Ring::Point (&x)[radix]) {
   KARYON_UNROLL
@@ -66,11 +85,10 @@ KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
     KARYON_UNROLL
     for (int block = 0; block < 1 << depth; ++block) {
       const int child = node + (reversed(block, depth) << pass.level);
-      if constexpr (requires { Ring::sibling(root); }) {
-        root = block % 2 == 0 ? ring.template root<Way>(pass.level + depth, child)
-                              : Ring::sibling(root);
-      } else {
-        root = ring.template root<Way>(pass.level + depth, child);
+      if (!HasSiblings<Ring> || block % 2 == 0) {
+        root = ring.roots[root_slot<Way, Ring>(pass.level + depth, child) << Spread];
+      } else if constexpr (HasSiblings<Ring>) {
+        root = Ring::sibling(root);
       }
       KARYON_UNROLL
       for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
@@ -93,13 +111,6 @@ KARYON_INLINE void reverse_group(Point (&x)[radix]) {
     x[k] = x[reversed(k)];
     x[reversed(k)] = point;
   }
-}
-
-/// A table has the root of a level's node r at 2^level + r. In a field of residues, minus the
-/// inverse of that root is the root at the other end of the level.
-template <Direction Way>
-KOKKOS_FORCEINLINE_FUNCTION int root_slot(int level, int node) {
-  return Way == Direction::forward ? (1 << level) + node : (2 << level) - 1 - node;
 }
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -157,12 +157,13 @@ void TransformSteps<Number>::fill_tables(Executor exec, Plan plan) {
   const Region region("karyon::polynomial::plan");
   with_domain<Number>(setup, [&]<class Domain>(const Domain& domain) {
     auto* const table = reinterpret_cast<RootOf<Domain>*>(plan.memory);
+    const TableShape shape = table_shape<typename Domain::Point>(exec, setup.log_size);
     if constexpr (std::is_same_v<Domain, ComplexDomain>) {
-      fill_complex_roots(exec, setup.log_size, table);
+      fill_complex_roots(exec, shape, table);
     } else if constexpr (std::is_same_v<Domain, GoldilocksDomain>) {
-      fill_goldilocks_roots(exec, setup.log_size, setup.modulus.root, table);
+      fill_goldilocks_roots(exec, shape, setup.modulus.root, table);
     } else {
-      fill_prime_roots(exec, setup.log_size, domain.ring.prime, setup.modulus.root, table);
+      fill_prime_roots(exec, shape, domain.ring.prime, setup.modulus.root, table);
     }
   });
 }

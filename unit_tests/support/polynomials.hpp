@@ -41,4 +41,14 @@ Array<T, 2> square_wave(T value, int n, int run) {
   });
 }
 
+inline double largest_wrapped_error(const std::vector<int32_t>& found,
+                                    const std::vector<int32_t>& exact) {
+  double largest = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const double error = static_cast<int32_t>(static_cast<uint32_t>(found.at(i)) - exact[i]);
+    largest = std::max(largest, std::abs(error));
+  }
+  return largest;
+}
+
 }  // namespace karyon::test
