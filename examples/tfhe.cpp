@@ -44,7 +44,7 @@ auto hidden_parts(Plan& plan, const Prepared& key, const Vectors& ciphertexts) {
 
 /// (count, 2, N) on the host: random masks, and bodies of mask times key plus noise.
 auto encrypted_zeros(Plan& plan, const Prepared& key, int count, std::mt19937& random) {
-  const npy::View<Torus, 3, Kokkos::HostSpace> zeros("ciphertexts", count, 2, length);
+  npy::View<Torus, 3, Kokkos::HostSpace> zeros("ciphertexts", count, 2, length);
   std::generate_n(zeros.data(), zeros.size(), std::ref(random));
   const auto hidden = hidden_parts(plan, key, on_device(zeros));
   std::normal_distribution noise(0.0, 128.0);
@@ -71,7 +71,7 @@ Prepared encrypted_rotation(Plan& plan, const Prepared& key, std::mt19937& rando
 
 /// The top digits of each word, in [-2^6, 2^6). Being small, they keep the product cheap.
 Vectors decomposed(const Vectors& ciphertexts) {
-  const Vectors digits("digits", batch, 2 * levels, length);
+  Vectors digits("digits", batch, 2 * levels, length);
   Kokkos::parallel_for(
       batch * 2 * length, KOKKOS_LAMBDA(int index) {
         const int item = index / length / 2;

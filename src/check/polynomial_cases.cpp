@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint64_t prime59 = 576460752300015617;
 
 /// Rows of this length that have as many coefficients as 2^14 rows of 1024.
-Index full_batch(int length) { return filling((Index{1} << 24) / length); }
+Index full_rows(int length) { return filling((Index{1} << 24) / length); }
 
 template <class T>
 void add_product(Catalogue& list, Size size, const ProductShape& shape) {
@@ -27,7 +27,7 @@ void add_product(Catalogue& list, Size size, const ProductShape& shape) {
 
 void add_products(Catalogue& list) {
   using enum ProductMethod;
-  const Index batch = full_batch(1024);
+  const Index batch = full_rows(1024);
   for (const ProductMethod method : {fft, ntt}) {
     add_product<int>(list, Size::founding, {64, 1024, {method}});
     add_product<int>(list, Size::full, {batch, 1024, {method}});
@@ -42,7 +42,7 @@ void add_products(Catalogue& list) {
   add({.batch = batch, .options = {inexact_fft}, .planned = true});
   add({.batch = batch, .small_b = false, .planned = true});
   for (const int length : {16, 128, 256, 512, 2048, 4096, 8192})
-    add({.batch = full_batch(length), .length = length, .planned = true});
+    add({.batch = full_rows(length), .length = length, .planned = true});
   add({.batch = batch, .matrix_rows = 1});
   add({.batch = batch / 4, .options = {.terms = 6}, .matrix_rows = 2});
 
@@ -69,9 +69,9 @@ void add_transforms(Catalogue& list) {
     list.push_back({"polynomial", name("prime59"), size, maker<NttWorkload>(shape, prime59)});
   };
   add(Size::founding, {64, 1024});
-  add(Size::full, {full_batch(1024), 1024});
-  for (const int length : {1024, 4096}) add(Size::neighbour, {full_batch(length), length, true});
-  for (const int length : {64, 4096, 8192}) add(Size::neighbour, {full_batch(length), length});
+  add(Size::full, {full_rows(1024), 1024});
+  for (const int length : {1024, 4096}) add(Size::neighbour, {full_rows(length), length, true});
+  for (const int length : {64, 4096, 8192}) add(Size::neighbour, {full_rows(length), length});
 }
 
 }  // namespace
