@@ -65,7 +65,7 @@ concept HasSiblings = requires(typename Ring::Root root) {
 /// A table has the root of a level's node r at 2^level + r. On the way back, the complex ring
 /// conjugates it. The others take the root at the other end of the level, minus its inverse.
 template <Direction Way, class Ring>
-KOKKOS_FORCEINLINE_FUNCTION int root_slot(int level, int node) {
+KARYON_INLINE int root_slot(int level, int node) {
   return Way == Direction::forward || HasSiblings<Ring> ? (1 << level) + node
                                                         : (2 << level) - 1 - node;
 }
