@@ -50,7 +50,7 @@ class Call {
 
   void give_matrices(const char* name, const Strided<T, 3>& result) {
     check_.output(name, result, {batch(), n(), n()});
-    same_or_disjoint(name, result, "a", given_.a);
+    check_.same_or_disjoint(name, result, "a", given_.a);
     problem_.result = result;
     run(name, result);
   }
@@ -67,7 +67,7 @@ class Call {
   void give_columns(const Strided<T, Rank>& x) {
     if constexpr (Rank == 2) check_.output("x", x, {batch(), n()});
     if constexpr (Rank == 3) check_.output("x", x, {batch(), n(), problem_.columns()});
-    same_or_disjoint("x", x, "b", problem_.b);
+    check_.same_or_disjoint("x", x, "b", problem_.b);
     check_.disjoint("x", x, "a", given_.a);
     problem_.result = with_rank<3>(x);
     run("x", x);
@@ -86,14 +86,6 @@ class Call {
  private:
   [[nodiscard]] Index batch() const { return given_.a.extent[0]; }
   [[nodiscard]] Index n() const { return given_.a.extent[1]; }
-
-  template <class Output, class Input>
-  void same_or_disjoint(const char* output_name, const Output& output, const char* input_name,
-                        const Input& input) const {
-    check_.require(
-        Footprint(input) == Footprint(output) || !overlap(Footprint(input), Footprint(output)),
-        output_name, " overlaps ", input_name, "; expected separate memory, or the very same View");
-  }
 
   template <class Output>
   void run(const char* output_name, const Output& output) {

@@ -273,8 +273,9 @@ bool convolve_in_scratch(Executor exec, const Convolution<T>& problem, Strip str
   if (strip == Strip::one_pack) return launch_ribbon<register_pack, height, 4>(exec, problem);
   if (strip == Strip::two_packs)
     return launch_ribbon<2 * register_pack, height / 2, 4>(exec, problem);
-  constexpr bool is_float = std::is_same_v<T, float>;
-  return launch_ribbon < 1, is_float ? 32 : 24, is_float ? 7 : 5 > (exec, problem);
+  constexpr int tall = std::is_same_v<T, float> ? 32 : 24;
+  constexpr int resident_teams = std::is_same_v<T, float> ? 7 : 5;
+  return launch_ribbon<1, tall, resident_teams>(exec, problem);
 }
 
 template bool convolve_in_scratch(Executor, const Convolution<float>&, Strip);

@@ -41,14 +41,14 @@ class Prefetcher {
   /// Each of the next `steps` calls of step() takes an equal share.
   void spread_over(Index steps) {
     constexpr Index max_lines_per_step = 48;
-    const Index lines = planes_ * rows_ * ceil_div(row_bytes_, line_bytes);
+    const Index lines = planes_ * rows_ * ceil_div(row_bytes_, cache_line_bytes);
     lines_per_step_ = std::min(ceil_div(lines, steps), max_lines_per_step);
   }
 
   void step() {
     for (Index line = 0; line < lines_per_step_ && plane_ < planes_; ++line) {
       prefetch(first_ + plane_ * plane_stride_ + row_ * row_stride_ + byte_);
-      if ((byte_ += line_bytes) < row_bytes_) continue;
+      if ((byte_ += cache_line_bytes) < row_bytes_) continue;
       byte_ = 0;
       if (++row_ < rows_) continue;
       row_ = 0;
@@ -57,8 +57,6 @@ class Prefetcher {
   }
 
  private:
-  static constexpr Index line_bytes = 64;
-
   const char* first_ = nullptr;
   Index plane_stride_ = 0;
   Index row_stride_ = 0;

@@ -21,16 +21,15 @@ class Lookahead {
   }
 
   KARYON_INLINE void step() {
-    constexpr int line_bytes = 64;
     constexpr int lines = 8;
     if (count_ == 0) return;
     Span& span = spans_[count_ - 1];
-    if (span.end - span.next < lines * line_bytes) {
+    if (span.end - span.next < lines * cache_line_bytes) {
       --count_;
       return;
     }
-    for (int line = 0; line < lines; ++line) prefetch(span.next + line * line_bytes);
-    span.next += lines * line_bytes;
+    for (int line = 0; line < lines; ++line) prefetch(span.next + line * cache_line_bytes);
+    span.next += lines * cache_line_bytes;
   }
 
  private:

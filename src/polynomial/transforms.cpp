@@ -79,13 +79,6 @@ Index batch_of(const Rows<Number>& rows) {
   return rows.in_integers ? rows.integers.extent[0] : rows.numbers.extent[0];
 }
 
-/// One View may be both an input and the output, since each point is read before it is written.
-template <class Output, class Input>
-void check_apart_or_same(const Checks& check, const char* output_name, const Output& output,
-                         const char* input_name, const Input& input) {
-  if (Footprint(output) != Footprint(input)) check.disjoint(output_name, output, input_name, input);
-}
-
 template <Direction Way, class Number>
 void transform(const Checks& check, Executor exec, PlanState<TransformSetup> plan,
                const Rows<const Number>& from, const Rows<Number>& to) {
@@ -97,7 +90,9 @@ void transform(const Checks& check, Executor exec, PlanState<TransformSetup> pla
                                Index output_size) {
     check.input(from_name, input, {batch, input_size});
     check.output(to_name, output, {batch, output_size});
-    check_apart_or_same(check, to_name, output, from_name, input);
+    if (from.in_integers || to.in_integers)
+      return check.disjoint(to_name, output, from_name, input);
+    check.same_or_disjoint(to_name, output, from_name, input);
   };
   if (from.in_integers) {
     check_views(from.integers, setup.length, to.numbers, setup.size());
@@ -201,8 +196,8 @@ void TransformSteps<Number>::multiply(Executor exec, Plan plan, Spectra a, Spect
   check.input("a", a, {batch, setup.size()});
   check.input("b", b, {b.extent[0] == 1 ? 1 : batch, setup.size()});
   check.output("c", c, {batch, setup.size()});
-  check_apart_or_same(check, "c", c, "a", a);
-  check_apart_or_same(check, "c", c, "b", b);
+  check.same_or_disjoint("c", c, "a", a);
+  check.same_or_disjoint("c", c, "b", b);
   if (batch == 0) return;
   if (b.extent[0] == 1) b.stride[0] = 0;
   const Region region("karyon::polynomial::multiply_spectra");

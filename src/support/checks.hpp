@@ -57,6 +57,13 @@ class Checks {
             "; expected separate memory");
   }
 
+  /// For a call that can work in place.
+  template <class A, class B>
+  void same_or_disjoint(const char* a_name, const A& a, const char* b_name, const B& b) const {
+    require(Footprint(a) == Footprint(b) || !overlap(Footprint(a), Footprint(b)), a_name,
+            " overlaps ", b_name, "; expected separate memory, or the very same View");
+  }
+
  private:
   void extents(const char* name, std::span<const Index> found,
                std::span<const Index> expected) const;

@@ -120,6 +120,8 @@ KARYON_INLINE void store_first(T* to, int count, Vector<T> vector) {
 #endif
 }
 
+inline constexpr int cache_line_bytes = 64;
+
 /// Asks for a cache line in the second-level cache, which can wait for more lines than the first.
 KARYON_INLINE void prefetch(const void* address) {
   __builtin_prefetch(address, 0, 2);
