@@ -25,6 +25,7 @@ set(device_sources
     polynomial/device_long_products.cpp
     polynomial/device_products.cpp
     polynomial/device_spectra.cpp
+    polynomial/device_transpose.cpp
     volterra/device_rows.cpp
     volterra/device_tiles.cpp
     volterra/device_unrolled.cpp)

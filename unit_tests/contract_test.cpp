@@ -180,7 +180,7 @@ TEST_P(Contract, AConv2dPlanNeitherAllocatesNorWaits) {
 
 TEST_P(Contract, Polynomial) {
   with_own_instance([](const auto& exec) {
-    for (const int n : {4, 1024, 8192}) {
+    for (const int n : {4, 1024, 16384}) {
       const auto a = place(exec, zeros<std::uint32_t>(3, n));
       const auto c = place(exec, zeros<std::uint32_t>(3, n));
       expect_promises(exec, "polynomial",
@@ -195,7 +195,7 @@ TEST_P(Contract, Polynomial) {
 TEST_P(Contract, PolynomialPlansNeitherAllocateNorWait) {
   with_own_instance([]<class Space>(const Space& exec) {
     using Word = std::uint64_t;
-    for (const int n : {4, 1024, 8192}) {
+    for (const int n : {4, 1024, 16384}) {
       const auto a = place(exec, zeros<Word>(3, n));
       const auto c = place(exec, zeros<Word>(3, n));
       const auto operand = place(exec, zeros<Word>(n));

@@ -107,6 +107,7 @@ TEST_P(PolynomialPlan, MatricesMatchTheReference) {
     }
     expect_reference<uint32_t>(random, n, {.modulus = Modulus{n % 3 == 1 ? 12289U : 4293918721U}});
     expect_reference<uint64_t>(random, n, {.modulus = Modulus{n % 3 == 1 ? goldilocks : prime59}});
+    if (n <= 64) expect_reference<uint64_t>(random, n, {.modulus = Modulus{prime64}});
   }
 }
 
@@ -140,7 +141,7 @@ TEST_P(PolynomialPlan, SumsAreExactOnBothSidesOfEachSwitchOver) {
     expect_constant_sums(-size(bits - of_a), size(of_a), 4, 512, method);
   }
   // The longest sums that the FFT takes, with every limb at its extreme, and then one more term.
-  for (const auto& [n, terms] : {std::pair{1024, 12}, {2048, 6}, {4096, 3}}) {
+  for (const auto& [n, terms] : {std::pair{1024, 12}, {2048, 6}, {4096, 3}, {8192, 1}}) {
     expect_constant_sums(0x7fff8000, 0x7fff8000, terms, n, ProductMethod::fft);
     expect_constant_sums<uint64_t>(0x7fff7fff7fff8000, 0x7fff7fff7fff8000, terms, n,
                                    ProductMethod::fft);
@@ -168,6 +169,15 @@ TEST_P(PolynomialPlan, LongMatrices) {
     // Room for many terms leaves a GPU's workspace room for few items.
     EXPECT_TRUE(same(apply(random, matrix, x, {.terms = uses_gpu_kernels() ? 128 : 2}), y));
   }
+  // Modulo a prime, -1 in each entry negates the sum of the terms.
+  for (const uint64_t q : {goldilocks, prime62}) {
+    const auto x = random_array<uint64_t>(random, uint64_t{1}, q / 2, 1, 2, n);
+    const auto matrix =
+        mapped<uint64_t>(counting<int>(0, 2, 2, n), [&](int i) { return i % n == 0 ? q - 1 : 0; });
+    EXPECT_TRUE(same(apply(random, matrix, x, {.modulus = Modulus{q}}),
+                     mapped<uint64_t>(counting<int>(0, 2, n),
+                                      [&](int i) { return q - x(0, 0, i % n) - x(0, 1, i % n); })));
+  }
 }
 
 TEST_P(PolynomialPlan, TheLongestSumNeedsEveryPrime) {
@@ -175,12 +185,11 @@ TEST_P(PolynomialPlan, TheLongestSumNeedsEveryPrime) {
   // (q - 1)^2 is 1 modulo q, and the integer behind the last coefficient is nearly 2^148.
   constexpr int n = 1024;
   Random random(6);
-  const auto minus_ones =
-      mapped<uint64_t>(zeros<int>(1, 1024, n), [](int) { return goldilocks - 1; });
+  const auto minus_ones = mapped<uint64_t>(zeros<int>(1, 1024, n), [](int) { return prime64 - 1; });
   const auto sums = mapped<uint64_t>(counting<int>(0, n), [](int k) {
-    return Goldilocks::from_signed(1024 * (2 * k + 2 - n)).value();
+    return static_cast<uint64_t>(1024 * (2 * k + 2 - n)) + (2 * k + 2 < n ? prime64 : 0);
   });
-  EXPECT_TRUE(same(apply(random, minus_ones, minus_ones, {.modulus = Modulus{goldilocks}}), sums));
+  EXPECT_TRUE(same(apply(random, minus_ones, minus_ones, {.modulus = Modulus{prime64}}), sums));
 }
 
 TEST_P(PolynomialPlan, AnInexactMatrixKeepsTheBound) {
@@ -206,7 +215,7 @@ TEST_P(PolynomialPlan, WorkspaceDoesNotGrowWithTheBatch) {
       const NegacyclicPlan<int32_t, Space> plan(exec, n);
       EXPECT_LE(bytes(n == 64 ? 5000 : 17), plan.bytes());
       const std::size_t threads = uses_gpu_kernels() ? 1 : exec.concurrency();
-      EXPECT_LE(plan.bytes(), threads * std::size_t{uses_gpu_kernels() ? 130U : 40U} << 20);
+      EXPECT_LE(plan.bytes(), threads * std::size_t{uses_gpu_kernels() ? 180U : 40U} << 20);
     }
   });
 }

@@ -102,11 +102,11 @@ TEST_P(Polynomial, ExactOnBothSidesOfEachSwitchOver) {
   // Waves have the largest coefficients for their norms. Steps of 2^(1/2) pass every limit.
   const auto size = [](int halves) { return std::exp2(halves / 2.0) * 0.9999 + 1; };
   const int step = simulated ? 5 : 1;  // simulated teams are slow, and share the host's schedule
-  const std::array<std::pair<int, int>, 6> shapes{
-      {{64, 1}, {256, 256}, {1024, 1024}, {1024, 1}, {1024, 37}, {4096, 4096}}};
+  const std::array<std::pair<int, int>, 7> shapes{
+      {{64, 1}, {256, 256}, {1024, 1024}, {1024, 1}, {1024, 37}, {4096, 4096}, {8192, 8192}}};
   for (const auto& [n, run] : shapes) {
     const Waves waves(n, run);
-    for (int half_bits = 0; half_bits < 124; half_bits += step) {
+    for (int half_bits = 0; half_bits<124; half_bits += n> 1024 ? 2 * step - 1 : step) {
       const int of_a = std::min(half_bits, 62);
       const auto a = static_cast<int32_t>(size(of_a));
       const auto b = -static_cast<int32_t>(size(half_bits - of_a));
@@ -178,7 +178,7 @@ TEST_P(Polynomial, MatchesTheReferenceModuloAnyPrime) {
   Random random(2);
   for (const uint64_t q :
        {uint64_t{12289}, uint64_t{998244353}, uint64_t{1073479681}, uint64_t{2145390593},
-        uint64_t{4293918721}, uint64_t{576460752303415297}, goldilocks}) {
+        uint64_t{4293918721}, uint64_t{576460752303415297}, prime62, goldilocks, prime64}) {
     for (const int n : {2, 8, 16, 128, 256, 512}) {
       SCOPED_TRACE(testing::Message() << "q = " << q << ", N = " << n);
       const auto a = random_rows<uint64_t>(random, 3, n);
@@ -215,11 +215,47 @@ TEST_P(Polynomial, LongProducts) {
   }
   expect_constant_product(uint64_t{1} << 63 | 1, uint64_t{1} << 63 | 3, 65536, ProductMethod::ntt);
   // The largest integers that any call meets: (q - 1)^2 (2k + 2 - N) is 2k + 2 - N modulo q.
-  const auto minus_ones = square_wave(goldilocks - 1, 65536, 65536);
-  EXPECT_TRUE(same(multiply(minus_ones, minus_ones, Modulus{goldilocks}),
-                   mapped<uint64_t>(counting<int>(0, 1, 65536), [](int k) {
-                     return static_cast<uint64_t>(2 * k + 2 - 65536) + (k < 32767 ? goldilocks : 0);
-                   })));
+  for (const uint64_t q : {goldilocks, prime64}) {
+    const auto minus_ones = square_wave(q - 1, 65536, 65536);
+    EXPECT_TRUE(same(multiply(minus_ones, minus_ones, Modulus{q}),
+                     mapped<uint64_t>(counting<int>(0, 1, 65536), [&](int k) {
+                       return static_cast<uint64_t>(2 * k + 2 - 65536) + (k < 32767 ? q : 0);
+                     })));
+  }
+}
+
+TEST_P(Polynomial, EachLengthModuloAWidePrime) {
+  Random random(5);
+  for (int n = 1024; n <= 16384; n *= 2) {
+    for (const uint64_t q : {goldilocks, prime62}) {
+      const auto a = random_rows<uint64_t>(random, 2, n);
+      const auto b = zeros<uint64_t>(2, n);
+      const int shift = pick(random, 1, n - 1);
+      const uint64_t factor = b(0, shift) = b(1, shift) = random();
+      const auto c = mapped<uint64_t>(counting<int>(0, 2, n), [&](int i) {
+        const uint64_t term = reference::detail::Wide{a(i / n, (i - shift + n) % n)} * factor % q;
+        return i % n < shift ? (q - term) % q : term;
+      });
+      EXPECT_TRUE(same(multiply(a, b, Modulus{q}, any_layouts(random)), c)) << q << " " << n;
+    }
+  }
+}
+
+TEST_P(Polynomial, AnyOperandMayHaveItsItemsInterleaved) {
+  Random random(6);
+  for (int interleaved = 1; interleaved < 8; ++interleaved) {
+    // The last is more than a GPU stages at once.
+    const int batch = interleaved == 7 && on_gpu() ? 270001 : pick(random, 8, 70);
+    const int n = interleaved % 2 == 1 ? 16 : 64;
+    const auto a = random_rows<int32_t>(random, batch, n);
+    const auto b = random_rows<int32_t>(random, batch, n);
+    const auto layout = [&](int bit) {
+      return (interleaved & bit) != 0 ? Layout::left : Layout::padded;
+    };
+    EXPECT_TRUE(same(multiply(a, b, ProductMethod::automatic, {layout(1), layout(2), layout(4)}),
+                     by_reference(a, b)))
+        << interleaved;
+  }
 }
 
 TEST_P(Polynomial, ReachesEachAlgorithm) {
@@ -229,8 +265,15 @@ TEST_P(Polynomial, ReachesEachAlgorithm) {
   EXPECT_TRUE(run(8, ProductMethod::automatic).launched("karyon::polynomial::schoolbook"));
   EXPECT_TRUE(run(1024, ProductMethod::fft).launched("karyon::polynomial::multiply_by_fft"));
   EXPECT_TRUE(run(1024, ProductMethod::ntt).launched("karyon::polynomial::multiply_by_ntt"));
-  EXPECT_EQ(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_blocks"),
-            uses_gpu_kernels());
+  EXPECT_TRUE(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_by_fft"));
+  const auto words = zeros<uint64_t>(8, 64);
+  const Events interleaved =
+      record([&] { multiply(words, words, Modulus{prime59}, {Layout::left}); });
+  for (const bool launched :
+       {run(8192, ProductMethod::ntt).launched("karyon::polynomial::multiply_blocks"),
+        interleaved.launched("karyon::polynomial::transpose"),
+        interleaved.launched("karyon::polynomial::multiply_by_own_ntt")})
+    EXPECT_EQ(launched, uses_gpu_kernels());
 }
 
 TEST_P(Polynomial, FalconKeys) {

@@ -325,8 +325,8 @@ TEST_F(Refusal, Polynomial) {
                  square(12, ProductMethod{}));
   expect_refusal(call + "a holds polynomials of N = 0 ", square(0, ProductMethod{}));
   expect_refusal(call + "a holds polynomials of N = 131072 ", square(131072, ProductMethod{}));
-  expect_refusal(call + "method is fft, with 32-bit elements and N = 8192;",
-                 square(8192, ProductMethod::fft));
+  expect_refusal(call + "method is fft, with 32-bit elements and N = 16384;",
+                 square(16384, ProductMethod::fft));
   expect_refusal(call + "method is 7;", square(4, static_cast<ProductMethod>(7)));
   expect_refusal(call + "modulus is 17, which is 17 modulo 2N = 32; expected 1",
                  square(16, Modulus{17}));

@@ -173,8 +173,8 @@ TEST_P(Spectra, AnInt32EntersAsItsResidueAndLeavesCentredThenWrapped) {
 
 TEST_P(Spectra, LongTransformsOfAPowerOfX) {
   for (const int n : {8192, 16384, 32768, 65536}) {
-    // 65 of the longest rows are more than a GPU takes at once.
-    const int batch = n == 65536 && on_gpu() ? 65 : 2;
+    // 129 of the longest rows are more than a GPU takes at once.
+    const int batch = n == 65536 && on_gpu() ? 129 : 2;
     const auto a = zeros<int32_t>(batch, n);
     const auto power_in = [&](int row) { return (n / 3 + 7919 * row) % (n / 2); };
     for (int row = 0; row < batch; ++row) a(row, power_in(row)) = 1;
@@ -192,6 +192,32 @@ TEST_P(Spectra, LongTransformsOfAPowerOfX) {
                        return powers[int64_t{power_in(i / n)} * (2 * (i % n) + 1) % (2 * n)];
                      })));
     EXPECT_TRUE(same(inverse<int32_t>(ntt, modulus), a));
+  }
+}
+
+TEST_P(Spectra, InterleavedItemsHaveTheSpectraOfContiguousOnes) {
+  const auto compare = [&]<class Number>(int n, Number) {
+    const int batch = n > 256 ? 9 : 37;
+    const int size = n * 8 / static_cast<int>(sizeof(Number));
+    const auto a = random_rows<int32_t>(random, batch, n);
+    with_plan<Number>(n, {goldilocks}, [&](const auto& exec, auto& plan) {
+      const auto contiguous = place(exec, dirty<Number>(batch, size));
+      const auto interleaved = place(exec, dirty<Number>(batch, size), Layout::left);
+      const auto back = place(exec, dirty<int32_t>(batch, n), Layout::left);
+      plan.forward(exec, place(exec, a).view(), contiguous.view());
+      plan.forward(exec, place(exec, a, Layout::left).view(), interleaved.view());
+      plan.inverse(exec, interleaved.view(), back.view());
+      if constexpr (std::is_same_v<Number, Complex>) {
+        EXPECT_TRUE(near(interleaved.read(), contiguous.read(), 2)) << n;
+      } else {
+        EXPECT_TRUE(same(interleaved.read(), contiguous.read())) << n;
+      }
+      EXPECT_TRUE(same(back.read(), a)) << n;
+    });
+  };
+  for (int n = 8; n <= 4096; n *= 2) {
+    compare(n, Complex());
+    compare(n, uint64_t{});
   }
 }
 
@@ -276,7 +302,7 @@ TEST_P(Spectra, ReachesEachAlgorithm) {
   };
   EXPECT_TRUE(launches("transform_few_points", 4));
   EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_in_scratch" : "transform_rows", 4096));
-  EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_blocks" : "transform_rows", 8192));
+  EXPECT_TRUE(launches(uses_gpu_kernels() ? "transform_classes" : "transform_rows", 8192));
 }
 
 }  // namespace

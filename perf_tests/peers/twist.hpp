@@ -24,7 +24,7 @@ inline Peer twist_peer(const char* name, Contender (*prepare)(check::Workload&))
   return {"polynomial",
           name,
           prepare,
-          {"ntt", "uint64", "full_range", "matrix", "_forward", "_inverse"},
+          {"ntt", "uint64", "full_range", "matrix", "layout_left", "_forward", "_inverse"},
           "N=1024,"};
 }
 

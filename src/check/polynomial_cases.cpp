@@ -21,6 +21,7 @@ void add_product(Catalogue& list, Size size, const ProductShape& shape) {
             ",batch=", shape.batch, sizeof(T) == 8 ? ",uint64" : "",
             options.modulus ? text(",modulus=", options.modulus->value) : "",
             shape.small_b ? "" : ",full_range", shape.planned ? ",plan" : "",
+            shape.interleaved ? ",layout_left" : "",
             shape.matrix_rows > 0 ? text(",matrix=", shape.matrix_rows, "x", options.terms) : ""),
        size, maker<ProductWorkload<T>>(shape)});
 }
@@ -41,8 +42,9 @@ void add_products(Catalogue& list) {
   add({.batch = batch, .planned = true});
   add({.batch = batch, .options = {inexact_fft}, .planned = true});
   add({.batch = batch, .small_b = false, .planned = true});
-  for (const int length : {16, 128, 256, 512, 2048, 4096, 8192})
+  for (const int length : {16, 128, 256, 512, 2048, 4096, 8192, 16384})
     add({.batch = full_rows(length), .length = length, .planned = true});
+  add({.batch = batch, .planned = true, .interleaved = true});
   add({.batch = batch, .matrix_rows = 1});
   add({.batch = batch / 4, .options = {.terms = 6}, .matrix_rows = 2});
 
@@ -55,6 +57,13 @@ void add_products(Catalogue& list) {
   }
   for (const std::uint64_t prime : {std::uint64_t{12289}, prime59})
     add_wide({.batch = batch, .options = {.modulus = Modulus{prime}}, .small_b = false});
+  add_wide({.batch = full_rows(8192),
+            .length = 8192,
+            .options = {.modulus = Modulus{prime59}},
+            .small_b = false,
+            .planned = true});
+  add_wide(
+      {.batch = full_rows(2048) / 4, .length = 2048, .options = {.terms = 2}, .matrix_rows = 2});
 }
 
 void add_transforms(Catalogue& list) {
@@ -71,7 +80,8 @@ void add_transforms(Catalogue& list) {
   add(Size::founding, {64, 1024});
   add(Size::full, {full_rows(1024), 1024});
   for (const int length : {1024, 4096}) add(Size::neighbour, {full_rows(length), length, true});
-  for (const int length : {64, 4096, 8192}) add(Size::neighbour, {full_rows(length), length});
+  for (const int length : {64, 4096, 8192, 16384})
+    add(Size::neighbour, {full_rows(length), length});
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace karyon::detail::polynomial_kernels {
 /// One thread's 16 points, for up to four top levels. Half h has the points first(h) + k step().
 template <class Point>
 class TopGroup {
-  static constexpr int log_block = max_team_log_size<Point>;
+  static constexpr int log_block = log_block_size<Point>;
 
  public:
   static Index threads(int log_size, Index polynomials) { return polynomials << (log_size - 4); }
@@ -64,7 +64,7 @@ class TopGroup {
 /// One team's block. A thread has the points first() + k step of its polynomial in the buffer.
 template <class Point>
 class TeamBlock {
-  static constexpr int log_block = max_team_log_size<Point>;
+  static constexpr int log_block = log_block_size<Point>;
   using Transform = TeamTransform<Point, log_block>;
 
  public:

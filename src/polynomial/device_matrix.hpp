@@ -11,7 +11,8 @@ namespace karyon::detail::polynomial_kernels {
 template <class Scheme>
 struct PrepareMatrix {
   using Point = typename Scheme::Point;
-  using Transform = TeamTransform<Point, any_size>;
+  using Transform = TeamTransform<Point, any_size, max_team_log_size>;
+  static constexpr int resident_threads = Transform::team_size;
 
   Scheme scheme;
   Strided<const typename Scheme::Word, 3> matrix;
@@ -37,17 +38,28 @@ struct PrepareMatrix {
   }
 };
 
-/// The spectra of a vector wait in the team's part of the workspace. Each thread reads back only
-/// what it wrote there.
-template <class Scheme>
+/// A team takes the matrix row by row, and needs its vectors' spectra again for each.
+template <class Scheme, int LogSize>
 struct ApplyMatrix {
   using Word = typename Scheme::Word;
   using Point = typename Scheme::Point;
-  using Transform = TeamTransform<Point, any_size>;
+  using Transform = TeamTransform<Point, LogSize>;
+  using Group = Point[radix];
   static constexpr int team_points = radix * Transform::team_size;
 
-  static Index team_bytes(const Scheme& scheme, int terms) {
-    return Index{terms} * scheme.max_pieces() * team_points * Index{sizeof(Point)};
+  /// The pieces of a row that a thread sums at once: all limbs, if the team leaves it the
+  /// registers.
+  static constexpr int pieces = Scheme::fold == 1                                  ? 1
+                                : sizeof(Word) == 8 && LogSize < max_team_log_size ? 4
+                                                                                   : 2;
+  static constexpr int resident_threads = pieces == 1 ? 640 : pieces == 2 ? 384 : 256;
+
+  /// An FFT is quicker to take again than to keep. The spectra of an NTT wait in the team's part of
+  /// the workspace, where each thread reads back only what it wrote.
+  static constexpr bool keeps_spectra = Scheme::fold == 1;
+
+  KOKKOS_FUNCTION static Index kept_points(const Scheme& scheme, int columns) {
+    return keeps_spectra ? Index{columns} * scheme.max_pieces() * team_points : 0;
   }
 
   Scheme scheme;
@@ -58,68 +70,103 @@ struct ApplyMatrix {
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Transform transform(team, scheme.log_size);
-    Point* const spectra =
-        workspace + team.team_rank() +
-        Index{team.league_rank()} * matrix.columns * scheme.max_pieces() * team_points;
+    Point* const kept = workspace + team.league_rank() * kept_points(scheme, matrix.columns) +
+                        (keeps_spectra ? team.team_rank() : 0);
     for (Index round = 0; transform.first_item(round) < vectors.extent[0]; ++round) {
       const Index item = smaller(transform.item(round), vectors.extent[0] - 1);
-      const Schedule schedule = transform_vector(transform, item, spectra);
+      const Vector vector{transform, item, kept, schedule_of(transform, item)};
       for (int row = 0; row < matrix.rows; ++row) {
-        ThreadSums sums(scheme, schedule);
-        for (int j = 0; j < schedule.pieces_of_b; ++j) {
-          const PieceRange partners = scheme.partners(schedule, j);
-          for (int i = partners.begin; i < partners.end; ++i) {
-            Point x[radix] = {};
-            add_row(transform, row, {j, schedule.pieces_of_b},
-                    spectra + Index{i} * matrix.columns * team_points, x);
-            transform.template apply<Direction::inverse>(scheme.ring(j), x);
-            sums.add(i, j, x);
-          }
-        }
-        if (item == transform.item(round))
-          sums.write({products, item, row, transform.rank(), transform.threads()});
+        const ThreadSums<Scheme> sums = row_times(vector, row);
+        if (item < transform.item(round)) continue;
+        sums.write(scheme, vector.schedule,
+                   {products, item, row, transform.rank(), transform.threads()});
       }
+      if (!keeps_spectra) return;
       plain_barrier(team);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Schedule transform_vector(const Transform& transform, Index item,
-                                                        Point* spectra) const {
-    const auto term = [&](int column) {
-      return ThreadRow<const Word, Scheme::fold>(vectors, item, column, transform.rank(),
-                                                 transform.threads());
-    };
-    Schedule schedule{1, 1};
-    if (scheme.max_pieces() > 1) {
-      Packet<double, 1> norm{};
-      for (int column = 0; column < matrix.columns; ++column)
-        norm.value[0] += term(column).norm(scheme);
-      schedule = scheme.schedule({transform.sum(norm).value[0], *matrix.norm()});
-    }
-    for (int i = 0; i < schedule.pieces_of_a; ++i) {
-      for (int column = 0; column < matrix.columns; ++column, spectra += team_points) {
-        Point x[radix];
-        term(column).read(scheme, {i, schedule.pieces_of_a}, x);
-        transform.template apply<Direction::forward>(scheme.ring(i), x);
-        KARYON_UNROLL
-        for (int k = 0; k < radix; ++k) spectra[k * Transform::team_size] = x[k];
-      }
-    }
-    return schedule;
+  struct Vector {
+    const Transform& transform;
+    Index item;
+    Point* kept;
+    Schedule schedule;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreadRow<const Word, Scheme::fold> term(
+      const Transform& transform, Index item, int column) const {
+    return {vectors, item, column, transform.rank(), transform.threads()};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_row(const Transform& transform, int row, Piece piece,
-                                           const Point* spectra, Point (&x)[radix]) const {
-    const auto ring = scheme.ring(piece.index);
-    const Index entry = (Index{scheme.slot(piece)} * matrix.rows + row) * matrix.columns;
-    const Point* entries =
-        matrix.template entries<Point>() + (entry << scheme.log_size) + transform.rank();
-    for (int column = 0; column < matrix.columns; ++column) {
-      KARYON_UNROLL
-      for (int k = 0; k < radix;
-           ++k, spectra += Transform::team_size, entries += transform.threads())
-        x[k] = ring.multiply_add(x[k], *spectra, *entries);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Schedule schedule_of(const Transform& transform,
+                                                                 Index item) const {
+    if (scheme.max_pieces() == 1) return {1, 1};
+    Packet<double, 1> norm{};
+    for (int column = 0; column < matrix.columns; ++column)
+      norm.value[0] += term(transform, item, column).norm(scheme);
+    return scheme.schedule({transform.sum(norm).value[0], *matrix.norm()});
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreadSums<Scheme> row_times(const Vector& vector,
+                                                                         int row) const {
+    const auto [pieces_of_x, pieces_of_row] = vector.schedule;
+    ThreadSums<Scheme> sums;
+    KARYON_NO_UNROLL
+    for (int i = 0; i < pieces_of_x; ++i) {
+      const PieceRange partners = scheme.partners({pieces_of_row, pieces_of_x}, i);
+      KARYON_NO_UNROLL
+      for (int j = partners.begin; j < partners.end; j += pieces) {
+        Group y[pieces] = {};
+        KARYON_NO_UNROLL
+        for (int column = 0; column < matrix.columns; ++column) {
+          Group x;
+          spectrum(vector, i, column, row > 0, x);
+          KARYON_UNROLL
+          for (int p = 0; p < pieces; ++p) {
+            if (p > 0 && j + p >= partners.end) continue;
+            add_product(vector.transform, x, row, column, {j + p, pieces_of_row}, y[p]);
+          }
+        }
+        KARYON_UNROLL
+        for (int p = 0; p < pieces; ++p) {
+          if (p > 0 && j + p >= partners.end) continue;
+          vector.transform.template apply<Direction::inverse>(scheme.ring(i), y[p]);
+          sums.add(scheme.adder(vector.schedule, i, j + p), y[p]);
+        }
+      }
     }
+    return sums;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void spectrum(const Vector& vector, int piece, int column, bool again,
+                                            Group& x) const {
+    const auto kept = [&](int k) -> Point& {
+      return vector
+          .kept[(piece * matrix.columns + column) * team_points + k * Transform::team_size];
+    };
+    if (keeps_spectra && again) {
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) x[k] = kept(k);
+      return;
+    }
+    term(vector.transform, vector.item, column)
+        .read(scheme, {piece, vector.schedule.pieces_of_a}, x);
+    vector.transform.template apply<Direction::forward>(scheme.ring(piece), x);
+    if (keeps_spectra && matrix.rows > 1) {
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) kept(k) = x[k];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(const Transform& transform, const Group& x, int row,
+                                               int column, Piece piece, Group& y) const {
+    const auto ring = scheme.ring(piece.index);
+    const Index entry = (scheme.slot(piece) * matrix.rows + row) * Index{matrix.columns} + column;
+    const Point* const points =
+        matrix.template entries<Point>() + (entry << transform.log_size()) + transform.rank();
+    KARYON_UNROLL
+    for (int k = 0; k < radix; ++k)
+      y[k] = ring.multiply_add(y[k], x[k], points[k * transform.threads()]);
   }
 };
 

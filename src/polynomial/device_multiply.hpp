@@ -14,6 +14,9 @@ struct MultiplyRows {
   using Transform = TeamTransform<Point, LogSize>;
   using Row = ThreadRow<const Word, Scheme::fold>;
 
+  /// These leave a thread 128 registers for the FFT, and 64 for the NTT.
+  static constexpr int resident_threads = Scheme::fold == 2 ? 512 : 1024;
+
   Scheme scheme;
   Strided<const Word, 3> left;
   Strided<const Word, 3> right;
@@ -35,7 +38,7 @@ struct MultiplyRows {
       Kokkos::kokkos_swap(schedule.pieces_of_a, schedule.pieces_of_b);
     }
 
-    ThreadSums sums(scheme, schedule);
+    ThreadSums<Scheme> sums;
     KARYON_NO_UNROLL
     for (int j = 0; j < schedule.pieces_of_b; ++j) {
       const auto ring = scheme.ring(j);
@@ -51,11 +54,11 @@ struct MultiplyRows {
         KARYON_UNROLL
         for (int k = 0; k < radix; ++k) x[k] = ring.multiply(x[k], spectrum[k]);
         transform.template apply<Direction::inverse>(ring, x);
-        sums.add(i, j, x);
+        sums.add(scheme.adder(schedule, i, j), x);
       }
     }
     if (item == transform.item())
-      sums.write({product, item, 0, transform.rank(), transform.threads()});
+      sums.write(scheme, schedule, {product, item, 0, transform.rank(), transform.threads()});
   }
 };
 

@@ -49,11 +49,8 @@ struct ThreadRow {
 template <class Scheme>
 class ThreadSums {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION ThreadSums(const Scheme& scheme, Schedule schedule)
-      : scheme_(scheme), schedule_(schedule) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION void add(int i, int j, typename Scheme::Point (&x)[radix]) {
-    const auto adder = scheme_.adder(schedule_, i, j);
+  KOKKOS_FORCEINLINE_FUNCTION void add(const typename Scheme::Adder& adder,
+                                       typename Scheme::Point (&x)[radix]) {
     adder.settle(x);
     KARYON_UNROLL
     for (int k = 0; k < Scheme::fold * radix; ++k)
@@ -61,15 +58,14 @@ class ThreadSums {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write(
+      const Scheme& scheme, Schedule schedule,
       const ThreadRow<typename Scheme::Word, Scheme::fold>& row) const {
     row.for_each([&](int k, int part, typename Scheme::Word& word) {
-      word = scheme_.result(schedule_, sums_[k][part]);
+      word = scheme.result(schedule, sums_[k][part]);
     });
   }
 
  private:
-  const Scheme& scheme_;
-  Schedule schedule_;
   typename Scheme::Sum sums_[radix][Scheme::fold] = {};
 };
 

@@ -56,9 +56,18 @@ struct CentredIntegers {
   }
 };
 
+/// Whether one of the domains below serves a prime.
+inline bool has_domain(std::uint64_t prime) {
+  return prime == Goldilocks::modulus || prime < std::uint64_t{1} << 62;
+}
+
 struct GoldilocksDomain : CentredIntegers {
-  GoldilocksRing ring;
-  GoldilocksRing::Root inverse_size;
+  GoldilocksRing ring{};
+  GoldilocksRing::Root last_factor;
+
+  /// The inverse transform ends by multiplying with `factor`.
+  GoldilocksDomain(std::uint64_t prime, std::uint64_t factor)
+      : CentredIntegers(prime), last_factor(GoldilocksRing::factor(Goldilocks(factor))) {}
 
   template <Direction Way>
   [[nodiscard]] KARYON_INLINE static Point enter(Point x) {
@@ -67,14 +76,20 @@ struct GoldilocksDomain : CentredIntegers {
   template <Direction Way>
   [[nodiscard]] KARYON_INLINE Point leave(Point x) const {
     return Way == Direction::forward ? Goldilocks(x).value()
-                                     : GoldilocksRing::scale(x, inverse_size);
+                                     : GoldilocksRing::scale(x, last_factor);
   }
 };
 
 struct PrimeDomain : CentredIntegers {
   PrimeRing<std::uint64_t> ring;
-  Multiplier<std::uint64_t> inverse_size;
+  Multiplier<std::uint64_t> last_factor;
   std::uint64_t reciprocal;  // floor(2^64 / p)
+
+  PrimeDomain(std::uint64_t prime, std::uint64_t factor)
+      : CentredIntegers(prime),
+        ring{nullptr, Prime<std::uint64_t>::of(prime)},
+        last_factor(ring.prime.multiplier(factor)),
+        reciprocal(ring.prime.multiplier(1).quotient) {}
 
   template <Direction Way>
   [[nodiscard]] KARYON_INLINE Point enter(Point x) const {
@@ -85,7 +100,7 @@ struct PrimeDomain : CentredIntegers {
   template <Direction Way>
   [[nodiscard]] KARYON_INLINE Point leave(Point x) const {
     return halve_range(
-        Way == Direction::forward ? halve_range(x, 2 * modulus) : ring.prime.scale(x, inverse_size),
+        Way == Direction::forward ? halve_range(x, 2 * modulus) : ring.prime.scale(x, last_factor),
         modulus);
   }
 };

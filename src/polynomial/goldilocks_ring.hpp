@@ -25,6 +25,9 @@ struct GoldilocksRing {
     return difference.word - difference.mask;
   }
 
+  /// Takes and leaves [0, p).
+  KARYON_INLINE static Point add(Point a, Point b) { return subtract(a, Goldilocks::modulus - b); }
+
   /// x w / 2^64, reduced, for any x. This is Montgomery's reduction, with shifts for its products.
   KARYON_INLINE static Point scale(Point x, Root w) {
     const std::uint64_t low = x * w;
@@ -44,9 +47,16 @@ struct GoldilocksRing {
 
   /// Takes and leaves [0, p).
   KARYON_INLINE static void join(Point& a, Point& b, Root w) {
-    const Point sum = subtract(a, Goldilocks::modulus - b);
+    const Point sum = add(a, b);
     b = scale(subtract(b, a), w);
     a = sum;
+  }
+
+  /// a b / 2^64, from any words to [0, p).
+  KARYON_INLINE static Point multiply(Point a, Point b) { return scale(a, Goldilocks(b).value()); }
+
+  KARYON_INLINE static Point multiply_add(Point sum, Point a, Point b) {
+    return add(sum, multiply(a, b));
   }
 };
 

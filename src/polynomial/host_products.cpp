@@ -4,7 +4,7 @@
 
 #include "polynomial/host_rows.hpp"
 #include "polynomial/host_transform.hpp"
-#include "polynomial/multiplication.hpp"
+#include "polynomial/schemes.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 namespace {
@@ -196,7 +196,7 @@ class LaneWorker {
 };
 
 template <template <class, class> class AnyScheme, class Word, int Lanes>
-class ByLanes final : public Multiplication<Word> {
+class ByLanes final : public ByScheme<AnyScheme<Word, VectorLanes<Lanes>>> {
   using typename Multiplication<Word>::Input;
   using typename Multiplication<Word>::Output;
   using Scheme = AnyScheme<Word, VectorLanes<Lanes>>;
@@ -252,10 +252,9 @@ class ByLanes final : public Multiplication<Word> {
 
 template <class Word>
 const Multiplication<Word>& by_lanes(ProductMethod method) {
-  static const ByLanes<ResidueScheme, Word, lanes<std::uint32_t>> ntt;
-  static const ByLanes<LimbScheme, Word, lanes<double>> fft;
-  if (method == ProductMethod::ntt) return ntt;
-  return fft;
+  if (method == ProductMethod::ntt)
+    return the<ByLanes<ResidueScheme, Word, lanes<std::uint32_t>>>();
+  return the<ByLanes<LimbScheme, Word, lanes<double>>>();
 }
 
 template const Multiplication<std::uint32_t>& by_lanes(ProductMethod);

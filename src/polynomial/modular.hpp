@@ -12,6 +12,11 @@ bool is_prime(std::uint64_t n);
 /// The x with odd x = 1 modulo 2^64.
 std::uint64_t inverse_mod_word(std::uint64_t odd);
 
+/// 1 / 2^log_length, modulo a prime that is 1 modulo that.
+inline std::uint64_t inverse_of_length(std::uint64_t prime, int log_length) {
+  return prime - ((prime - 1) >> log_length);
+}
+
 /// A root of X^length + 1 modulo a prime = 1 mod 2 length.
 std::uint64_t negacyclic_root(std::uint64_t prime, std::uint64_t length);
 

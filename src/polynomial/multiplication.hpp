@@ -6,17 +6,16 @@
 #include <cstddef>
 #include <optional>
 
-#include "polynomial/limb_scheme.hpp"
 #include "polynomial/plan_memory.hpp"
-#include "polynomial/residue_scheme.hpp"
+#include "polynomial/residue_basis.hpp"
 #include "support/execution.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
 /// Below this length, the schoolbook sum is quicker than any transform.
 inline constexpr int min_transform_log_length = 4;
-/// Up to this length, a product fits in a team's scratch.
-inline constexpr int max_fused_log_length = 12;
+/// Up to this length, a team holds the points of an FFT, and any limbs keep within its bound.
+inline constexpr int max_fft_log_length = max_team_log_size + 1;
 
 /// A GPU's workspace is no larger, unless one team needs more.
 inline constexpr Index max_workspace_bytes = Index{128} << 20;
@@ -26,19 +25,23 @@ struct ProductSetup {
   int terms;
   ProductMethod method;  ///< never automatic
   TargetRing target;
-  std::optional<ResidueBasis> basis;  ///< for the NTT
+  std::optional<ResidueBasis> basis;  ///< for NTTs modulo 30-bit primes
   Index workspace_bytes = 0;          ///< which follow the tables
+  Index staging_bytes = 0;            ///< which follow the workspace
 
   [[nodiscard]] Index length() const { return Index{1} << log_length; }
   [[nodiscard]] bool transforms() const { return log_length >= min_transform_log_length; }
+  [[nodiscard]] bool uses_own_prime() const { return method == ProductMethod::ntt && !basis; }
 
   /// The roots, and then the basis.
   [[nodiscard]] Index root_bytes() const {
-    return transforms() ? (basis ? basis->size : 1) * length() * 8 : 0;
+    if (!transforms()) return 0;
+    return length() * (basis ? 8 * basis->size : (uses_own_prime() ? 16 : 8));
   }
   [[nodiscard]] Index table_bytes() const {
     return root_bytes() + (basis ? aligned_bytes(sizeof(ResidueBasis)) : 0);
   }
+  [[nodiscard]] Index bytes() const { return table_bytes() + workspace_bytes + staging_bytes; }
 };
 
 /// What a workspace must serve.
@@ -74,6 +77,14 @@ struct ProductCall {
   std::byte* workspace;
 };
 
+/// The items from `first` on, and `most` of them at most.
+template <class T>
+Strided<T, 3> some_items(Strided<T, 3> rows, Index first, Index most) {
+  rows.data += first * rows.stride[0];
+  rows.extent[0] = smaller(rows.extent[0] - first, most);
+  return rows;
+}
+
 /// Rows of words are (item, term, coefficient). The arguments are checked, and not empty.
 template <class Word>
 class Multiplication {
@@ -85,6 +96,8 @@ class Multiplication {
 
   [[nodiscard]] virtual Index workspace_bytes(Executor exec, const ProductSetup& setup,
                                               Demand demand) const = 0;
+  /// Of one polynomial in a prepared matrix.
+  [[nodiscard]] virtual Index prepared_bytes(const ProductSetup& setup) const = 0;
   /// An item has one term here.
   virtual void multiply(const ProductCall& call, Input a, Input b, Output c) const = 0;
   virtual void prepare(const ProductCall& call, Input matrix,
@@ -99,27 +112,20 @@ const Multiplication<Word>& by_schoolbook();
 
 /// A GPU team takes products from their operands to their results.
 template <class Word>
-const Multiplication<Word>& by_teams(ProductMethod method);
+const Multiplication<Word>& by_teams(const ProductSetup& setup);
 
 /// For longer products on a GPU: NTTs on blocks, through device memory.
 template <class Word>
-const Multiplication<Word>& by_blocks();
+const Multiplication<Word>& by_blocks(const ProductSetup& setup);
 
 /// A lane of a host vector for each product.
 template <class Word>
 const Multiplication<Word>& by_lanes(ProductMethod method);
 
-template <class Scheme>
-Scheme scheme_of(const ProductSetup& setup, const std::byte* tables = nullptr) {
-  if constexpr (Scheme::fold == 2) {
-    return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
-            FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
-  } else {
-    const std::byte* const basis = tables != nullptr ? tables + setup.root_bytes() : nullptr;
-    return {reinterpret_cast<const ResidueBasis*>(basis),
-            reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,
-            setup.basis->size, setup.target};
-  }
+template <class Algorithm>
+const Algorithm& the() {
+  static const Algorithm algorithm;
+  return algorithm;
 }
 
 }  // namespace karyon::detail::polynomial_kernels

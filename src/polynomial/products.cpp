@@ -2,8 +2,9 @@
 #include <limits>
 
 #include "polynomial/checks.hpp"
-#include "polynomial/multiplication.hpp"
 #include "polynomial/roots.hpp"
+#include "polynomial/schemes.hpp"
+#include "polynomial/staging.hpp"
 #include "support/workspace.hpp"
 
 namespace karyon::detail {
@@ -29,18 +30,18 @@ ProductMethod checked_method(const Checks& check, int log_length, const ProductO
   check.require(method >= ProductMethod::automatic && method <= ProductMethod::inexact_fft,
                 "method is ", static_cast<int>(method),
                 "; expected one of the values of karyon::ProductMethod");
-  const bool fused = log_length <= max_fused_log_length;
+  const bool short_enough = log_length <= max_fft_log_length;
   const bool bounded = FftBound(log_length, options.terms).holds_for_any_limbs();
   if (method == ProductMethod::automatic)
-    return !options.modulus && fused && bounded ? ProductMethod::fft : ProductMethod::ntt;
+    return !options.modulus && short_enough && bounded ? ProductMethod::fft : ProductMethod::ntt;
   if (method == ProductMethod::ntt) return method;
 
   const char* const name = method == ProductMethod::fft ? "fft" : "inexact_fft";
   check.require(!options.modulus, "method is ", name,
                 ", with a modulus; expected automatic or ntt");
-  check.require(fused, "method is ", name, ", with ", 8 * sizeof(T),
+  check.require(short_enough, "method is ", name, ", with ", 8 * sizeof(T),
                 "-bit elements and N = ", 1 << log_length, "; expected N up to ",
-                1 << max_fused_log_length);
+                1 << max_fft_log_length);
   check.require(method == ProductMethod::fft || sizeof(T) == 4,
                 "method is inexact_fft, with 64-bit elements; expected 32-bit elements");
   check.require(method == ProductMethod::inexact_fft || bounded, "method is fft, with ",
@@ -50,7 +51,8 @@ ProductMethod checked_method(const Checks& check, int log_length, const ProductO
 }
 
 template <class T>
-ProductSetup checked_setup(const Checks& check, int log_length, const ProductOptions& options) {
+ProductSetup checked_setup(const Checks& check, Executor exec, int log_length,
+                           const ProductOptions& options) {
   check.require(options.terms >= 1 && options.terms <= max_row_size >> log_length, "terms is ",
                 options.terms, "; expected 1 to ", max_row_size >> log_length,
                 " for N = ", 1 << log_length);
@@ -65,7 +67,9 @@ ProductSetup checked_setup(const Checks& check, int log_length, const ProductOpt
     check_modulus(check, *options.modulus, log_length);
     setup.target = TargetRing(q);
   }
-  if (setup.method == ProductMethod::ntt && setup.transforms())
+  const std::uint64_t prime = setup.target.prime();
+  const bool own_prime = on_device(exec) && sizeof(T) == 8 && prime >= 1 << 30 && has_domain(prime);
+  if (setup.method == ProductMethod::ntt && setup.transforms() && !own_prime)
     setup.basis.emplace(setup.target, 8 * sizeof(T), log_length, options.terms);
   return setup;
 }
@@ -96,19 +100,24 @@ const Multiplication<Word>& algorithm_for(Executor exec, const ProductSetup& set
   if (!setup.transforms()) return by_schoolbook<Word>();
   if constexpr (has_device) {
     if (on_device(exec)) {
-      return setup.log_length <= max_fused_log_length ? by_teams<Word>(setup.method)
-                                                      : by_blocks<Word>();
+      const bool fits = setup.method != ProductMethod::ntt || setup.log_length <= max_team_log_size;
+      return fits ? by_teams<Word>(setup) : by_blocks<Word>(setup);
     }
   }
   return by_lanes<Word>(setup.method);
 }
 
 void fill_product_tables(Executor exec, const ProductSetup& setup, std::byte* tables) {
+  if (!setup.transforms()) return;
   if (setup.basis) {
     fill_basis_roots(exec, table_shape<std::uint32_t>(exec, setup.log_length), *setup.basis,
                      reinterpret_cast<ResidueBasis*>(tables + setup.root_bytes()),
                      reinterpret_cast<Multiplier<std::uint32_t>*>(tables));
-  } else if (setup.transforms()) {
+  } else if (setup.uses_own_prime()) {
+    const std::uint64_t prime = setup.target.prime();
+    fill_ntt_roots(exec, table_shape<std::uint64_t>(exec, setup.log_length),
+                   {prime, negacyclic_root(prime, setup.length())}, tables);
+  } else {
     fill_complex_roots(exec, {setup.log_length - 1, 0},
                        reinterpret_cast<ComplexPoint<double>*>(tables));
   }
@@ -131,6 +140,16 @@ auto words_of(const Strided<T, 2>& view) {
       view.data, {view.extent[0], 1, view.extent[1]}, {view.stride[0], 0, view.stride[1]}});
 }
 
+template <class T>
+void multiply_rows(const ProductCall& call, Strided<const T, 2> a, Strided<const T, 2> b,
+                   Strided<T, 2> c) {
+  with_staged_rows(
+      call, std::array{words_of(a), words_of(b)}, words_of(c),
+      [&](const auto& operands, const auto& product) {
+        algorithm_for<T>(call.exec, call.setup).multiply(call, operands[0], operands[1], product);
+      });
+}
+
 }  // namespace
 }  // namespace polynomial_kernels
 
@@ -144,16 +163,18 @@ void negacyclic_multiply(Executor exec, Strided<const T, 2> a, Strided<const T, 
   const int log_length = checked_log_length(check, batch == 0 && length == 0 ? 1 : length, 1,
                                             "a holds polynomials of N = ", " coefficients");
   check_rows(check, length, a, b, c);
-  ProductSetup setup = checked_setup<T>(check, log_length, options);
+  ProductSetup setup = checked_setup<T>(check, exec, log_length, options);
   if (batch == 0) return;
 
   const Region region("karyon::polynomial::multiply");
-  const auto& algorithm = algorithm_for<T>(exec, setup);
-  setup.workspace_bytes = algorithm.workspace_bytes(exec, setup, {batch, false});
-  const Workspace<std::byte> memory(exec, "karyon::polynomial::workspace",
-                                    setup.table_bytes() + setup.workspace_bytes);
+  setup.workspace_bytes =
+      algorithm_for<T>(exec, setup).workspace_bytes(exec, setup, {batch, false});
+  const Index item_bytes =
+      staged_bytes(words_of(a)) + staged_bytes(words_of(b)) + staged_bytes(words_of(c));
+  setup.staging_bytes = smaller(max_staging_bytes(exec), (batch + min_staged_items) * item_bytes);
+  const Workspace<std::byte> memory(exec, "karyon::polynomial::workspace", setup.bytes());
   fill_product_tables(exec, setup, memory.data());
-  algorithm.multiply(call_with(exec, setup, memory.data()), words_of(a), words_of(b), words_of(c));
+  multiply_rows(call_with(exec, setup, memory.data()), a, b, c);
 }
 
 template <class T>
@@ -161,9 +182,10 @@ SizedSetup<ProductSetup> ProductSteps<T>::set_up(Executor exec, Index length,
                                                  const ProductOptions& options) {
   const Checks check("karyon::NegacyclicPlan");
   ProductSetup setup =
-      checked_setup<T>(check, checked_log_length(check, length, 1, "length is "), options);
+      checked_setup<T>(check, exec, checked_log_length(check, length, 1, "length is "), options);
   setup.workspace_bytes = algorithm_for<T>(exec, setup).workspace_bytes(exec, setup, any_demand);
-  return {std::make_shared<const ProductSetup>(setup), setup.table_bytes() + setup.workspace_bytes};
+  setup.staging_bytes = max_staging_bytes(exec);
+  return {std::make_shared<const ProductSetup>(setup), setup.bytes()};
 }
 
 template <class T>
@@ -180,12 +202,12 @@ void ProductSteps<T>::multiply(Executor exec, Plan plan, Strided<const T, 2> a,
   check_rows(check, setup.length(), a, b, c);
   if (c.size() == 0) return;
   const Region region("karyon::polynomial::multiply");
-  algorithm_for<T>(exec, setup)
-      .multiply(call_with(exec, setup, plan.memory), words_of(a), words_of(b), words_of(c));
+  multiply_rows(call_with(exec, setup, plan.memory), a, b, c);
 }
 
 template <class T>
-SizedSetup<PreparedSetup> ProductSteps<T>::measure(Plan plan, Strided<const T, 3> matrix) {
+SizedSetup<PreparedSetup> ProductSteps<T>::measure(Executor exec, Plan plan,
+                                                   Strided<const T, 3> matrix) {
   const Checks check("karyon::PreparedOperand");
   const ProductSetup& setup = setup_of(check, plan, "the plan");
   const auto [rows, columns, length] = matrix.extent;
@@ -194,14 +216,9 @@ SizedSetup<PreparedSetup> ProductSteps<T>::measure(Plan plan, Strided<const T, 3
                 max_matrix_rows);
   check.require(columns >= 1 && columns <= setup.terms, "operand has ", columns,
                 " columns; expected 1 to the plan's terms, ", setup.terms);
-  // The schoolbook sum keeps words. Otherwise a slot has 8 bytes a coefficient, or 4 for a prime.
-  using Limbs = LimbScheme<std::make_unsigned_t<T>>;
-  const Index coefficient_bytes = !setup.transforms() ? Index{sizeof(T)}
-                                  : setup.basis       ? 4 * setup.basis->size
-                                                      : 8 * scheme_of<Limbs>(setup).slots();
   return {std::make_shared<const PreparedSetup>(
               PreparedSetup{setup, static_cast<int>(rows), static_cast<int>(columns)}),
-          part_alignment + matrix.size() * coefficient_bytes};
+          part_alignment + rows * columns * algorithm_for<T>(exec, setup).prepared_bytes(setup)};
 }
 
 template <class T>
@@ -230,9 +247,12 @@ void ProductSteps<T>::apply(Executor exec, Plan plan, Prepared prepared, Strided
   check.disjoint("y", y, "x", x);
   if (y.size() == 0) return;
   const Region region("karyon::polynomial::multiply");
-  algorithm_for<T>(exec, setup)
-      .apply(call_with(exec, setup, plan.memory), {prepared.memory, shape.rows, shape.columns},
-             words_of(x), words_of(y));
+  const ProductCall call = call_with(exec, setup, plan.memory);
+  with_staged_rows(
+      call, std::array{words_of(x)}, words_of(y), [&](const auto& vectors, const auto& products) {
+        algorithm_for<T>(exec, setup)
+            .apply(call, {prepared.memory, shape.rows, shape.columns}, vectors[0], products);
+      });
 }
 
 template <class T>

@@ -107,16 +107,17 @@ void fill_complex_roots(Executor exec, TableShape shape, ComplexPoint<double>* t
   for_each_index(exec, fill_label, Index{1} << shape.log_size, FillComplexRoots{table, shape});
 }
 
-void fill_goldilocks_roots(Executor exec, TableShape shape, std::uint64_t psi,
-                           std::uint64_t* table) {
+void fill_ntt_roots(Executor exec, TableShape shape, Modulus modulus, std::byte* table) {
+  using Word = std::uint64_t;
+  if (modulus.value == Goldilocks::modulus) {
+    return for_each_index(
+        exec, fill_label, Index{1} << shape.log_size,
+        FillGoldilocksRoots{reinterpret_cast<Word*>(table), shape, Goldilocks(modulus.root)});
+  }
+  const auto prime = Prime<Word>::of(modulus.value);
   for_each_index(exec, fill_label, Index{1} << shape.log_size,
-                 FillGoldilocksRoots{table, shape, Goldilocks(psi)});
-}
-
-void fill_prime_roots(Executor exec, TableShape shape, Prime<std::uint64_t> prime,
-                      std::uint64_t psi, Multiplier<std::uint64_t>* table) {
-  for_each_index(exec, fill_label, Index{1} << shape.log_size,
-                 FillPrimeRoots{table, shape, prime, prime.times_range(psi)});
+                 FillPrimeRoots{reinterpret_cast<Multiplier<Word>*>(table), shape, prime,
+                                prime.times_range(modulus.root)});
 }
 
 void fill_basis_roots(Executor exec, TableShape shape, const ResidueBasis& basis,

@@ -1,6 +1,10 @@
 // Each function fills the table of roots for a transform of 2^log_size points, which has that many.
 #pragma once
 
+#include <karyon/polynomial/options.hpp>
+
+#include <cstddef>
+
 #include "polynomial/complex_ring.hpp"
 #include "polynomial/prime_ring.hpp"
 #include "support/execution.hpp"
@@ -16,14 +20,14 @@ struct TableShape {
 
 template <class Point>
 TableShape table_shape(Executor exec, int log_size) {
-  return {log_size, on_device(exec) ? larger(log_size - max_team_log_size<Point>, 0) : 0};
+  const bool in_blocks = on_device(exec) && log_size > max_team_log_size;
+  return {log_size, in_blocks ? log_size - log_block_size<Point> : 0};
 }
 
 void fill_complex_roots(Executor exec, TableShape shape, ComplexPoint<double>* table);
-void fill_goldilocks_roots(Executor exec, TableShape shape, std::uint64_t psi,
-                           std::uint64_t* table);
-void fill_prime_roots(Executor exec, TableShape shape, Prime<std::uint64_t> prime,
-                      std::uint64_t psi, Multiplier<std::uint64_t>* table);
+
+/// For the domain of a 64-bit prime, whose root is given.
+void fill_ntt_roots(Executor exec, TableShape shape, Modulus modulus, std::byte* table);
 
 struct ResidueBasis;
 

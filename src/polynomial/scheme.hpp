@@ -1,4 +1,4 @@
-// What the two ways to an exact product share. A scheme cuts each operand into pieces, which are
+// What the ways to an exact product share. A scheme cuts each operand into pieces, which are
 // limbs or residues. Some pairs of pieces are multiplied by a transform, and the results add up to
 // the product. A scheme gives:
 //

@@ -50,6 +50,10 @@ class Schoolbook final : public Multiplication<Word> {
     return 0;
   }
 
+  [[nodiscard]] Index prepared_bytes(const ProductSetup& setup) const override {
+    return setup.length() * Index{sizeof(Word)};
+  }
+
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
     sum(call, {b.data, {}, {b.stride[0], 0, 0, b.stride[2]}}, a, c);
   }
@@ -76,8 +80,7 @@ class Schoolbook final : public Multiplication<Word> {
 
 template <class Word>
 const Multiplication<Word>& by_schoolbook() {
-  static const Schoolbook<Word> algorithm;
-  return algorithm;
+  return the<Schoolbook<Word>>();
 }
 
 template const Multiplication<std::uint32_t>& by_schoolbook();

@@ -18,12 +18,15 @@ enum class Direction { forward, inverse };
 inline constexpr int radix = 8;
 
 /// The most points that a GPU team transforms.
-template <class Point>
-inline constexpr int max_team_log_size = sizeof(Point) == 16 ? 11 : 12;
+inline constexpr int max_team_log_size = 12;
 
-/// The lowest `bits` bits of a number below 8, in reverse.
+/// The most that its scratch holds at once. Longer polynomials are cut into blocks of this size.
+template <class Point>
+inline constexpr int log_block_size = sizeof(Point) == 16 ? 11 : 12;
+
+/// The lowest `bits` bits of a number below 16, in reverse.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int reversed(int k, int bits = 3) {
-  return ((k & 1) << 2 | (k & 2) | k >> 2) >> (3 - bits);
+  return ((k & 1) << 3 | (k & 2) << 1 | (k & 4) >> 1 | k >> 3) >> (4 - bits);
 }
 
 /// One pass of a transform of 2^log_size points. The first takes the odd levels.

@@ -1,4 +1,5 @@
 // The plans of the FFT and the NTT: check the arguments, and choose an algorithm.
+#include <utility>
 #include <variant>
 
 #include "polynomial/checks.hpp"
@@ -9,13 +10,14 @@
 namespace karyon::detail {
 namespace polynomial_kernels {
 
-/// The plan's memory is the table of roots, and then the workspace.
+/// The plan's memory is the tables of roots, and then the workspace.
 struct TransformSetup {
   Index length;
   int log_size;
   Modulus modulus;
   TargetRing target;
   std::variant<ComplexDomain, GoldilocksDomain, PrimeDomain> domain;  // with no table yet
+  Index inverse_table = 0;  ///< where it begins, if a GPU walks back another way
   Index table_bytes = 0;
   Index workspace_bytes = 0;
 
@@ -37,26 +39,16 @@ TransformSetup fft_setup(int log_length) {
 TransformSetup ntt_setup(const Checks& check, int log_length, Modulus modulus) {
   const std::uint64_t p = modulus.value;
   const bool goldilocks = p == Goldilocks::modulus;
-  check.require(goldilocks || p < std::uint64_t{1} << 62, "modulus is ", p,
-                "; expected Goldilocks, or a prime below 2^62");
+  check.require(has_domain(p), "modulus is ", p, "; expected Goldilocks, or a prime below 2^62");
   check_modulus(check, modulus, log_length);
   const Index length = Index{1} << log_length;
   if (modulus.root == 0) {
     modulus.root = goldilocks ? Goldilocks::root_of_unity(log_length + 1).value()
                               : least_negacyclic_root(p, length);
   }
-  const std::uint64_t inverse_size = power_mod(length, p - 2, p);
-  const CentredIntegers integers(p);
-  if (goldilocks) {
-    return {length, log_length, modulus, TargetRing(p),
-            GoldilocksDomain{integers, {}, GoldilocksRing::factor(Goldilocks(inverse_size))}};
-  }
-  const auto prime = Prime<std::uint64_t>::of(p);
-  return {length, log_length, modulus, TargetRing(p),
-          PrimeDomain{integers,
-                      {nullptr, prime},
-                      prime.multiplier(inverse_size),
-                      prime.multiplier(1).quotient}};
+  const std::uint64_t factor = inverse_of_length(p, log_length);
+  if (goldilocks) return {length, log_length, modulus, TargetRing(p), GoldilocksDomain(p, factor)};
+  return {length, log_length, modulus, TargetRing(p), PrimeDomain(p, factor)};
 }
 
 /// Calls `function` with the setup's domain, whose spectra are of Number.
@@ -106,7 +98,8 @@ void transform(const Checks& check, Executor exec, PlanState<TransformSetup> pla
   const Region region(Way == Direction::forward ? "karyon::polynomial::forward"
                                                 : "karyon::polynomial::inverse");
   with_domain<Number>(setup, [&]<class Domain>(Domain domain) {
-    domain.ring.roots = reinterpret_cast<const RootOf<Domain>*>(plan.memory);
+    domain.ring.roots = reinterpret_cast<const RootOf<Domain>*>(
+        plan.memory + (Way == Direction::inverse ? setup.inverse_table : 0));
     const TransformCall<Domain, Way> call{domain,
                                           setup.log_size,
                                           batch,
@@ -136,6 +129,8 @@ SizedSetup<TransformSetup> TransformSteps<Number>::set_up(Executor exec, Index l
       is_complex<Number> ? fft_setup(log_length) : ntt_setup(check, log_length, modulus);
   with_domain<Number>(setup, [&]<class Domain>(const Domain&) {
     setup.table_bytes = aligned_bytes(setup.size() * Index{sizeof(RootOf<Domain>)});
+    if (table_shape<typename Domain::Point>(exec, setup.log_size).top_levels > 0)
+      setup.inverse_table = std::exchange(setup.table_bytes, 2 * setup.table_bytes);
     setup.workspace_bytes = HostTransforms<Domain>::workspace_bytes(exec, setup.log_size);
     if constexpr (has_device) {
       if (on_device(exec))
@@ -150,17 +145,16 @@ void TransformSteps<Number>::fill_tables(Executor exec, Plan plan) {
   const TransformSetup& setup = *plan.setup;
   if (setup.log_size == 0) return;
   const Region region("karyon::polynomial::plan");
-  with_domain<Number>(setup, [&]<class Domain>(const Domain& domain) {
-    auto* const table = reinterpret_cast<RootOf<Domain>*>(plan.memory);
-    const TableShape shape = table_shape<typename Domain::Point>(exec, setup.log_size);
-    if constexpr (std::is_same_v<Domain, ComplexDomain>) {
-      fill_complex_roots(exec, shape, table);
-    } else if constexpr (std::is_same_v<Domain, GoldilocksDomain>) {
-      fill_goldilocks_roots(exec, shape, setup.modulus.root, table);
+  const auto fill = [&](TableShape shape, std::byte* table) {
+    if constexpr (is_complex<Number>) {
+      fill_complex_roots(exec, shape, reinterpret_cast<ComplexPoint<double>*>(table));
     } else {
-      fill_prime_roots(exec, shape, domain.ring.prime, setup.modulus.root, table);
+      fill_ntt_roots(exec, shape, setup.modulus, table);
     }
-  });
+  };
+  fill({setup.log_size, 0}, plan.memory);
+  if (setup.inverse_table > 0)
+    fill(table_shape<Number>(exec, setup.log_size), plan.memory + setup.inverse_table);
 }
 
 template <class Number>

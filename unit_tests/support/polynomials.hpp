@@ -18,6 +18,7 @@ inline constexpr uint64_t goldilocks = 0xffffffff00000001;
 inline constexpr uint64_t prime59 = 576460752300015617;
 inline constexpr uint64_t prime62 =
     4611686018425815041;  // the largest below 2^62 that is 1 mod 2^17
+inline constexpr uint64_t prime64 = 18446744073707716609U;  // and below 2^64
 
 /// Each row but the first has its own number of bits, so that neighbours need different amounts of
 /// work.

@@ -88,7 +88,7 @@ struct ProductSteps {
   static void multiply(Executor exec, Plan plan, Strided<const T, 2> a, Strided<const T, 2> b,
                        Strided<T, 2> c);
 
-  static SizedSetup<Shape> measure(Plan plan, Strided<const T, 3> matrix);
+  static SizedSetup<Shape> measure(Executor exec, Plan plan, Strided<const T, 3> matrix);
   static void prepare(Executor exec, Plan plan, Strided<const T, 3> matrix, Prepared prepared);
   static void apply(Executor exec, Plan plan, Prepared prepared, Strided<const T, 3> x,
                     Strided<T, 3> y);

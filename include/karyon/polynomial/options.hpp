@@ -15,8 +15,8 @@ struct Modulus {
 /// How a product is formed. All but `inexact_fft` are exact for every input.
 enum class ProductMethod {
   automatic,
-  fft,         ///< double FFTs, on 16-bit limbs where needed; no modulus, and N up to 4096
-  ntt,         ///< NTTs modulo as many 30-bit primes as the operands need
+  fft,         ///< double FFTs, on 16-bit limbs where needed; no modulus, and N up to 8192
+  ntt,         ///< NTTs modulo the modulus, or as many 30-bit primes as the operands need
   inexact_fft  ///< one double FFT whatever the operands; as `fft`, and 32-bit elements only
 };
 

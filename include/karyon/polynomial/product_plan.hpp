@@ -72,7 +72,7 @@ class PreparedOperand {
   template <class Operand>
   PreparedOperand(const Space& exec, NegacyclicPlan<T, Space>& plan, const Operand& operand)
       : storage_(exec, "karyon::polynomial::prepared_operand",
-                 Steps::measure(plan.storage_.state(), matrix(operand))) {
+                 Steps::measure(detail::executor(exec), plan.storage_.state(), matrix(operand))) {
     set(exec, plan, operand);
   }
 

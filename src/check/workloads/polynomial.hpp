@@ -26,10 +26,10 @@ class WordAnswers {
   }
 
   template <class T>
-  [[nodiscard]] double error_of(const Buffer<T>& words) const {
+  [[nodiscard]] double error_of(const Buffer<T>& words, Arrangement arrangement = {}) const {
     const Buffer<int> parts(reinterpret_cast<int*>(words.data()),
                             words.size() * sizeof(T) / sizeof(int));
-    return largest_error(parts, answers_);
+    return largest_error(parts, answers_, arrangement);
   }
 
  private:
@@ -50,7 +50,8 @@ struct ProductShape {
   ProductOptions options = {};
   bool small_b = true;  ///< within 1000; a has the full range
   bool planned = false;
-  int matrix_rows = 0;  ///< if any, a is one prepared matrix, with options.terms columns
+  int matrix_rows = 0;       ///< if any, a is one prepared matrix, with options.terms columns
+  bool interleaved = false;  ///< in LayoutLeft; for int32 rows, with a plan
 };
 
 /// T is int, or std::uint64_t. The error is absolute.
@@ -74,8 +75,8 @@ class ProductWorkload : public Workload {
     if (shape.small_b) {
       for (T& word : right) word = static_cast<T>(static_cast<std::int64_t>(word) % 1001);
     }
-    repeat(left, a);
-    repeat(right, b);
+    repeat(left, a, arrangement());
+    repeat(right, b, arrangement());
     answers_ = WordAnswers(products_of(left, right));
 
     if (shape.planned || prepared()) plan_.emplace(exec_, n, shape.options);
@@ -98,6 +99,12 @@ class ProductWorkload : public Workload {
       return plan_->multiply(exec_, *matrix_, array<T***>(b, shape.batch, terms(), n),
                              array<T***>(c, shape.batch, rows(), n));
     }
+    if (plan_ && shape.interleaved) {
+      const auto left = [&](const Buffer<T>& words) {
+        return array<T**, Kokkos::LayoutLeft>(words, shape.batch, n);
+      };
+      return plan_->multiply(exec_, left(a), left(b), left(c));
+    }
     const auto as_rows = [&](const Buffer<T>& words) { return array<T**>(words, shape.batch, n); };
     if (plan_) return plan_->multiply(exec_, as_rows(a), as_rows(b), as_rows(c));
     if constexpr (std::is_unsigned_v<T>) {
@@ -107,7 +114,7 @@ class ProductWorkload : public Workload {
     negacyclic_multiply(exec_, as_rows(a), as_rows(b), as_rows(c), shape.options.method);
   }
 
-  [[nodiscard]] double error() const override { return answers_.error_of(c); }
+  [[nodiscard]] double error() const override { return answers_.error_of(c, arrangement()); }
 
   /// One double FFT may be off by one or two where b is small.
   static constexpr double inexact_tolerance = 2;
@@ -118,6 +125,7 @@ class ProductWorkload : public Workload {
   Buffer<T> c;
 
  private:
+  [[nodiscard]] Arrangement arrangement() const { return {shape.length, shape.interleaved}; }
   [[nodiscard]] bool prepared() const { return shape.matrix_rows > 0; }
   [[nodiscard]] Index rows() const { return std::max(shape.matrix_rows, 1); }
   [[nodiscard]] Index terms() const { return shape.options.terms; }

@@ -1,0 +1,46 @@
+// From the setup of a product to its scheme.
+#pragma once
+
+#include "polynomial/limb_scheme.hpp"
+#include "polynomial/multiplication.hpp"
+#include "polynomial/own_prime_scheme.hpp"
+#include "polynomial/residue_scheme.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+
+template <class Scheme>
+Scheme scheme_of(const ProductSetup& setup, const std::byte* tables = nullptr) {
+  if constexpr (Scheme::fold == 2) {
+    return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
+            FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
+  } else if constexpr (sizeof(typename Scheme::PreparedPoint) == 8) {
+    return {tables, setup.log_length, setup.target.prime()};
+  } else {
+    const std::byte* const basis = tables != nullptr ? tables + setup.root_bytes() : nullptr;
+    return {reinterpret_cast<const ResidueBasis*>(basis),
+            reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,
+            setup.basis->size, setup.target};
+  }
+}
+
+/// An algorithm whose prepared polynomials are a spectrum for each slot of its scheme.
+template <class Scheme>
+class ByScheme : public Multiplication<typename Scheme::Word> {
+  [[nodiscard]] Index prepared_bytes(const ProductSetup& setup) const override {
+    const auto scheme = scheme_of<Scheme>(setup);
+    return scheme.slots() * Index{sizeof(typename Scheme::PreparedPoint)} << scheme.log_size;
+  }
+};
+
+/// The GPU algorithm for the NTTs of a setup.
+template <template <class> class Algorithm, class Word>
+const Multiplication<Word>& ntt_algorithm(const ProductSetup& setup) {
+  if constexpr (sizeof(Word) == 8) {
+    if (setup.target.prime() == Goldilocks::modulus)
+      return the<Algorithm<OwnPrimeScheme<GoldilocksDomain>>>();
+    if (setup.uses_own_prime()) return the<Algorithm<OwnPrimeScheme<PrimeDomain>>>();
+  }
+  return the<Algorithm<ResidueScheme<Word>>>();
+}
+
+}  // namespace karyon::detail::polynomial_kernels
