@@ -1,15 +1,27 @@
 cmake_minimum_required(VERSION 3.22)
-project(karyon VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Fast, exact kernels for science codes, on Kokkos")
+
+file(STRINGS include/karyon/version.hpp version REGEX "^#define KARYON_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . KARYON_VERSION)
+
+# Embedded, a VERSION here would become that of an enclosing project that has none.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  project(karyon VERSION ${KARYON_VERSION} LANGUAGES CXX
+          DESCRIPTION "Fast, exact kernels for science codes, on Kokkos")
+else()
+  project(karyon LANGUAGES CXX)
+endif()
 
 # Embedded in another project, Karyon builds only the library unless asked for more.
 option(KARYON_BUILD_CHECK "Build karyon-check" ${PROJECT_IS_TOP_LEVEL})
 option(KARYON_BUILD_EXAMPLES "Build the examples" OFF)
 option(KARYON_BUILD_TESTS "Build the tests, and the programs that they run (needs GoogleTest)" OFF)
+option(KARYON_SIMULATE_GPU "Without a GPU back end, test the GPU kernels on simulated teams" ON)
 option(KARYON_BUILD_PERF_TESTS "Build the benchmarks (needs Google Benchmark)" OFF)
 option(KARYON_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KARYON_WARNINGS_AS_ERRORS "Fail on any warning in Karyon's own code" OFF)
 set(KARYON_ENABLE_KOKKOS_KERNELS AUTO CACHE STRING "Use Kokkos Kernels: ON, OFF or AUTO")
+set(KARYON_ENABLE_MPI AUTO CACHE STRING "Use MPI in karyon-check, the examples and the tests: ON, OFF or AUTO")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   message(WARNING "CMAKE_BUILD_TYPE is empty, so the kernels may be unoptimised. Set it to Release.")
@@ -19,7 +31,6 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
-include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/compiler_options.cmake)
 

@@ -1,4 +1,4 @@
-# Finds Kokkos and Kokkos Kernels, unless the enclosing project has brought them already.
+# Finds Kokkos, Kokkos Kernels and MPI, unless the enclosing project has brought them already.
 
 if(NOT TARGET Kokkos::kokkos)
   # Asking find_package for 4.5 would turn 5.x down.
@@ -17,7 +17,7 @@ endforeach()
 
 # KARYON_DEVICE: whether Kokkos has a GPU back end. KARYON_KOKKOS_KERNELS: that package's target, if any.
 set(KARYON_DEVICE OFF)
-if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR TARGET Kokkos::CUDA)
   set(KARYON_DEVICE ON)
 endif()
 
@@ -25,7 +25,11 @@ set(KARYON_KOKKOS_KERNELS "")
 if(KARYON_ENABLE_KOKKOS_KERNELS)
   if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)
     if(KARYON_ENABLE_KOKKOS_KERNELS STREQUAL "AUTO")
-      find_package(KokkosKernels QUIET)
+      # An installed Kokkos Kernels would bring a second Kokkos beside one that is built from source.
+      get_target_property(kokkos_is_installed Kokkos::kokkos IMPORTED)
+      if(kokkos_is_installed)
+        find_package(KokkosKernels QUIET)
+      endif()
     else()
       find_package(KokkosKernels REQUIRED)
     endif()
@@ -35,4 +39,19 @@ if(KARYON_ENABLE_KOKKOS_KERNELS)
   elseif(TARGET KokkosKernels::all_libs)  # as Trilinos installs it
     set(KARYON_KOKKOS_KERNELS KokkosKernels::all_libs)
   endif()
+endif()
+
+# Only programs link MPI. The library takes that of its caller, through <karyon/mpi.hpp>.
+set(KARYON_MPI OFF)
+if(KARYON_ENABLE_MPI AND
+   (KARYON_BUILD_CHECK OR KARYON_BUILD_EXAMPLES OR KARYON_BUILD_TESTS OR KARYON_BUILD_PERF_TESTS))
+  if(PROJECT_IS_TOP_LEVEL)
+    set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings, which MPI 3 removed")
+  endif()
+  if(KARYON_ENABLE_MPI STREQUAL "AUTO")
+    find_package(MPI QUIET COMPONENTS CXX)
+  else()
+    find_package(MPI REQUIRED COMPONENTS CXX)
+  endif()
+  set(KARYON_MPI ${MPI_CXX_FOUND})
 endif()

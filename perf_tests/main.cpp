@@ -1,4 +1,5 @@
-// Times each workload beside its peers and its limit, in one process, on the same input.
+// Times each workload beside its peers and its limit, in one process, on the same input. With
+// --tenfold, it also times each workload that fills the machine at ten times its size.
 #include <benchmark/benchmark.h>
 #include <Kokkos_Core.hpp>
 
@@ -9,6 +10,7 @@
 #include "check/catalogue.hpp"
 #include "check/limits.hpp"
 #include "check/timing.hpp"
+#include "memory_meter.hpp"
 #include "peer.hpp"
 
 namespace karyon::perf {
@@ -41,6 +43,7 @@ class Bench {
     state.counters["median_us"] = 1e6 * check::median(times);
     state.counters["limit_us"] = 1e6 * limits.seconds(workload_->cost);
     state.counters["error"] = error_;
+    if (peer.family.empty()) state.counters["memory_bytes"] = memory_bytes_;
   }
 
   const check::Limits limits = check::measure_limits();
@@ -54,7 +57,11 @@ class Bench {
     if (&entry != entry_) {
       entry_ = nullptr;
       workload_.reset();
+      const MemoryMeter meter;
       workload_ = entry.make();
+      workload_->reset();
+      workload_->run();
+      memory_bytes_ = MemoryMeter::peak_bytes();
       entry_ = &entry;
     }
     contender_ = peer.prepare(*workload_);
@@ -75,9 +82,10 @@ class Bench {
   std::unique_ptr<Workload> workload_;
   Contender contender_{};
   double error_ = 0;
+  double memory_bytes_ = 0;
 };
 
-int run_benchmarks() {
+int run_benchmarks(bool tenfold) {
   Bench bench;
   for (const auto& [name, value] : check::build_info()) benchmark::AddCustomContext(name, value);
   benchmark::AddCustomContext("copy_bytes_per_second",
@@ -89,8 +97,15 @@ int run_benchmarks() {
 
   const std::vector<WorkloadEntry> entries = check::all_workloads();
   const Peer karyon{"", "karyon", karyon_itself};
+  const std::vector<WorkloadEntry> larger = check::all_workloads(10);
+  const Peer karyon_tenfold{"", "tenfold", karyon_itself};
   const auto add = [&](const WorkloadEntry& entry, const Peer& peer) {
-    const auto measure = [&](benchmark::State& state) { bench.measure(state, entry, peer); };
+    const WorkloadEntry* const timed =
+        &peer == &karyon_tenfold ? &larger[&entry - entries.data()] : &entry;
+    if (timed != &entry && timed->name == entry.name) return;  // its size is fixed
+    const auto measure = [&, timed](benchmark::State& state) {
+      bench.measure(state, *timed, peer);
+    };
     benchmark::RegisterBenchmark((entry.family + "/" + entry.name + "/" + peer.name).c_str(),
                                  measure)
         ->UseManualTime()
@@ -106,6 +121,7 @@ int run_benchmarks() {
           named(peer.needs) && std::none_of(peer.skips.begin(), peer.skips.end(), named);
       if (peer.family == entry.family && wanted) add(entry, peer);
     }
+    if (tenfold) add(entry, karyon_tenfold);
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
@@ -116,10 +132,14 @@ int run_benchmarks() {
 }  // namespace karyon::perf
 
 int main(int argc, char** argv) try {
+  const int given = argc;
+  argc = static_cast<int>(std::remove(argv + 1, argv + argc, std::string_view("--tenfold")) - argv);
+  const bool tenfold = argc < given;
+  argv[argc] = nullptr;
   benchmark::Initialize(&argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  return karyon::perf::run_benchmarks();
+  return karyon::perf::run_benchmarks(tenfold);
 } catch (const std::exception& exception) {
   std::cerr << "karyon-perf: " << exception.what() << '\n';
   return 1;

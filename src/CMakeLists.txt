@@ -40,6 +40,7 @@ set(host_sources
     histogram/host_two_level.cpp
     polynomial/host_products.cpp
     polynomial/host_spectra.cpp
+    support/configuration.cpp
     volterra/host_rows.cpp)
 
 # What every back end shares.
@@ -65,9 +66,11 @@ set(common_sources
     polynomial/residue_basis.cpp
     polynomial/roots.cpp
     polynomial/schoolbook.cpp
+    support/agreement.cpp
     support/checks.cpp
     support/execution.cpp
     support/overlap.cpp
+    support/parcel.cpp
     support/workspace.cpp
     volterra/general.cpp
     volterra/pack.cpp
@@ -83,7 +86,6 @@ function(karyon_add_library target)
   karyon_configure(${target})
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos)
   if(KARYON_KOKKOS_KERNELS)
@@ -96,7 +98,8 @@ endfunction()
 karyon_add_library(karyon_common OBJECT ${common_sources})
 target_compile_definitions(karyon_common PRIVATE KARYON_UNROLL=)
 karyon_add_library(karyon_host OBJECT ${host_sources})
-target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS)
+target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS KARYON_BUILD_TYPE="$<CONFIG>"
+                           KARYON_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
 # Some inlined functions return vectors that are two registers wide.
 target_compile_options(karyon_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
 
@@ -105,12 +108,12 @@ karyon_add_library(karyon ${dispatch_sources} $<TARGET_OBJECTS:karyon_common>
 if(KARYON_DEVICE)
   target_sources(karyon PRIVATE ${device_sources})
 endif()
-set_target_properties(karyon PROPERTIES VERSION ${PROJECT_VERSION}
-                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" major_and_minor ${KARYON_VERSION})
+set_target_properties(karyon PROPERTIES VERSION ${KARYON_VERSION} SOVERSION ${major_and_minor})
 add_library(karyon::karyon ALIAS karyon)
 
 # The same library with its GPU kernels on simulated teams, so that they are tested without a GPU.
-if(KARYON_BUILD_TESTS AND NOT KARYON_DEVICE)
+if(KARYON_BUILD_TESTS AND KARYON_SIMULATE_GPU AND NOT KARYON_DEVICE)
   karyon_add_library(karyon_simulated STATIC ${dispatch_sources} ${device_sources}
                      ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
                      $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)

@@ -8,6 +8,8 @@ add_library(karyon_test_settings INTERFACE)
 target_include_directories(karyon_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(karyon_test_settings INTERFACE KARYON_DEFAULT_TEST_DATA="${KARYON_TEST_DATA}")
 target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest karyon_npy)
+# The tests' own code takes far longer to optimise than to run.
+target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${KARYON_DEVICE}>>>:-O1>)
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
@@ -39,7 +41,11 @@ endfunction()
 
 karyon_add_tests(karyon-tests karyon_workloads false ""
   axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp examples_test.cpp goldilocks_test.cpp
-  large_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp view_types_test.cpp)
+  large_test.cpp load_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp version_test.cpp
+  view_types_test.cpp support/failing_allocator.cpp)
+target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_VERSION="${KARYON_VERSION}")
+find_package(Threads REQUIRED)
+target_link_libraries(karyon-tests PRIVATE Threads::Threads)
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
   target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)
@@ -53,20 +59,5 @@ if(TARGET karyon_simulated)
   karyon_add_tests(karyon-tests-simulated karyon_simulated true "SimulatedGpu/")
 endif()
 
-add_library(karyon_wrong_types OBJECT EXCLUDE_FROM_ALL wrong_types.cpp)
-target_link_libraries(karyon_wrong_types PRIVATE karyon_test_settings)
-target_compile_features(karyon_wrong_types PRIVATE cxx_std_20)
-set_target_properties(karyon_wrong_types PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_test(NAME WrongTypes.GiveOneSentenceEach
-         COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/wrong_types.cmake)
-
-if(KARYON_INSTALL)
-  set(settings "")
-  foreach(name IN ITEMS CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
-    string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
-  endforeach()
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/package_settings.cmake "${settings}")
-  add_test(NAME Package.ServesAnOutsideProject
-           COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DWITH_CHECK=${KARYON_BUILD_CHECK}
-                   -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
-endif()
+include(mpi_tests.cmake)
+include(build_tests.cmake)

@@ -12,18 +12,33 @@
 namespace karyon {
 namespace detail {
 
-UniformAxis fit_axis(Executor exec, const Column& samples, std::int64_t bins);
+// With `ranks`, these take the samples of all of them.
+UniformAxis fit_axis(Executor exec, const Ranks* ranks, const Column& samples, std::int64_t bins);
 
 template <int Rank>
-void histogram(Executor exec, std::span<const Column> samples, std::span<const Axis> axes,
-               const Strided<std::uint64_t, Rank>& counts, HistogramMethod method);
+void histogram(Executor exec, const Ranks* ranks, std::span<const Column> samples,
+               std::span<const Axis> axes, const Strided<std::uint64_t, Rank>& counts,
+               HistogramMethod method);
 
 void histogram_rows(Executor exec, const Column& samples, const Axis& axis,
                     const Strided<std::uint64_t, 2>& counts, HistogramMethod method);
 
+template <class Space, class Samples>
+UniformAxis fit_axis_of_view(const Space& exec, const Ranks* ranks, const Samples& samples,
+                             std::int64_t bins) {
+  constexpr bool samples_fit = SamplesOf<Samples>;
+  static_assert(samples_fit,
+                "karyon::fit_axis: samples must be a rank-1 View of float, double or integers");
+  if constexpr (samples_fit) {
+    if constexpr (check_space<Space, Samples>())
+      return detail::fit_axis(executor(exec), ranks, Column(reading(samples)), bins);
+  }
+}
+
 template <class Space, class Counts, class... Samples>
-void histogram_of_views(const Space& exec, const std::array<Axis, sizeof...(Samples)>& axes,
-                        const Counts& counts, HistogramMethod method, const Samples&... samples) {
+void histogram_of_views(const Space& exec, const Ranks* ranks,
+                        const std::array<Axis, sizeof...(Samples)>& axes, const Counts& counts,
+                        HistogramMethod method, const Samples&... samples) {
   constexpr bool samples_fit = (SamplesOf<Samples> && ...);
   constexpr bool counts_fit = OutputOf<Counts, sizeof...(Samples), std::uint64_t>;
   static_assert(samples_fit,
@@ -33,7 +48,7 @@ void histogram_of_views(const Space& exec, const std::array<Axis, sizeof...(Samp
                 "extent for each axis");
   if constexpr (samples_fit && counts_fit) {
     if constexpr (check_space<Space, Counts, Samples...>()) {
-      detail::histogram(executor(exec), std::array{Column(reading(samples))...}, axes,
+      detail::histogram(executor(exec), ranks, std::array{Column(reading(samples))...}, axes,
                         writing(counts), method);
     }
   }
@@ -45,15 +60,7 @@ void histogram_of_views(const Space& exec, const std::array<Axis, sizeof...(Samp
 /// there are none. Waits for `exec`.
 template <class Space, class Samples>
 UniformAxis fit_axis(const Space& exec, const Samples& samples, std::int64_t bins) {
-  constexpr bool samples_fit = detail::SamplesOf<Samples>;
-  static_assert(samples_fit,
-                "karyon::fit_axis: samples must be a rank-1 View of float, double or integers");
-  if constexpr (samples_fit) {
-    if constexpr (detail::check_space<Space, Samples>()) {
-      return detail::fit_axis(detail::executor(exec), detail::Column(detail::reading(samples)),
-                              bins);
-    }
-  }
+  return detail::fit_axis_of_view(exec, nullptr, samples, bins);
 }
 
 /// Overwrites `counts` with the number of samples in each bin. NaN and what lies outside are
@@ -61,14 +68,14 @@ UniformAxis fit_axis(const Space& exec, const Samples& samples, std::int64_t bin
 template <class Space, class Samples, class Counts>
 void histogram(const Space& exec, const Samples& samples, const Axis& axis, const Counts& counts,
                HistogramMethod method = HistogramMethod::automatic) {
-  detail::histogram_of_views(exec, {axis}, counts, method, samples);
+  detail::histogram_of_views(exec, nullptr, {axis}, counts, method, samples);
 }
 
 /// The same for the points (x(i), y(i)).
 template <class Space, class X, class Y, class Counts>
 void histogram(const Space& exec, const X& x, const Axis& x_axis, const Y& y, const Axis& y_axis,
                const Counts& counts, HistogramMethod method = HistogramMethod::automatic) {
-  detail::histogram_of_views(exec, {x_axis, y_axis}, counts, method, x, y);
+  detail::histogram_of_views(exec, nullptr, {x_axis, y_axis}, counts, method, x, y);
 }
 
 /// The same for the points (x(i), y(i), z(i)).
@@ -76,7 +83,7 @@ template <class Space, class X, class Y, class Z, class Counts>
 void histogram(const Space& exec, const X& x, const Axis& x_axis, const Y& y, const Axis& y_axis,
                const Z& z, const Axis& z_axis, const Counts& counts,
                HistogramMethod method = HistogramMethod::automatic) {
-  detail::histogram_of_views(exec, {x_axis, y_axis, z_axis}, counts, method, x, y, z);
+  detail::histogram_of_views(exec, nullptr, {x_axis, y_axis, z_axis}, counts, method, x, y, z);
 }
 
 /// Overwrites each row of `counts` (rows, bins) with the histogram of that row of `samples`.

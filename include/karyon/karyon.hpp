@@ -4,4 +4,5 @@
 #include <karyon/conv2d.hpp>
 #include <karyon/histogram.hpp>
 #include <karyon/polynomial.hpp>
+#include <karyon/version.hpp>
 #include <karyon/volterra.hpp>

@@ -12,9 +12,7 @@ template <class Space, class Signal, class Output, class T = typename Signal::no
 void volterra(const Space& exec, const Signal& x,
               const std::type_identity_t<VolterraSeries<T, Space>>& series, const Output& y,
               VolterraOptions options = {}) {
-  if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>()) {
-    detail::volterra_call(exec, x, y).filter(detail::terms_of(series), options, false);
-  }
+  detail::filter_by_series(exec, nullptr, x, series, y, options);
 }
 
 /// One term for all channels, whose order is the rank of `kernel`, and whose memory is its largest
@@ -23,18 +21,7 @@ template <class Space, class Signal, class Kernel, class Output,
           std::enable_if_t<!detail::is_volterra_series<Kernel>, int> = 0>
 void volterra(const Space& exec, const Signal& x, const Kernel& kernel, const Output& y,
               VolterraOptions options = {}) {
-  constexpr bool kernel_fits = detail::BareVolterraKernel<Kernel>;
-  static_assert(kernel_fits,
-                "karyon::volterra: kernel must be a View of rank 1, 2 or 3, of float, double, a "
-                "complex form of these, std::int32_t or std::int64_t");
-  if constexpr (kernel_fits) {
-    using T = typename Kernel::non_const_value_type;
-    if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>()) {
-      if constexpr (detail::check_space<Space, Kernel>()) {
-        detail::volterra_call(exec, x, y).filter(detail::only_term(kernel), options, true);
-      }
-    }
-  }
+  detail::filter_by_kernel(exec, nullptr, x, kernel, y, options);
 }
 
 }  // namespace karyon

@@ -1,6 +1,7 @@
 """Times CuPy's Volterra filters, and the matrix-product form, on karyon-perf's shapes."""
 
 import argparse
+import json
 import statistics
 import time
 from collections.abc import Callable
@@ -58,7 +59,9 @@ def error_on_a_sample(run: Filter, x: cupy.ndarray, kernel: cupy.ndarray) -> flo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=9, help="timed calls for each shape")
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--json", action="store_true", help="print Google Benchmark's format")
+    arguments = parser.parse_args()
+    benchmarks = []
     random = numpy.random.default_rng(3)
     for dtype, scalar, tolerance in (("float64", "", 1e-12), ("float32", ",float", 1e-4)):
         for order, d, samples in SHAPES:
@@ -69,8 +72,12 @@ def main() -> None:
                 error = error_on_a_sample(run, x, kernel)
                 if not error < tolerance:
                     raise SystemExit(f"{row}/{peer}: wrong result, off by {error}")
-                median = median_microseconds(run, x, kernel, repeats)
-                print(f"{row}/{peer} median_us={median:.1f} error={error:.1e}")
+                median = median_microseconds(run, x, kernel, arguments.repeats)
+                benchmarks.append({"name": f"{row}/{peer}", "median_us": median, "error": error})
+                if not arguments.json:
+                    print(f"{row}/{peer} median_us={median:.1f} error={error:.1e}")
+    if arguments.json:
+        print(json.dumps({"context": {}, "benchmarks": benchmarks}, indent=1))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 # The workloads and the means to measure them, which perf_tests and the tests use too.
 add_library(karyon_workloads STATIC
   build_info.cpp catalogue.cpp cholesky_cases.cpp conv2d_cases.cpp histogram_cases.cpp host_spin.cpp
-  json_report.cpp limits.cpp polynomial_cases.cpp repeating.cpp runner.cpp table_report.cpp timing.cpp
-  volterra_cases.cpp)
+  json_report.cpp limits.cpp polynomial_cases.cpp repeating.cpp row.cpp runner.cpp table_report.cpp
+  timing.cpp volterra_cases.cpp)
 karyon_configure(karyon_workloads)
 target_include_directories(karyon_workloads PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(karyon_workloads PUBLIC karyon::karyon)
@@ -21,9 +21,13 @@ if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
   endif()
 endif()
 set_property(SOURCE build_info.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             KARYON_VERSION="${PROJECT_VERSION}" KARYON_COMMIT="${commit}")
+             KARYON_COMMIT="${commit}")
 set_property(SOURCE build_info.cpp host_spin.cpp APPEND PROPERTY COMPILE_DEFINITIONS KARYON_HOST_KERNELS)
 
-add_executable(karyon-check main.cpp)
+add_executable(karyon-check job.cpp main.cpp)
 karyon_configure(karyon-check)
 target_link_libraries(karyon-check PRIVATE karyon_workloads)
+if(KARYON_MPI)
+  target_compile_definitions(karyon-check PRIVATE KARYON_HAS_MPI)
+  target_link_libraries(karyon-check PRIVATE MPI::MPI_CXX)
+endif()

@@ -1,6 +1,7 @@
 #include "check/build_info.hpp"
 
 #include <Kokkos_Core.hpp>
+#include <karyon/version.hpp>
 
 #include <fstream>
 
@@ -28,11 +29,13 @@ std::string device_name() {
 
 BuildInfo build_info() {
   using std::to_string;
+  const auto version = [](int major, int minor, int patch) {
+    return to_string(major) + "." + to_string(minor) + "." + to_string(patch);
+  };
   const Kokkos::DefaultExecutionSpace exec;
-  return {{"version", KARYON_VERSION},
+  return {{"version", version(KARYON_VERSION_MAJOR, KARYON_VERSION_MINOR, KARYON_VERSION_PATCH)},
           {"commit", KARYON_COMMIT},
-          {"kokkos", to_string(KOKKOS_VERSION_MAJOR) + "." + to_string(KOKKOS_VERSION_MINOR) + "." +
-                         to_string(KOKKOS_VERSION_PATCH)},
+          {"kokkos", version(KOKKOS_VERSION_MAJOR, KOKKOS_VERSION_MINOR, KOKKOS_VERSION_PATCH)},
           {"execution_space", Kokkos::DefaultExecutionSpace::name()},
           {"threads", to_string(exec.concurrency())},
           {"device", device_name()},

@@ -10,14 +10,17 @@
 
 namespace karyon::check {
 
-using Catalogue = std::vector<WorkloadEntry>;
+struct Catalogue {
+  int factor;
+  std::vector<WorkloadEntry> entries;
 
-/// A size that fills a large GPU, scaled down for a host with few threads but still past its
-/// caches.
-inline Index filling(Index on_gpu) {
-  const Index threads = Kokkos::DefaultExecutionSpace().concurrency();
-  return on_gpu / 4 * std::clamp<Index>(threads / 8, 1, 4);
-}
+  /// A size that fills a large GPU, scaled down for a host with few threads but still past its
+  /// caches; and that times the factor.
+  [[nodiscard]] Index filling(Index on_gpu) const {
+    const Index threads = Kokkos::DefaultExecutionSpace().concurrency();
+    return on_gpu / 4 * std::clamp<Index>(threads / 8, 1, 4) * factor;
+  }
+};
 
 template <class... Parts>
 std::string text(const Parts&... parts) {

@@ -9,7 +9,9 @@ namespace karyon::check {
 namespace {
 
 /// About 2^26 entries.
-Index full_batch(int n) { return filling(std::bit_floor((1U << 26) / (n * n))); }
+Index full_batch(const Catalogue& list, int n) {
+  return list.filling(std::bit_floor((1U << 26) / (n * n)));
+}
 
 template <class T>
 void add_cholesky_case(Catalogue& list, Size size, CholeskyShape shape) {
@@ -21,7 +23,7 @@ void add_cholesky_case(Catalogue& list, Size size, CholeskyShape shape) {
   const char* const scalar = std::is_same_v<T, double>  ? ""
                              : std::is_same_v<T, float> ? ",float"
                                                         : ",complex";
-  list.push_back(
+  list.entries.push_back(
       {"cholesky",
        text("n=", shape.n, shape.soa ? ",soa" : ",aos", ",batch=", shape.batch, scalar,
             words.at(shape.task), shape.options.triangle == Triangle::upper ? ",upper" : "",
@@ -38,11 +40,12 @@ void add_tuned_cases(Catalogue& list, bool soa) {
   for (int n = 2; n <= 32; ++n) {
     const bool founding = std::is_same_v<T, double> && (n <= 7 || n == 10);
     if (founding || n == 10) add(founding ? Size::founding : Size::neighbour, 4096, n);
-    add(founding || n == 32 ? Size::full : Size::neighbour, full_batch(n), n);
-    if (!soa || n % 8 == 0) add(Size::neighbour, full_batch(n), n, CholeskyTask::factor);
+    add(founding || n == 32 ? Size::full : Size::neighbour, full_batch(list, n), n);
+    if (!soa || n % 8 == 0) add(Size::neighbour, full_batch(list, n), n, CholeskyTask::factor);
   }
-  for (const int n : {2, 5, 9, 17, 32}) add(Size::neighbour, full_batch(n) - 1001, n);
-  for (const int n : {2, 5, 10, 32}) add(Size::neighbour, full_batch(n), n, CholeskyTask::invert);
+  for (const int n : {2, 5, 9, 17, 32}) add(Size::neighbour, full_batch(list, n) - 1001, n);
+  for (const int n : {2, 5, 10, 32})
+    add(Size::neighbour, full_batch(list, n), n, CholeskyTask::invert);
 }
 
 void add_other_cases(Catalogue& list, bool soa) {
@@ -51,7 +54,7 @@ void add_other_cases(Catalogue& list, bool soa) {
     const auto add = [&](CholeskyTask task, int columns = 1, CholeskyOptions options = {}) {
       const bool checked = n == 5 && !soa && columns == 1;
       add_cholesky_case<double>(list, checked ? Size::full : Size::neighbour,
-                                {full_batch(n), n, soa, task, columns, options});
+                                {full_batch(list, n), n, soa, task, columns, options});
     };
     add(solve);
     add(solve, n);
@@ -61,8 +64,8 @@ void add_other_cases(Catalogue& list, bool soa) {
     add(invert, 1, {.triangle = Triangle::upper, .factored = true});
   }
   for (const int n : {33, 64, 128}) {
-    add_cholesky_case<double>(list, Size::neighbour, {full_batch(n), n, soa});
-    add_cholesky_case<double>(list, Size::neighbour, {full_batch(n), n, soa, solve});
+    add_cholesky_case<double>(list, Size::neighbour, {full_batch(list, n), n, soa});
+    add_cholesky_case<double>(list, Size::neighbour, {full_batch(list, n), n, soa, solve});
   }
 }
 
@@ -75,7 +78,8 @@ void add_cholesky(Catalogue& list) {
     add_other_cases(list, soa);
   }
   for (const int n : {2, 4, 5, 8, 16, 32}) {
-    add_cholesky_case<std::complex<double>>(list, Size::neighbour, {full_batch(n) / 2, n, false});
+    add_cholesky_case<std::complex<double>>(list, Size::neighbour,
+                                            {full_batch(list, n) / 2, n, false});
   }
 }
 

@@ -1,5 +1,7 @@
 // The conv2d workloads. Unless its name says otherwise, each is a one-shot call on NCHW with 3x3
 // filters and no padding.
+#include <cmath>
+
 #include "check/catalogue.hpp"
 #include "check/workloads/conv2d.hpp"
 
@@ -12,7 +14,7 @@ void add_conv2d_case(Catalogue& list, Size size, const Conv2dShape& shape) {
     return value == usual ? "" : text(",", name, "=", value);
   };
   const std::array layouts{"", ",channels_last", ",left"};
-  list.push_back(
+  list.entries.push_back(
       {"conv2d",
        text(shape.images, "x", shape.channels, "x", shape.side, "x", shape.side,
             ",k=", shape.filters, unless(3, "taps", shape.taps), unless(1, "stride", shape.stride),
@@ -29,11 +31,12 @@ void add_convolutions(Catalogue& list) {
   const auto add = [&](Size size, const Conv2dShape& shape) {
     add_conv2d_case<T>(list, size, shape);
   };
-  const auto many = [](int on_gpu) { return static_cast<int>(filling(on_gpu)); };
+  const auto many = [&](int on_gpu) { return static_cast<int>(list.filling(on_gpu)); };
   const Conv2dShape tiny{3, 16, 130, 4};
   const Conv2dShape batch{many(256), 16, 130, 4};
-  const Conv2dShape field3{1, 1, 4096 + many(4096), 1, 3, 1, 1};
-  const Conv2dShape field7{1, 1, field3.side, 1, 7, 1, 3};
+  const auto side = static_cast<int>((4096 + many(4096) / list.factor) * std::sqrt(list.factor));
+  const Conv2dShape field3{1, 1, side, 1, 3, 1, 1};
+  const Conv2dShape field7{1, 1, side, 1, 7, 1, 3};
   const Conv2dShape gray5{many(64), 1, 1024, 1, 5, 1, 2};
   const Conv2dShape psf15{many(16), 1, 2048, 1, 15, 1, 7};
   const Conv2dShape bank{many(8), 3, 1024, 8, 5, 1, 2};

@@ -18,7 +18,7 @@ std::string name_of(const HistogramCase& spec) {
 
 template <class Kind = HistogramWorkload<float>>
 void add(Catalogue& list, Size size, const HistogramCase& spec, const char* suffix = "") {
-  list.push_back({"histogram", name_of(spec) + suffix, size, maker<Kind>(spec)});
+  list.entries.push_back({"histogram", name_of(spec) + suffix, size, maker<Kind>(spec)});
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void add(Catalogue& list, Size size, const HistogramCase& spec, const char* suff
 void add_histograms(Catalogue& list) {
   using Counting = FillWorkload<Histogram<>>;
   using Weighing = FillWorkload<WeightedHistogram<>>;
-  const Index many = filling(1 << 28);
+  const Index many = list.filling(1 << 28);
   add(list, Size::founding, {.size = 102400, .bins = 1024, .fitted = true});
   add(list, Size::full, {.size = many, .bins = 1024, .fitted = true});
   add(list, Size::full, {many, 1024});

@@ -24,9 +24,22 @@ std::string json(double number) {
   return std::isfinite(number) ? text.str() : "null";
 }
 
+std::string json(const std::vector<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + json(text);
+  return "[" + list + "]";
+}
+
+std::string json(const std::map<std::string, int>& counts) {
+  std::string list;
+  for (const auto& [name, count] : counts)
+    list += (list.empty() ? "" : ", ") + json(name) + ": " + json(count);
+  return "{" + list + "}";
+}
+
 class JsonReport : public Report {
  public:
-  explicit JsonReport(std::ostream& out) : out_(out) {}
+  JsonReport(std::ostream& out, int ranks) : out_(out), ranks_(ranks) {}
 
   void begin(const BuildInfo& build, const Limits& limits) override {
     out_ << "{\n  \"build\": {";
@@ -45,29 +58,43 @@ class JsonReport : public Report {
          << ", \"workload\": " << json(row.name)
          << ", \"size\": " << json(row.founding ? "founding" : "full")
          << ", \"right\": " << std::boolalpha << row.right();
-    if (row.failure.empty()) {
-      out_ << ", \"error\": " << json(row.error) << ", \"tolerance\": " << json(row.tolerance)
-           << ", \"seconds\": " << json(row.seconds)
-           << ", \"rate\": " << json(row.items / row.seconds)
-           << ", \"rate_unit\": " << json(row.item_name + "/s")
-           << ", \"share_of_limit\": " << json(row.limit_seconds / row.seconds) << "}";
+    if (ranks_ > 1) {
+      out_ << ", \"min_seconds\": " << json(row.least_seconds)
+           << ", \"max_seconds\": " << json(row.most_seconds)
+           << ", \"wrong_on\": " << json(row.wrong) << ", \"slow_on\": " << json(row.slow)
+           << ", \"failures\": " << json(row.failures);
+    }
+    if (const Measurement& found = row.median; found.ran()) {
+      out_ << ", \"error\": " << json(found.error) << ", \"tolerance\": " << json(found.tolerance)
+           << ", \"seconds\": " << json(found.seconds)
+           << ", \"rate\": " << json(found.items / found.seconds)
+           << ", \"rate_unit\": " << json(found.item_name.data() + std::string("/s"))
+           << ", \"share_of_limit\": " << json(found.limit_seconds / found.seconds) << "}";
     } else {
-      out_ << ", \"failure\": " << json(row.failure) << "}";
+      out_ << ", \"failure\": " << json(found.failure.data()) << "}";
     }
     separator_ = ",";
   }
 
-  void end(int right, int wrong) override {
-    out_ << "\n  ],\n  \"right\": " << right << ",\n  \"wrong\": " << wrong << "\n}\n";
+  void end(const Summary& summary) override {
+    out_ << "\n  ],\n";
+    if (ranks_ > 1) {
+      out_ << "  \"ranks\": " << ranks_ << ",\n  \"wrong_on\": " << json(summary.wrong_places)
+           << ",\n  \"slow_on\": " << json(summary.slow_places) << ",\n";
+    }
+    out_ << "  \"right\": " << summary.right << ",\n  \"wrong\": " << summary.wrong << "\n}\n";
   }
 
  private:
   std::ostream& out_;
+  int ranks_;
   const char* separator_ = "";
 };
 
 }  // namespace
 
-std::unique_ptr<Report> json_report(std::ostream& out) { return std::make_unique<JsonReport>(out); }
+std::unique_ptr<Report> json_report(std::ostream& out, int ranks) {
+  return std::make_unique<JsonReport>(out, ranks);
+}
 
 }  // namespace karyon::check

@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "check/job.hpp"
 #include "check/runner.hpp"
 
 namespace {
@@ -18,6 +19,9 @@ constexpr const char* usage = R"(usage: karyon-check [--only FAMILY]... [--json]
 Runs each of Karyon's workloads at its founding size and at a size that fills this machine, and
 compares every output with the reference loops. Each row gives the largest error, the median time,
 the rate, and the share of the limit that this machine's copy and multiply-add rates set.
+
+Under mpirun or srun, each rank takes one GPU. A row then gives the least, median and greatest time
+of the ranks, and names the hosts that are wrong, or that take 1.25 times as long as the median.
 
   --only FAMILY  run one family: histogram, cholesky, volterra, conv2d or polynomial (may repeat)
   --json         print one JSON object in place of the table
@@ -59,7 +63,7 @@ Options parse(const std::vector<std::string>& words) {
   return options;
 }
 
-int run(const Options& options) {
+int run(const Options& options, const Job& job) {
   std::vector<WorkloadEntry> entries = all_workloads();
   std::erase_if(entries, [&](const WorkloadEntry& entry) {
     return entry.size == Size::neighbour ||
@@ -67,6 +71,7 @@ int run(const Options& options) {
   });
   // A terminal gets one line that changes. In a log, the table's rows are progress enough.
   const auto progress = [&](const std::string& step) {
+    if (job.rank() > 0) return;
     if (isatty(STDERR_FILENO) != 0 && !options.json) {
       std::cerr << "\r\033[K" << step << std::flush;
     } else if (options.json && !step.empty()) {
@@ -76,8 +81,12 @@ int run(const Options& options) {
   progress("measuring this machine's limits");
   const Limits limits = measure_limits();
   progress("");
-  const auto report = options.json ? json_report(std::cout) : table_report(std::cout);
-  return run_workloads(entries, limits, *report, progress);
+  std::ostream out(job.rank() == 0 ? std::cout.rdbuf() : nullptr);
+  const auto report = (options.json ? json_report : table_report)(out, job.ranks());
+  const int status = run_workloads(
+      entries, limits, [&](const Measurement& own) { return job.gather(own); }, *report, progress);
+  out.flush();
+  return status;
 }
 
 }  // namespace
@@ -94,11 +103,14 @@ int main(int argc, char** argv) {
     std::cout << usage;
     return 0;
   }
+  const Job job(argc, argv);
   try {
     const Kokkos::ScopeGuard kokkos(argc, argv);
-    return run(options);
+    return run(options, job);
   } catch (const std::exception& exception) {
-    std::cerr << "karyon-check: " << exception.what() << '\n';
+    std::cerr << "karyon-check: " << (job.ranks() > 1 ? job.name() + ": " : "") << exception.what()
+              << '\n';
+    job.abandon();
     return 1;
   }
 }

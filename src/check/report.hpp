@@ -2,27 +2,22 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
 #include <memory>
 #include <string>
 
 #include "check/build_info.hpp"
 #include "check/limits.hpp"
+#include "check/row.hpp"
 
 namespace karyon::check {
 
-struct Row {
-  std::string family;
-  std::string name;
-  bool founding = false;
-  double error = 0;
-  double tolerance = 0;
-  double seconds = 0;
-  double limit_seconds = 0;
-  double items = 0;
-  std::string item_name;
-  std::string failure;  ///< why the workload could not run, if so
-
-  [[nodiscard]] bool right() const { return failure.empty() && error <= tolerance; }
+/// The whole run. The maps give the number of rows in which each place was wrong or slow.
+struct Summary {
+  int right = 0;
+  int wrong = 0;
+  std::map<std::string, int> wrong_places;
+  std::map<std::string, int> slow_places;
 };
 
 class Report {
@@ -34,10 +29,11 @@ class Report {
 
   virtual void begin(const BuildInfo& build, const Limits& limits) = 0;
   virtual void add(const Row& row) = 0;
-  virtual void end(int right, int wrong) = 0;
+  virtual void end(const Summary& summary) = 0;
 };
 
-std::unique_ptr<Report> table_report(std::ostream& out);
-std::unique_ptr<Report> json_report(std::ostream& out);
+// With several ranks, these add the spread of the times, and the places that are wrong or slow.
+std::unique_ptr<Report> table_report(std::ostream& out, int ranks);
+std::unique_ptr<Report> json_report(std::ostream& out, int ranks);
 
 }  // namespace karyon::check

@@ -8,45 +8,45 @@
 namespace karyon::check {
 namespace {
 
-Row run_workload(const WorkloadEntry& entry, const Limits& limits) {
+Measurement measure(const WorkloadEntry& entry, const Limits& limits) {
   constexpr double timing_budget = 0.05;
-  Row row;
-  row.family = entry.family;
-  row.name = entry.name;
-  row.founding = entry.size == Size::founding;
+  Measurement found;
   try {
     const auto workload = entry.make();
     workload->reset();
     workload->run();
-    row.error = workload->error();
-    row.tolerance = workload->tolerance;
-    row.seconds = median_seconds([&] { workload->run(); }, timing_budget);
-    row.limit_seconds = limits.seconds(workload->cost);
-    row.items = workload->items;
-    row.item_name = workload->item_name;
+    found.error = workload->error();
+    found.tolerance = workload->tolerance;
+    found.seconds = median_seconds([&] { workload->run(); }, timing_budget);
+    found.limit_seconds = limits.seconds(workload->cost);
+    found.items = workload->items;
+    set(found.item_name, workload->item_name);
   } catch (const std::exception& exception) {
-    row.failure = exception.what();
+    set(found.failure, *exception.what() != 0 ? exception.what() : "no reason given");
   }
-  return row;
+  return found;
 }
 
 }  // namespace
 
-int run_workloads(const std::vector<WorkloadEntry>& entries, const Limits& limits, Report& report,
+int run_workloads(const std::vector<WorkloadEntry>& entries, const Limits& limits,
+                  const Gather& gather, Report& report,
                   const std::function<void(const std::string&)>& progress) {
   report.begin(build_info(), limits);
-  int right = 0;
-  int wrong = 0;
+  Summary summary;
   for (const WorkloadEntry& entry : entries) {
-    progress(
-        text("[", right + wrong + 1, "/", entries.size(), "] ", entry.family, " ", entry.name));
-    const Row row = run_workload(entry, limits);
+    progress(text("[", summary.right + summary.wrong + 1, "/", entries.size(), "] ", entry.family,
+                  " ", entry.name));
+    const Row row(entry.family, entry.name, entry.size == Size::founding,
+                  gather(measure(entry, limits)));
     progress("");
     report.add(row);
-    ++(row.right() ? right : wrong);
+    ++(row.right() ? summary.right : summary.wrong);
+    for (const std::string& place : row.wrong) ++summary.wrong_places[place];
+    for (const std::string& place : row.slow) ++summary.slow_places[place];
   }
-  report.end(right, wrong);
-  return wrong == 0 ? 0 : 1;
+  report.end(summary);
+  return summary.wrong == 0 ? 0 : 1;
 }
 
 }  // namespace karyon::check

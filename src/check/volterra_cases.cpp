@@ -14,14 +14,15 @@ void add_volterra_case(Catalogue& list, Size size, VolterraShape shape) {
                              : std::is_same_v<T, int>   ? ",int32"
                                                         : ",complex";
   const std::array uses{"", ",plan", ",stream"};
-  list.push_back({"volterra",
-                  text("d=", shape.d, ",samples=", shape.samples, scalar,
-                       shape.order == 3 ? "" : text(",order=", shape.order),
-                       shape.series ? ",series" : "", shape.baseband ? ",baseband" : "",
-                       shape.channels == 1 ? "" : text(",channels=", shape.channels),
-                       shape.interleaved ? ",interleaved" : "", shape.own_kernels ? ",own" : "",
-                       uses.at(static_cast<int>(shape.use))),
-                  size, maker<VolterraWorkload<T>>(shape)});
+  list.entries.push_back(
+      {"volterra",
+       text("d=", shape.d, ",samples=", shape.samples, scalar,
+            shape.order == 3 ? "" : text(",order=", shape.order), shape.series ? ",series" : "",
+            shape.baseband ? ",baseband" : "",
+            shape.channels == 1 ? "" : text(",channels=", shape.channels),
+            shape.interleaved ? ",interleaved" : "", shape.own_kernels ? ",own" : "",
+            uses.at(static_cast<int>(shape.use))),
+       size, maker<VolterraWorkload<T>>(shape)});
 }
 
 template <class T>
@@ -30,7 +31,7 @@ void add_tuned_filters(Catalogue& list) {
     const bool checked = std::is_same_v<T, double> || shape.d == 4 || shape.d == 32;
     add_volterra_case<T>(list, checked ? size : Size::neighbour, shape);
   };
-  const Index full = filling(1 << 20);
+  const Index full = list.filling(1 << 20);
   for (const int d : {10, 20, 30, 40, 50}) add(Size::founding, {500, d});
   for (const int d : {10, 50, 128}) add(Size::neighbour, {500, d, plan});
   for (const int d : {10, 20, 30, 32, 40, 50}) add(Size::full, {full, d});
@@ -52,7 +53,7 @@ void add_many_channels(Catalogue& list) {
     add_volterra_case<float>(list, Size::neighbour, shape);
   };
   for (const int d : {4, 20}) {
-    const Index channels = filling(d == 4 ? 1 << 13 : 1 << 10);
+    const Index channels = list.filling(d == 4 ? 1 << 13 : 1 << 10);
     add({.samples = 4096, .d = d, .use = plan, .channels = channels});
     add({.samples = 4096, .d = d, .use = plan, .channels = channels, .interleaved = true});
     add({.samples = 4096, .d = d, .use = plan, .channels = channels, .own_kernels = true});
@@ -68,7 +69,7 @@ void add_volterra(Catalogue& list) {
   add_tuned_filters<float>(list);
   add_many_channels(list);
   for (const int d : {5, 20}) {
-    const Index samples = filling(1 << 20);
+    const Index samples = list.filling(1 << 20);
     add_volterra_case<int>(list, Size::neighbour, {samples, d, plan});
     add_volterra_case<std::complex<double>>(list, Size::neighbour, {samples, d, plan});
     add_volterra_case<std::complex<double>>(list, d == 5 ? Size::full : Size::neighbour,

@@ -51,6 +51,7 @@ struct WorkloadEntry {
   std::function<std::unique_ptr<Workload>()> make;
 };
 
-std::vector<WorkloadEntry> all_workloads();
+/// With a factor, those that fill the machine have that many times the work. The order is the same.
+std::vector<WorkloadEntry> all_workloads(int factor = 1);
 
 }  // namespace karyon::check

@@ -5,22 +5,32 @@
 #include "histogram/edges.hpp"
 #include "histogram/operands.hpp"
 #include "histogram/range.hpp"
+#include "support/agreement.hpp"
 
 namespace karyon::detail {
 
 using namespace histogram_kernels;
 
-UniformAxis fit_axis(Executor exec, const Column& samples, std::int64_t bins) {
-  const Checks check("karyon::fit_axis");
-  check_columns(check, {&samples, 1}, 1);
-  check_bin_count(check, bins, UniformAxis::max_bins);
-
-  const Region region("karyon::histogram::fit_axis");
+UniformAxis fit_axis(Executor exec, const Ranks* ranks, const Column& samples, std::int64_t bins) {
+  const Checks check(ranks == nullptr ? "karyon::fit_axis" : "karyon::mpi::fit_axis");
   Range range{};
-  if (!on_device(exec)) {
-    range = range_on_host(exec, samples);
-  } else if constexpr (has_device) {
-    range = range_on_device(exec, samples);
+  const auto find_range = [&] {
+    check_columns(check, {&samples, 1}, 1);
+    check_bin_count(check, bins, UniformAxis::max_bins);
+    const Region region("karyon::histogram::fit_axis");
+    if (!on_device(exec)) {
+      range = range_on_host(exec, samples);
+    } else if constexpr (has_device) {
+      range = range_on_device(exec, samples);
+    }
+  };
+  if (ranks == nullptr) {
+    find_range();
+  } else {
+    agree(check, *ranks, {{"bins", static_cast<double>(bins)}}, find_range);
+    double extremes[] = {-range.lo, range.hi};
+    ranks->maximum(extremes);
+    range = {-extremes[0], extremes[1]};
   }
   // Adding zero hides which of -0 and +0 the reduction met first.
   const double lo = range.lo + 0.0;

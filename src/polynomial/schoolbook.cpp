@@ -1,6 +1,6 @@
 // The general product: the schoolbook sum, for any length and strides on any back end.
 #include "polynomial/multiplication.hpp"
-#include "support/spaces.hpp"
+#include "support/copy.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 namespace {
@@ -28,19 +28,6 @@ struct SumProducts {
 };
 
 template <class Word>
-struct CopyMatrix {
-  Strided<const Word, 3> matrix;
-  Word* copy;
-
-  KOKKOS_FUNCTION void operator()(Index index) const {
-    Index row = index;
-    const Index k = pop_digit(row, matrix.extent[2]);
-    const Index column = pop_digit(row, matrix.extent[1]);
-    copy[index] = matrix(row, column, k);
-  }
-};
-
-template <class Word>
 class Schoolbook final : public Multiplication<Word> {
   using typename Multiplication<Word>::Input;
   using typename Multiplication<Word>::Output;
@@ -60,8 +47,8 @@ class Schoolbook final : public Multiplication<Word> {
 
   void prepare(const ProductCall& call, Input matrix,
                PreparedMatrix<std::byte> prepared) const override {
-    for_each_index(call.exec, "karyon::polynomial::copy_operand", matrix.size(),
-                   CopyMatrix<Word>{matrix, prepared.entries<Word>()});
+    copy_elements(call.exec, "karyon::polynomial::copy_operand", matrix,
+                  contiguous_like(prepared.entries<Word>(), matrix));
   }
 
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,

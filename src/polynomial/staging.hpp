@@ -5,6 +5,7 @@
 #include <array>
 
 #include "polynomial/multiplication.hpp"
+#include "support/arrays.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
@@ -47,8 +48,7 @@ void with_staged_rows(const ProductCall& call,
     for (Index first = 0; first < batch; first += items) {
       auto* unused = reinterpret_cast<Word*>(call.workspace + call.setup.workspace_bytes);
       const auto room_for = [&](const auto& rows) {
-        const auto [count, terms, length] = rows.extent;
-        const Strided<Word, 3> room{unused, {count, terms, length}, {terms * length, length, 1}};
+        const Strided<Word, 3> room = contiguous_like(unused, rows);
         unused += room.size();
         return room;
       };
@@ -59,7 +59,7 @@ void with_staged_rows(const ProductCall& call,
         if (!staged) continue;
         const auto room = room_for(operand);
         transpose_on_device(call.exec, operand, room);
-        operand = same_bits<Strided<const Word, 3>>(room);
+        operand = read_only(room);
       }
       const auto results = some_items(output, first, items);
       if (staged_bytes(output) == 0) {
@@ -68,8 +68,7 @@ void with_staged_rows(const ProductCall& call,
       }
       const auto room = room_for(results);
       body(operands, room);
-      transpose_on_device(call.exec, same_bits<Strided<const Word, 3>>(axes_reversed(room)),
-                          axes_reversed(results));
+      transpose_on_device(call.exec, read_only(axes_reversed(room)), axes_reversed(results));
     }
   }
 }

@@ -10,6 +10,10 @@ int concurrency(Executor exec) {
   return with_space(exec, [](const auto& space) { return space.concurrency(); });
 }
 
+void wait_for(Executor exec, const char* label) {
+  with_space(exec, [&](const auto& space) { space.fence(label); });
+}
+
 Share share_of(int worker, int workers, Index items) {
   const auto first_item = [&](Index of) {
     return items / workers * of + std::min(of, items % workers);

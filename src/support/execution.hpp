@@ -28,6 +28,8 @@ inline bool on_device(Executor exec) { return exec.kind == Executor::Kind::devic
 /// The number of threads that the instance runs at once.
 int concurrency(Executor exec);
 
+void wait_for(Executor exec, const char* label);
+
 /// A thread's share of the items of a host kernel: [begin, end).
 struct Share {
   int worker;

@@ -37,10 +37,10 @@ cudaMemPool_t pool_of(int device) {
   return pools[device] = pool;
 }
 
-void* allocate_on_device(const Kokkos::Cuda& space, std::size_t bytes) {
+void* allocate_on_device(const Kokkos::Cuda& space, std::size_t bytes, bool pooled) {
   void* data = nullptr;
   cudaSetDevice(space.cuda_device());
-  const cudaMemPool_t pool = pool_of(space.cuda_device());
+  const cudaMemPool_t pool = pooled ? pool_of(space.cuda_device()) : nullptr;
   const cudaError_t status = pool != nullptr
                                  ? cudaMallocFromPoolAsync(&data, bytes, pool, space.cuda_stream())
                                  : cudaMalloc(&data, bytes);
@@ -51,8 +51,8 @@ void* allocate_on_device(const Kokkos::Cuda& space, std::size_t bytes) {
   return data;
 }
 
-void free_on_device(const Kokkos::Cuda& space, void* data, std::size_t /*bytes*/) {
-  if (pool_of(space.cuda_device()) != nullptr) {
+void free_on_device(const Kokkos::Cuda& space, void* data, std::size_t /*bytes*/, bool pooled) {
+  if (pooled && pool_of(space.cuda_device()) != nullptr) {
     cudaFreeAsync(data, space.cuda_stream());
   } else {
     cudaFree(data);
@@ -61,11 +61,11 @@ void free_on_device(const Kokkos::Cuda& space, void* data, std::size_t /*bytes*/
 
 #else
 
-void* allocate_on_device(const DeviceSpace& space, std::size_t bytes) {
+void* allocate_on_device(const DeviceSpace& space, std::size_t bytes, bool /*pooled*/) {
   return DeviceSpace::memory_space().allocate(space, "karyon::support::workspace", bytes);
 }
 
-void free_on_device(const DeviceSpace& space, void* data, std::size_t bytes) {
+void free_on_device(const DeviceSpace& space, void* data, std::size_t bytes, bool /*pooled*/) {
   space.fence("karyon::support::free_workspace");
   DeviceSpace::memory_space().deallocate("karyon::support::workspace", data, bytes);
 }
@@ -78,12 +78,20 @@ Kokkos::Tools::SpaceHandle memory_of(Executor exec) {
   });
 }
 
+template <class To, class From>
+void copy_and_wait(const DeviceSpace& space, const char* label, void* to, const void* from,
+                   std::size_t bytes) {
+  Kokkos::deep_copy(space, Kokkos::View<char*, To>(static_cast<char*>(to), bytes),
+                    Kokkos::View<const char*, From>(static_cast<const char*>(from), bytes));
+  space.fence(label);
+}
+
 }  // namespace
 
-Allocation::Allocation(Executor exec, const char* label, std::size_t bytes)
-    : exec_(exec), label_(label), bytes_(bytes) {
+Allocation::Allocation(Executor exec, const char* label, std::size_t bytes, Use use)
+    : exec_(exec), label_(label), bytes_(bytes), pooled_(use == Use::in_kernels) {
   if (bytes == 0) return;
-  data_ = on_device(exec) ? allocate_on_device(device_space(exec), bytes)
+  data_ = on_device(exec) ? allocate_on_device(device_space(exec), bytes, pooled_)
                           : ::operator new(bytes, host_alignment);
   if (Kokkos::Tools::profileLibraryLoaded()) {
     Kokkos::Tools::allocateData(memory_of(exec), label, data_, bytes);
@@ -96,18 +104,20 @@ Allocation::~Allocation() {
     Kokkos::Tools::deallocateData(memory_of(exec_), label_, data_, bytes_);
   }
   if (on_device(exec_)) {
-    free_on_device(device_space(exec_), data_, bytes_);
+    free_on_device(device_space(exec_), data_, bytes_, pooled_);
   } else {
     ::operator delete(data_, host_alignment);  // host kernels end before their launch returns
   }
 }
 
 void upload(Executor exec, void* to, const void* from, std::size_t bytes) {
-  const DeviceSpace& space = device_space(exec);
-  Kokkos::deep_copy(
-      space, Kokkos::View<char*, DeviceSpace::memory_space>(static_cast<char*>(to), bytes),
-      Kokkos::View<const char*, Kokkos::HostSpace>(static_cast<const char*>(from), bytes));
-  space.fence("karyon::support::upload");
+  copy_and_wait<DeviceSpace::memory_space, Kokkos::HostSpace>(
+      device_space(exec), "karyon::support::upload", to, from, bytes);
+}
+
+void download(Executor exec, void* to, const void* from, std::size_t bytes) {
+  copy_and_wait<Kokkos::HostSpace, DeviceSpace::memory_space>(
+      device_space(exec), "karyon::support::download", to, from, bytes);
 }
 
 }  // namespace karyon::detail

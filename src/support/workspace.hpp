@@ -11,7 +11,11 @@ namespace karyon::detail {
 /// shown to Kokkos Tools under `label`. A View cannot serve: freeing one fences every instance.
 class Allocation {
  public:
-  Allocation(Executor exec, const char* label, std::size_t bytes);
+  /// A GPU-aware MPI may fail on memory from a stream's pool. Freeing any other waits for the
+  /// device.
+  enum class Use { in_kernels, between_processes };
+
+  Allocation(Executor exec, const char* label, std::size_t bytes, Use use = Use::in_kernels);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
@@ -22,6 +26,7 @@ class Allocation {
   Executor exec_;
   const char* label_;
   std::size_t bytes_;
+  bool pooled_;
   void* data_ = nullptr;
 };
 
@@ -37,7 +42,8 @@ class Workspace {
   Allocation allocation_;
 };
 
-/// Copies from the host to the memory of `exec`, and waits for that.
+/// These copy between the host and the memory of `exec`, and wait for that.
 void upload(Executor exec, void* to, const void* from, std::size_t bytes);
+void download(Executor exec, void* to, const void* from, std::size_t bytes);
 
 }  // namespace karyon::detail

@@ -56,24 +56,44 @@ void check_channels(const Checks& check, const VolterraTerms<T>& terms, Index ch
   }
 }
 
+inline void check_mode(const Checks& check, VolterraMode mode) {
+  check.require(mode >= VolterraMode::valid && mode <= VolterraMode::full, "mode is ",
+                static_cast<int>(mode), "; expected a VolterraMode");
+}
+
+/// Where x lies in a signal that may be longer.
+struct Part {
+  Index before = 0;  ///< samples
+  bool last = true;
+
+  /// Counted from the start of x.
+  [[nodiscard]] Index time_of_first_output(Index memory, VolterraMode mode) const {
+    return mode == VolterraMode::valid ? std::max<Index>(memory - 1 - before, 0) : 0;
+  }
+  [[nodiscard]] Index outputs(Index samples, Index memory, VolterraMode mode) const {
+    if (mode == VolterraMode::full && last) return samples + memory - 1;
+    return std::max<Index>(samples - time_of_first_output(memory, mode), 0);
+  }
+};
+
 /// Returns the time of the first output.
 template <class T>
 Index check_signals(const Checks& check, const VolterraCall<T>& call, Index memory,
-                    VolterraMode mode) {
-  check.require(mode >= VolterraMode::valid && mode <= VolterraMode::full, "mode is ",
-                static_cast<int>(mode), "; expected a VolterraMode");
+                    VolterraMode mode, Part part = {}) {
+  check_mode(check, mode);
+  const Index outputs = part.outputs(call.x.extent[1], memory, mode);
   const auto only_channel = []<class U>(const Strided<U, 2>& view) {
     return Strided<U, 1>{view.data, {view.extent[1]}, {view.stride[1]}};
   };
   if (call.has_channels) {
     check.input("x", call.x);
-    check.output("y", call.y, {call.x.extent[0], volterra_length(call.x.extent[1], memory, mode)});
+    check.output("y", call.y, {call.x.extent[0], outputs});
   } else {
     check.input("x", only_channel(call.x));
-    check.output("y", only_channel(call.y), {volterra_length(call.x.extent[1], memory, mode)});
+    check.output("y", only_channel(call.y), {outputs});
   }
   check.disjoint("y", call.y, "x", call.x);
-  return mode == VolterraMode::valid ? memory - 1 : 0;
+  return part.time_of_first_output(memory, mode);
 }
 
 }  // namespace karyon::detail::volterra_kernels

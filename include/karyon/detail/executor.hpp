@@ -11,4 +11,6 @@ struct Executor {
   const void* instance;
 };
 
+class Ranks;
+
 }  // namespace karyon::detail

@@ -56,8 +56,10 @@ struct VolterraCall {
   Strided<T, 2> y;
   bool has_channels;
 
-  /// `bare` says that the caller gave a kernel, and not a series.
-  void filter(const VolterraTerms<T>& terms, VolterraOptions options, bool bare) const;
+  /// `bare` says that the caller gave a kernel, and not a series. With `ranks`, x is this
+  /// rank's part of the signal.
+  void filter(const Ranks* ranks, const VolterraTerms<T>& terms, VolterraOptions options,
+              bool bare) const;
 };
 
 template <class Space, class Signal, class Output>
@@ -67,6 +69,25 @@ auto volterra_call(const Space& exec, const Signal& x, const Output& y) {
   return VolterraCall<T>{executor(exec), embedded<const T, 2>(x, has_channels ? 0 : 1),
                          embedded<T, 2>(y, has_channels ? 0 : 1), has_channels};
 }
+
+template <class Space, class Signal, class Kernel, class Output>
+void filter_by_kernel(const Space& exec, const Ranks* ranks, const Signal& x, const Kernel& kernel,
+                      const Output& y, VolterraOptions options) {
+  constexpr bool kernel_fits = BareVolterraKernel<Kernel>;
+  static_assert(kernel_fits,
+                "karyon::volterra: kernel must be a View of rank 1, 2 or 3, of float, double, a "
+                "complex form of these, std::int32_t or std::int64_t");
+  if constexpr (kernel_fits) {
+    using T = typename Kernel::non_const_value_type;
+    if constexpr (check_volterra_signals<T, Space, Signal, Output>()) {
+      if constexpr (check_space<Space, Kernel>())
+        volterra_call(exec, x, y).filter(ranks, only_term(kernel), options, true);
+    }
+  }
+}
+
+/// This rank's share of the outputs.
+Index volterra_share(const Ranks& ranks, Index samples, Index memory, VolterraMode mode);
 
 /// What is behind VolterraPlan, apart from the View that owns its memory.
 template <class T>

@@ -74,6 +74,14 @@ VolterraTerms<VolterraNumber<T>> terms_of(const VolterraSeries<T, Space>& series
           term_of(series.third)};
 }
 
+template <class T, class Space, class Signal, class Output>
+void filter_by_series(const Space& exec, const Ranks* ranks, const Signal& x,
+                      const VolterraSeries<T, Space>& series, const Output& y,
+                      VolterraOptions options) {
+  if constexpr (check_volterra_signals<T, Space, Signal, Output>())
+    volterra_call(exec, x, y).filter(ranks, terms_of(series), options, false);
+}
+
 template <class Other>
 inline constexpr bool is_volterra_series = false;
 template <class T, class Space>

@@ -4,7 +4,7 @@ execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C
                 OUTPUT_VARIABLE output ERROR_VARIABLE output)
 string(REPLACE ";" "," output "${output}")
 string(REGEX MATCHALL " error: [^\n]*" errors "${output}")
-file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/wrong_types.cpp expectations REGEX "// expect: ")
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/../wrong_types.cpp expectations REGEX "// expect: ")
 
 list(LENGTH errors found)
 list(LENGTH expectations expected)

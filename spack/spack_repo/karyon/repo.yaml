@@ -1,0 +1,3 @@
+repo:
+  namespace: karyon
+  api: v2.0

@@ -1,0 +1,88 @@
+// The C++ blocks of the README and the docs, each given the variables that it speaks of. They are
+// compiled and linked. Their own #include lines find their headers already read.
+#include <karyon/karyon.hpp>
+#ifdef KARYON_HAS_MPI
+#include <karyon/mpi.hpp>
+#endif
+
+#include <iostream>
+
+namespace manual {
+
+using Exec = const Kokkos::DefaultExecutionSpace&;
+template <class Data>
+using In = const Kokkos::View<Data>&;
+
+void readme(In<float*> samples) {
+#include "README-1.inc"
+}
+
+void version() {
+#include "building-1.inc"
+}
+
+void histograms(Exec exec, In<float*> x, In<double*> y, In<int*> z, In<float**> rows,
+                const karyon::Axis& x_axis, const karyon::Axis& y_axis, const karyon::Axis& z_axis,
+                In<std::uint64_t*> counts, In<std::uint64_t**> plane, In<std::uint64_t***> cube,
+                In<std::uint64_t**> row_counts){
+#include "histogram-1.inc"
+}
+
+KOKKOS_INLINE_FUNCTION double energy_of(int i) {
+  return i;
+}
+KOKKOS_INLINE_FUNCTION int species_of(int i) { return i % 8; }
+
+void accumulating(Exec exec, int steps, int n, In<double*> energy, In<int*> species,
+                  In<float*> mass, In<float*> weights) {
+#include "histogram-2.inc"
+#include "histogram-3.inc"
+}
+
+void cholesky_batches(Exec exec, In<double***> a, In<double***> inverse, In<double**> b,
+                      In<double**> x, In<int*> info){
+#include "cholesky-1.inc"
+}
+
+KOKKOS_FUNCTION void one_matrix(const double (&a)[5][5], double (&l)[5][5], double (&inverse)[5][5],
+                                const double (&b)[5], double (&x)[5], const double (&sides)[5][2],
+                                double (&solutions)[5][2], const double (&r)[5], double& result) {
+#include "cholesky-2.inc"
+}
+
+void volterra(Exec exec, In<double*> x, In<double*> y, In<double*> k1, In<double***> k3,
+              In<double*> block, In<double*> out) {
+#include "volterra-1.inc"
+}
+
+void conv2d(Exec exec, In<float****> input, In<float****> filter, In<float*> bias,
+            In<float****> output, In<float**> field, In<float**> psf, In<float**> blurred,
+            In<float****> new_filter, In<float*> new_bias) {
+#include "conv2d-1.inc"
+#include "conv2d-2.inc"
+}
+
+using Word = std::uint32_t;
+
+void products(Exec exec, int n, std::uint64_t q, In<Word**> a, In<Word**> b, In<Word**> c,
+              In<Word*> polynomial, In<Word***> matrix, In<Word***> new_matrix, In<Word***> x,
+              In<Word***> y) {
+#include "polynomial-1.inc"
+#include "polynomial-2.inc"
+}
+
+using Spectra = In<Kokkos::complex<double>**>;
+
+void transforms(Exec exec, int n, std::uint64_t q, std::uint64_t psi, In<int**> coefficients,
+                Spectra spectra, Spectra other, Spectra product) {
+#include "polynomial-3.inc"
+}
+
+#ifdef KARYON_HAS_MPI
+void across_ranks(Exec exec, MPI_Comm comm, In<float*> samples, In<std::uint64_t*> counts,
+                  In<double*> x, In<double***> kernel) {
+#include "mpi-1.inc"
+}
+#endif
+
+}  // namespace manual
