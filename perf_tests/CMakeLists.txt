@@ -31,6 +31,7 @@ if(KARYON_KOKKOS_KERNELS)
 endif()
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
+  set_target_properties(karyon-perf PROPERTIES UNITY_BUILD OFF)  # nvcc 13.0 crashes on the peers together
   karyon_add_peer(CUB HEADER cub/cub.cuh SOURCES cub.cpp)
   karyon_add_peer(cuBLAS HEADER cublas_v2.h LIBRARY cublas SOURCES cublas.cpp)
   karyon_add_peer(cuDNN HEADER cudnn.h LIBRARY cudnn SOURCES cudnn.cpp)

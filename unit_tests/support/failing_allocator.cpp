@@ -12,6 +12,9 @@ thread_local int allocations_left = -1;  // no limit
 karyon::test::FailingAllocator::FailingAllocator(int allowed) { allocations_left = allowed; }
 karyon::test::FailingAllocator::~FailingAllocator() { allocations_left = -1; }
 
+// GPU compilers would take these for device functions too.
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+
 void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t&) noexcept {
   if (allocations_left == 0) return nullptr;
   if (allocations_left > 0) --allocations_left;
@@ -31,3 +34,5 @@ void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std
 void operator delete(void* memory, std::align_val_t, const std::nothrow_t&) noexcept {
   std::free(memory);
 }
+
+#endif

@@ -24,10 +24,10 @@ class Karyon(CMakePackage, CudaPackage):
     depends_on("cmake@3.22:", type="build")
     depends_on("kokkos@4.5:5")
     depends_on("kokkos+openmp", when="+openmp")
-    depends_on("kokkos+pic", when="+shared")
     depends_on("kokkos-kernels", when="+kokkos_kernels")
     depends_on("mpi", when="+mpi")
     depends_on("benchmark", when="+perf_tests")
+    conflicts("^kokkos~shared~pic", when="+shared", msg="A static Kokkos needs +pic here")
 
     # The solver would dodge a wrapper that is asked for only under some compilers.
     depends_on("kokkos+wrapper", when="+cuda")
@@ -36,6 +36,9 @@ class Karyon(CMakePackage, CudaPackage):
     conflicts("+cuda", when="cuda_arch=none", msg="Name the GPU, such as cuda_arch=90")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos+cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        depends_on(
+            f"kokkos-kernels+cuda cuda_arch={arch}", when=f"+kokkos_kernels+cuda cuda_arch={arch}"
+        )
 
     consumer = os.path.join("unit_tests", "consumer")
 
