@@ -76,12 +76,12 @@ class TableReport : public Report {
   void line(const std::string& family, const std::string& name, const std::string& error,
             const std::array<std::string, 3>& times, const std::string& rate,
             const std::string& share, const std::string& result) {
-    out_ << std::left << std::setw(11) << family << std::setw(35) << name << std::right
+    out_ << std::left << std::setw(11) << family << std::setw(47) << name << std::right
          << std::setw(8) << error;
     for (const std::string& time :
          ranks_ > 1 ? std::span(times).first(3) : std::span(times).subspan(1, 1))
       out_ << std::setw(11) << time;
-    out_ << std::setw(19) << rate << std::setw(9) << share << "  " << result << std::endl;
+    out_ << std::setw(21) << rate << std::setw(9) << share << "  " << result << std::endl;
   }
 
   /// The summary names them all.

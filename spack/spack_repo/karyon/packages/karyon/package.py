@@ -31,6 +31,7 @@ class Karyon(CMakePackage, CudaPackage):
 
     # The solver would dodge a wrapper that is asked for only under some compilers.
     depends_on("kokkos+wrapper", when="+cuda")
+    depends_on("kokkos-nvcc-wrapper", when="+cuda")  # an external Kokkos does not bring it
     depends_on("kokkos~cuda", when="~cuda")
     depends_on("cuda@12:", when="+cuda")
     conflicts("+cuda", when="cuda_arch=none", msg="Name the GPU, such as cuda_arch=90")
@@ -43,7 +44,9 @@ class Karyon(CMakePackage, CudaPackage):
     consumer = os.path.join("unit_tests", "consumer")
 
     def compiler_args(self) -> list[str]:
-        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+        if self.spec.satisfies("~cuda"):
+            return []
+        return [self.define("CMAKE_CXX_COMPILER", self["kokkos-nvcc-wrapper"].kokkos_cxx)]
 
     def cmake_args(self) -> list[str]:
         return [
