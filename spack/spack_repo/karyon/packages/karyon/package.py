@@ -31,7 +31,6 @@ class Karyon(CMakePackage, CudaPackage):
 
     # The solver would dodge a wrapper that is asked for only under some compilers.
     depends_on("kokkos+wrapper", when="+cuda")
-    depends_on("kokkos-nvcc-wrapper", when="+cuda")  # an external Kokkos does not bring it
     depends_on("kokkos~cuda", when="~cuda")
     depends_on("cuda@12:", when="+cuda")
     conflicts("+cuda", when="cuda_arch=none", msg="Name the GPU, such as cuda_arch=90")
@@ -46,7 +45,11 @@ class Karyon(CMakePackage, CudaPackage):
     def compiler_args(self) -> list[str]:
         if self.spec.satisfies("~cuda"):
             return []
-        return [self.define("CMAKE_CXX_COMPILER", self["kokkos-nvcc-wrapper"].kokkos_cxx)]
+        # Kokkos installs its own copy, which an external Kokkos has too.
+        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].prefix.bin.nvcc_wrapper)]
+
+    def setup_build_environment(self, env: EnvironmentModifications) -> None:
+        env.set("NVCC_WRAPPER_DEFAULT_COMPILER", self.compiler.cxx)
 
     def cmake_args(self) -> list[str]:
         return [
