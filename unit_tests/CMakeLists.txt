@@ -59,5 +59,10 @@ if(TARGET karyon_simulated)
   karyon_add_tests(karyon-tests-simulated karyon_simulated true "SimulatedGpu/")
 endif()
 
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME Report.WritesTheTables COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+endif()
+
 include(mpi_tests.cmake)
 include(build_tests.cmake)

@@ -11,7 +11,8 @@ Counters = dict[str, float]
 
 
 def three_digits(value: float) -> str:
-    return f"{value:.{0 if value >= 99.95 else 1 if value >= 9.995 else 2}f}"
+    decimals = sum(value < bound for bound in (99.95, 9.995, 0.9995)) if value else 0
+    return f"{value:.{decimals}f}"
 
 
 class Run:
