@@ -39,7 +39,7 @@ Blocking choose_blocking(const Convolution<T>& problem) {
       const Index channels =
           std::min({buffer_size<T> / shape.channel_size(), cached_terms / taps, cached_channels});
       return {shape, equal_part(problem.group_channels(), channels), filters,
-              ceil_div(length, lanes<T>) * lanes<T>};
+              round_up(length, lanes<T>)};
     }
     if (rows > 1 && rows * 8 >= columns) {
       rows /= 2;

@@ -43,7 +43,7 @@ class BlockWorker {
     const Index columns = std::min(shape.columns.outputs, output.extent[3] - corner.q);
     const Index filters = std::min(blocking_.filters, problem_.group_filters - corner.k);
     const Index filter = corner.group * problem_.group_filters + corner.k;
-    const Index width = ceil_div(columns, lanes<T>) * lanes<T>;
+    const Index width = round_up(columns, lanes<T>);
     const bool down_columns = PackSize == 1 && suits_columns(rows, columns, width);
     for (Index c = 0; c < problem_.group_channels(); c += blocking_.channels) {
       const Index channels = std::min(blocking_.channels, problem_.group_channels() - c);

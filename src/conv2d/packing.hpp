@@ -48,9 +48,7 @@ class Packing {
 
   /// The bias follows, and then the method's workspace.
   [[nodiscard]] Index bias_offset() const { return groups_ * packs() * terms() * pack_; }
-  [[nodiscard]] Index workspace_offset() const {
-    return ceil_div(bias_offset() + filter_[0], 64) * 64;
-  }
+  [[nodiscard]] Index workspace_offset() const { return round_up(bias_offset() + filter_[0], 64); }
 
  private:
   [[nodiscard]] Index terms() const { return filter_[1] * filter_[2] * filter_[3]; }

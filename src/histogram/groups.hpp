@@ -55,7 +55,7 @@ struct Groups {
   }
 
  private:
-  static Index places(Index samples) { return ceil_div(samples + early, key_packet) * key_packet; }
+  static Index places(Index samples) { return round_up(samples + early, key_packet); }
 };
 
 }  // namespace karyon::detail::histogram_kernels

@@ -65,7 +65,7 @@ Index table_bytes(Executor exec, const Grid& grid) {
   for (const Binning& axis : grid.axis) {
     if (needs_copy(exec, axis)) bytes += bytes_of_edges(axis) + bytes_of_guide(axis);
   }
-  return ceil_div(bytes, 16) * 16;
+  return round_up(bytes, 16);
 }
 
 void move_tables(Executor exec, Grid& grid, std::byte* memory) {

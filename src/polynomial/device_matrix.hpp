@@ -47,11 +47,9 @@ struct ApplyMatrix {
   using Group = Point[radix];
   static constexpr int team_points = radix * Transform::team_size;
 
-  /// The pieces of a row that a thread sums at once: all limbs, if the team leaves it the
-  /// registers.
-  static constexpr int pieces = Scheme::fold == 1                                  ? 1
-                                : sizeof(Word) == 8 && LogSize < max_team_log_size ? 4
-                                                                                   : 2;
+  /// A thread sums all limbs of a row at once, if its team leaves it the registers, or one prime.
+  static constexpr int limbs = sizeof(Word) == 8 && LogSize < max_team_log_size ? 4 : 2;
+  static constexpr int pieces = Scheme::fold == 2 ? limbs : 1;
   static constexpr int resident_threads = pieces == 1 ? 640 : pieces == 2 ? 384 : 256;
 
   /// An FFT is quicker to take again than to keep. The spectra of an NTT wait in the team's part of

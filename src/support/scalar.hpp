@@ -28,6 +28,11 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T ceil_div(T a, std::type_identity_t<T> b)
   return (a + b - 1) / b;
 }
 
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T a, std::type_identity_t<T> multiple) {
+  return ceil_div(a, multiple) * multiple;
+}
+
 /// The size of the fewest equal parts of `whole` that are `most` at most.
 inline Index equal_part(Index whole, Index most) {
   return ceil_div(whole, ceil_div(whole, larger<Index>(most, 1)));

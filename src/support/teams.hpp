@@ -55,7 +55,7 @@ void for_each_team(Executor exec, const char* label, League league, const Kernel
 #else
   // Kokkos refuses a launch unless the scratch of that many teams fits too, which depends on the
   // GPU. The same ration, stated as the fewest and largest teams, always passes.
-  constexpr int threads = ceil_div(MaxTeamSize, 32) * 32 * ResidentTeams;
+  constexpr int threads = round_up(MaxTeamSize, 32) * ResidentTeams;
   constexpr int teams = ceil_div(threads, 1024);
   Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<threads / teams, teams>, LightWeight> policy(
       device_space(exec), static_cast<int>(league.teams), league.team_size);

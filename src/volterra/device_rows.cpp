@@ -19,7 +19,7 @@ struct DeviceThread {
 
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION static auto row(const T* h) {
-    return *reinterpret_cast<const Packet<T, ceil_div(Width, row_packet<T>) * row_packet<T>>*>(h);
+    return *reinterpret_cast<const Packet<T, round_up(Width, row_packet<T>)>*>(h);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static T spread(T number) { return number; }

@@ -59,8 +59,8 @@ class Segments {
                                     [](const Nest& nest) { return nest.channel_stride == 0; });
     across_channels_ = shared && signals.interleaved();
     const Index spread = std::max<Index>(threads * width / signals.channels(), 1);
-    const Index least = shared ? spread : ceil_div(spread, width) * width;
-    per_channel_ = ceil_div(ceil_div(signals.length(), max_length), least) * least;
+    const Index least = shared ? spread : round_up(spread, width);
+    per_channel_ = round_up(ceil_div(signals.length(), max_length), least);
     length_ = static_cast<int>(ceil_div(signals.length(), per_channel_ * Thread::outputs)) *
               Thread::outputs;
   }

@@ -34,7 +34,7 @@ KARYON_INLINE void multiply_row(const typename Thread::Number* h,
 
 template <class T>
 KARYON_INLINE constexpr int padded_width(int width) {
-  return ceil_div(width, row_packet<T>) * row_packet<T>;
+  return round_up(width, row_packet<T>);
 }
 
 /// Some blocks of one nest, and the lags whose samples are staged for them.
