@@ -11,7 +11,7 @@ constexpr std::int64_t batch = 100000;
 
 /// Matrix b of the whole batch is {{1, 1}, {1, 2 + b mod 3}}.
 Kokkos::View<double***> matrices_from(std::int64_t first, std::int64_t count) {
-  const Kokkos::View<double***> a("matrices", count, 2, 2);
+  Kokkos::View<double***> a("matrices", count, 2, 2);
   Kokkos::parallel_for(
       count, KOKKOS_LAMBDA(std::int64_t b) {
         a(b, 0, 0) = a(b, 0, 1) = a(b, 1, 0) = 1;

@@ -16,9 +16,9 @@ namespace karyon::test {
 namespace {
 
 using Z = Kokkos::complex<double>;
-using Wide = std::complex<long double>;
+using LongComplex = std::complex<long double>;
 
-Wide wide(Z z) { return {z.real(), z.imag()}; }
+LongComplex wide(Z z) { return {z.real(), z.imag()}; }
 
 template <class T>
 T conjugated(T z) {
@@ -57,8 +57,8 @@ long double residual(const CholeskyCall<T>& call, const Array<double, 3>& result
     const auto a = [&](int i, int j) { return wide(call.a(m, i, j)); };
     const auto root = [&](int i) { return std::sqrt(a(i, i).real()); };
     const auto stored = [&](int i, int j) {
-      return std::is_same_v<T, Z> ? Wide(result(m, i, 2 * j), result(m, i, 2 * j + 1))
-                                  : Wide(result(m, i, j));
+      return std::is_same_v<T, Z> ? LongComplex(result(m, i, 2 * j), result(m, i, 2 * j + 1))
+                                  : LongComplex(result(m, i, j));
     };
     const auto x = [&](int i, int j) { return j <= i ? stored(i, j) : std::conj(stored(j, i)); };
     long double error = 0;
@@ -66,13 +66,14 @@ long double residual(const CholeskyCall<T>& call, const Array<double, 3>& result
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < (call.op == Op::solve ? 1 : call.op == Op::factor ? i + 1 : n); ++j) {
         if (call.op == Op::factor) {
-          Wide sum = -a(i, j);
+          LongComplex sum = -a(i, j);
           for (int k = 0; k <= j; ++k) sum += x(i, k) * std::conj(x(j, k));
           error = std::max(error, std::abs(sum) / (root(i) * root(j)));
           continue;
         }
         const long double column_scale = call.op == Op::solve ? 1 : root(j);
-        Wide sum = call.op == Op::solve ? -wide(call.b(m, i, 0)) : Wide(i == j ? -1 : 0);
+        LongComplex sum =
+            call.op == Op::solve ? -wide(call.b(m, i, 0)) : LongComplex(i == j ? -1 : 0);
         for (int k = 0; k < n; ++k) sum += a(i, k) * x(k, j);
         error = std::max(error, std::abs(sum) * column_scale / root(i));
         size = std::max(size, std::abs(x(i, j)) * column_scale * root(i));

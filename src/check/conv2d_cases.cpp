@@ -34,7 +34,8 @@ void add_convolutions(Catalogue& list) {
   const auto many = [&](int on_gpu) { return static_cast<int>(list.filling(on_gpu)); };
   const Conv2dShape tiny{3, 16, 130, 4};
   const Conv2dShape batch{many(256), 16, 130, 4};
-  const auto side = static_cast<int>((4096 + many(4096) / list.factor) * std::sqrt(list.factor));
+  const Index usual_side = 4096 + many(4096) / list.factor;
+  const auto side = static_cast<int>(static_cast<double>(usual_side) * std::sqrt(list.factor));
   const Conv2dShape field3{1, 1, side, 1, 3, 1, 1};
   const Conv2dShape field7{1, 1, side, 1, 7, 1, 3};
   const Conv2dShape gray5{many(64), 1, 1024, 1, 5, 1, 2};

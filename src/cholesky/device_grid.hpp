@@ -56,7 +56,7 @@ struct BlockRange {
 
 /// A thread's part of a matrix. Every thread of the team makes the calls that take the team.
 template <class T, int Blocks, int Extra = 0>
-class Grid {
+class GridPart {
  public:
   using Real = RealOf<T>;
   /// A value for each block, and some for the caller's own use.
@@ -64,7 +64,7 @@ class Grid {
 
   const GridPlace at;
 
-  KOKKOS_FORCEINLINE_FUNCTION Grid(GridPlace place, int n, Mailbox<Message>* mailboxes)
+  KOKKOS_FORCEINLINE_FUNCTION GridPart(GridPlace place, int n, Mailbox<Message>* mailboxes)
       : at(place),
         n_(n),
         mailboxes_(mailboxes),

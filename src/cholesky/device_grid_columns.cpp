@@ -9,7 +9,7 @@ namespace {
 /// Replaces x by L^-1 x, or if Backward by L^-H x. Thread (p, q) has rows p + side * I of the
 /// columns of grid column q. `observe(c, x_kc)` sees each result.
 template <bool Backward, class T, int Blocks, int Width, class Reciprocal, class Observe>
-KOKKOS_FORCEINLINE_FUNCTION void substitute(const Team& team, Grid<T, Blocks, Width>& l,
+KOKKOS_FORCEINLINE_FUNCTION void substitute(const Team& team, GridPart<T, Blocks, Width>& l,
                                             const Reciprocal& reciprocal,
                                             Packet<T, Width> (&x)[Blocks], const Observe& observe) {
   const GridPlace at = l.at;
@@ -47,7 +47,7 @@ struct ColumnsInGrids {
   /// More columns would share each message, but cost occupancy where there is only one.
   static constexpr int columns_per_thread = 2;
   using Real = RealOf<T>;
-  using Part = Grid<T, Blocks, columns_per_thread>;
+  using Part = GridPart<T, Blocks, columns_per_thread>;
   using Mail = Mailbox<typename Part::Message>;
   using Row = Packet<T, columns_per_thread>;
   static constexpr std::size_t bytes_per_grid_row = sizeof(Mail) + Blocks * sizeof(Diagonal<Real>);

@@ -24,7 +24,7 @@ class GridInverse {
   };
 
   /// `board` has a post for each thread of a team with that many mailboxes.
-  KOKKOS_FORCEINLINE_FUNCTION GridInverse(const Team& team, Grid<T, Blocks>& grid, Post* board,
+  KOKKOS_FORCEINLINE_FUNCTION GridInverse(const Team& team, GridPart<T, Blocks>& grid, Post* board,
                                           int mailboxes)
       : team_(team), grid_(grid), board_(board), mailboxes_(mailboxes) {}
 
@@ -81,7 +81,7 @@ class GridInverse {
   }
 
   const Team& team_;
-  Grid<T, Blocks>& grid_;
+  GridPart<T, Blocks>& grid_;
   Post* board_;
   int mailboxes_;
 };

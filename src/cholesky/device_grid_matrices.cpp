@@ -9,7 +9,7 @@ namespace {
 template <class T, int Blocks>
 struct MatricesInGrids {
   using Real = RealOf<T>;
-  using Part = Grid<T, Blocks>;
+  using Part = GridPart<T, Blocks>;
   using Mail = Mailbox<typename Part::Message>;
   using Post = typename GridInverse<T, Blocks>::Post;
 

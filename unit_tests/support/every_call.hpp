@@ -38,7 +38,7 @@ class EveryCall {
  private:
   template <class Data, class Layout = Kokkos::LayoutRight, class... Extents>
   auto filled(Extents... extents) {
-    const Kokkos::View<Data, Layout, Space> view("operand", extents...);
+    Kokkos::View<Data, Layout, Space> view("operand", extents...);
     using T = typename decltype(view)::value_type;
     const auto cells = random_array<T>(random_, 0, 9, view.size());
     Kokkos::deep_copy(Kokkos::View<T*, Space>(view.data(), view.size()), cells);
