@@ -83,10 +83,11 @@ KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
   for (int step = 0; step < 3; ++step) {
     const int depth = Way == Direction::forward ? step : 2 - step;
     if (depth >= pass.levels) continue;
+    const int blocks = 1 << depth;
     const int half = 4 >> depth;
     typename Ring::Root root{};
     KARYON_UNROLL
-    for (int block = 0; block < 1 << depth; ++block) {
+    for (int block = 0; block < blocks; ++block) {
       const int child = node + (reversed(block, depth) << pass.level);
       if (!HasSiblings<Ring> || block % 2 == 0) {
         root = ring.roots[root_slot<Way, Ring>(pass.level + depth, child) << Spread];
