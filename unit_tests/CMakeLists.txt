@@ -9,7 +9,7 @@ target_include_directories(karyon_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/
 target_compile_definitions(karyon_test_settings INTERFACE KARYON_DEFAULT_TEST_DATA="${KARYON_TEST_DATA}")
 target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest karyon_npy)
 # The tests' own code takes far longer to optimise than to run.
-target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${KARYON_DEVICE}>>>:-O1>)
+target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${KARYON_DEVICE}>>>:-Og>)
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
