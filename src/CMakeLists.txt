@@ -118,5 +118,6 @@ if(KARYON_BUILD_TESTS AND KARYON_SIMULATE_GPU AND NOT KARYON_DEVICE)
                      ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
                      $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
   target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE KARYON_UNROLL=)
+  target_compile_options(karyon_simulated PRIVATE $<$<CONFIG:Release>:-O1>)  # several times quicker to compile
   target_include_directories(karyon_simulated PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests/simulation)
 endif()

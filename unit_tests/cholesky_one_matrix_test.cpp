@@ -1,6 +1,10 @@
 // The calls on one matrix, inside kernels and on the types that users have.
 #ifdef KARYON_TESTS_HAVE_EIGEN
+// GCC 12 warns of its own AVX-512 header, which Eigen includes.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #include <Eigen/Cholesky>
+#pragma GCC diagnostic pop
 #endif
 
 #include "support/cholesky_calls.hpp"
