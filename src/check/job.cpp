@@ -18,7 +18,7 @@ Job::Job(int& argc, char**& argv) {
   constexpr std::array launchers{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID",
                                  "MV2_COMM_WORLD_RANK"};
   const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  uses_mpi_ = (tasks != nullptr && std::atoi(tasks) > 1) ||
+  uses_mpi_ = (tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1) ||
               std::any_of(launchers.begin(), launchers.end(),
                           [](const char* name) { return std::getenv(name) != nullptr; });
   if (!uses_mpi_) return;

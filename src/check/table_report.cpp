@@ -16,10 +16,12 @@ std::string fixed(double value, int decimals) {
 
 /// Three digits and a metric prefix.
 std::string metric(double value, const std::string& unit) {
-  const std::string prefixes = "kMGT";
   std::string prefix;
-  for (std::size_t i = 0; i < prefixes.size() && value >= 999.5; ++i, value /= 1000)
-    prefix = prefixes[i];
+  for (const char* const larger : {"k", "M", "G", "T"}) {
+    if (value < 999.5) break;
+    value /= 1000;
+    prefix = larger;
+  }
   return fixed(value, value < 9.995 ? 2 : (value < 99.95 ? 1 : 0)) + " " + prefix + unit;
 }
 

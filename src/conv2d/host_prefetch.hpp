@@ -48,7 +48,8 @@ class Prefetcher {
   void step() {
     for (Index line = 0; line < lines_per_step_ && plane_ < planes_; ++line) {
       prefetch(first_ + plane_ * plane_stride_ + row_ * row_stride_ + byte_);
-      if ((byte_ += cache_line_bytes) < row_bytes_) continue;
+      byte_ += cache_line_bytes;
+      if (byte_ < row_bytes_) continue;
       byte_ = 0;
       if (++row_ < rows_) continue;
       row_ = 0;

@@ -174,8 +174,8 @@ class CholeskySuite : public OnEverySpace {
   }
 
   template <class Space, class T, class View, class Info>
-  static void give_arrays(const Space& exec, const CholeskyCall<T>& call, View a, View b,
-                          View result, Info info) {
+  static void give_arrays(const Space& exec, const CholeskyCall<T>& call, const View& a,
+                          const View& b, const View& result, const Info& info) {
     if (call.op == Op::factor) return cholesky_factor(exec, a, result, info, call.options.triangle);
     if (call.op == Op::invert) return cholesky_invert(exec, a, result, info, call.options);
     if (b.extent(2) != 1) return cholesky_solve(exec, a, b, result, info, call.options);
@@ -183,8 +183,8 @@ class CholeskySuite : public OnEverySpace {
   }
 
   template <class Space, class T, class View, class Result, class Info>
-  static void give_numbers(const Space& exec, const CholeskyCall<T>& call, View a, View b,
-                           Result result, Info info) {
+  static void give_numbers(const Space& exec, const CholeskyCall<T>& call, const View& a,
+                           const View& b, const Result& result, const Info& info) {
     const auto numbers = without<1>(result);
     if (call.op == Op::log_determinant)
       return cholesky_log_determinant(exec, a, without<1>(numbers), info, call.options);

@@ -47,8 +47,8 @@ class WithFiles : public testing::Test {
     const auto beside = std::filesystem::canonical("/proc/self/exe").parent_path();
     std::string command = "'" + (beside / program).string() + "'";
     for (const std::string& argument : arguments) command += " '" + argument + "'";
-    const int status =
-        std::system((command + " >'" + path("out") + "' 2>'" + path("errors") + "'").c_str());
+    command += " >'" + path("out") + "' 2>'" + path("errors") + "'";
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(path("out")),
             contents(path("errors"))};
   }
