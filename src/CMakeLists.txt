@@ -17,6 +17,7 @@ set(device_sources
     conv2d/device_direct.cpp
     conv2d/device_product.cpp
     conv2d/device_scratch.cpp
+    histogram/device_adjacent_rows.cpp
     histogram/device_column.cpp
     histogram/device_range.cpp
     histogram/device_scratch.cpp

@@ -289,6 +289,7 @@ TEST_P(OneShotHistogram, RowsOfAnyShapeMatchTheReference) {
                                          {70, 130, 300},
                                          {1100, 40, 5},
                                          {33, 1001, 2000},
+                                         {131, 2100, 7},
                                          {2, 70001, 9},
                                          {3, 5000, 20000}}) {
     const Axis axis = any_axis(random, bins);
@@ -307,6 +308,30 @@ TEST_P(OneShotHistogram, RowsOfAnyShapeMatchTheReference) {
             << rows << " x " << size;
       }
     }
+  }
+}
+
+// A GPU counts such rows in 16 bits. Two rows are split among many teams. Many rows of many bins
+// give each team two whole rows, and leave a few over, which are split.
+TEST_P(OneShotHistogram, AdjacentRowsCountPast2To16) {
+  const int gpu_scale = on_gpu() ? 66 : 1;
+  for (const auto& [rows, size, bins] :
+       {std::array{2, 540001 * gpu_scale, 3}, {8 * gpu_scale + 3, 140001, 9000}}) {
+    const auto samples = zeros<std::uint8_t>(rows, size);
+    Counts expected(static_cast<std::size_t>(rows) * bins);
+    for (int row = 0; row < rows; ++row) {
+      for (int i = 0; i < size; ++i) {
+        // Some rows fill one counter at once, some one after another, and some three slowly.
+        const std::array bin_by_kind{1, i < 32767 ? 0 : 2, i % 3};
+        samples(row, i) = static_cast<std::uint8_t>(bin_by_kind[row % 3]);
+        ++expected[row * bins + samples(row, i)];
+      }
+    }
+    const Events events = record([&, bins = bins] {
+      EXPECT_TRUE(count(samples, IntegerAxis(0, bins), HistogramMethod::scratch, Layout::left,
+                        Layout::left) == expected);
+    });
+    EXPECT_EQ(events.launched("karyon::histogram::count_adjacent_rows"), uses_gpu_kernels());
   }
 }
 

@@ -51,6 +51,9 @@ TEST_F(Large, HistogramsOfEveryMethodAndOfRows) {
   histogram_rows(exec, array<std::uint8_t**>(samples, 2, 3 * past_int / 2), Axis(3, 0, 3),
                  array<std::uint64_t**>(counts, 2, 3));
   EXPECT_EQ(largest_error(counts, Answers::exact({past_int / 2.0, past_int, 0})), 0);
+  histogram_rows(exec, array<std::uint8_t**, Kokkos::LayoutLeft>(samples, 3, past_int),
+                 Axis(2, 0, 2), array<std::uint64_t**>(counts, 3, 2));
+  EXPECT_EQ(largest_error(counts, Answers::exact({past_int, 0, 0, past_int, 0, past_int})), 0);
 }
 
 TEST_F(Large, Cholesky) {

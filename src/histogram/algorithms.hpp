@@ -29,8 +29,9 @@ struct Windows {
 
 void count_in_device_scratch(Executor exec, const Problem<std::uint64_t>& problem);
 void count_in_device_scratch(Executor exec, const Problem<double>& problem);
-/// The commonest case of that, on leaner kernels. Returns false if it is another case.
+/// Cases of that with kernels of their own. Each returns false if it is another case.
 bool count_plain_column(Executor exec, const Problem<std::uint64_t>& problem);
+bool count_adjacent_rows(Executor exec, const Problem<std::uint64_t>& problem);
 
 template <class Value>
 void count_in_host_scratch(Executor exec, const Problem<Value>& problem);

@@ -39,6 +39,8 @@ struct Batch {
     return (present >> k & 1) != 0;
   }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_whole() const { return present == whole; }
+
   /// Calls `take(k, sample)` for every k, with 0 for what is not present.
   template <class T, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read(const Strided<const T, 2>& samples,
@@ -47,7 +49,7 @@ struct Batch {
     const Index start = row * samples.stride[0] + first;
     const auto address = reinterpret_cast<std::uintptr_t>(samples.data) + start * sizeof(T);
     Four found[Packets];
-    if (present == whole && samples.stride[1] == 1 && address % alignof(Four) == 0) {
+    if (is_whole() && samples.stride[1] == 1 && address % alignof(Four) == 0) {
       KARYON_UNROLL
       for (int p = 0; p < Packets; ++p) {
         found[p] = *reinterpret_cast<const Four*>(samples.data + start + p * step);
@@ -88,12 +90,12 @@ void with_known(const Points& points, const Function& function) {
   function(std::integral_constant<Known, Known::uniform_floats>{});
 }
 
-template <int Packets>
-KOKKOS_FORCEINLINE_FUNCTION void refine_cells(const Points& points, int d,
-                                              const Batch<Packets>& batch, Cell* cells) {
+template <class AnyBatch>
+KOKKOS_FORCEINLINE_FUNCTION void refine_cells(const Points& points, int d, const AnyBatch& batch,
+                                              Cell* cells) {
   using Rule = Binning::Rule;
   const Binning& axis = points.grid.axis[d];
-  double x[Batch<Packets>::size];
+  double x[AnyBatch::size];
   with_type(points.column[d], [&](const auto& samples) {
     batch.read(samples, [&](int k, auto sample) { x[k] = axis.position(sample); });
   });
@@ -110,8 +112,8 @@ KOKKOS_FORCEINLINE_FUNCTION void refine_cells(const Points& points, int d,
 }
 
 /// The cell of each sample of the batch, and no_cell for those that are not present.
-template <Known What, int Packets>
-KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const Batch<Packets>& batch,
+template <Known What, class AnyBatch>
+KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const AnyBatch& batch,
                                             Cell* cells) {
   const Grid& grid = points.grid;
   if constexpr (What == Known::uniform_floats) {
@@ -125,7 +127,7 @@ KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const Batch<Pa
     for (int d = 0; d < (What == Known::one_axis ? 1 : grid.rank); ++d)
       refine_cells(points, d, batch, cells);
   }
-  if (batch.present == batch.whole) return;
+  if (batch.is_whole()) return;
   KARYON_UNROLL
   for (int k = 0; k < batch.size; ++k) cells[k] = batch.has(k) ? cells[k] : no_cell;
 }

@@ -196,6 +196,24 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
 #endif
 }
 
+/// Reads a number, and brings its whole line to the cache that all teams share. Memory gives a line
+/// at once faster than it gives its parts to several teams.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_with_line(const T* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  if constexpr (sizeof(T) == 8) {
+    std::uint64_t bits;
+    asm volatile("ld.global.L2::128B.u64 %0, [%1];" : "=l"(bits) : "l"(address));
+    return same_bits<T>(bits);
+  } else if constexpr (sizeof(T) == 4) {
+    std::uint32_t bits;
+    asm volatile("ld.global.L2::128B.u32 %0, [%1];" : "=r"(bits) : "l"(address));
+    return same_bits<T>(bits);
+  }
+#endif
+  return *address;
+}
+
 /// The sum of `term(i)` over this thread's own [begin, end). Every thread of the team must call it,
 /// because a warp shares out those of its ranges that are long.
 template <class Sum, class Term>
