@@ -1,5 +1,5 @@
 // Times each workload beside its peers and its limit, in one process, on the same input. With
-// --tenfold, it also times each workload that fills the machine at ten times its size.
+// --tenfold or --sixteenfold, it also times each workload that fills the machine at that size.
 #include <benchmark/benchmark.h>
 #include <Kokkos_Core.hpp>
 
@@ -85,7 +85,27 @@ class Bench {
   double memory_bytes_ = 0;
 };
 
-int run_benchmarks(bool tenfold) {
+/// The workloads at a multiple of their size, in the order of the usual ones.
+struct Multiple {
+  Peer karyon;
+  std::vector<WorkloadEntry> entries;
+};
+
+using Factors = std::vector<std::pair<std::string, int>>;
+
+/// Takes the flags that ask for multiples out of the arguments.
+Factors take_factors(int& argc, char** argv) {
+  Factors factors;
+  for (const auto& [name, factor] : {std::pair{"tenfold", 10}, {"sixteenfold", 16}}) {
+    const auto kept = std::remove(argv + 1, argv + argc, check::text("--", name)) - argv;
+    if (kept < argc) factors.emplace_back(name, factor);
+    argc = static_cast<int>(kept);
+  }
+  argv[argc] = nullptr;
+  return factors;
+}
+
+int run_benchmarks(const Factors& factors) {
   Bench bench;
   for (const auto& [name, value] : check::build_info()) benchmark::AddCustomContext(name, value);
   benchmark::AddCustomContext("copy_bytes_per_second",
@@ -97,31 +117,31 @@ int run_benchmarks(bool tenfold) {
 
   const std::vector<WorkloadEntry> entries = check::all_workloads();
   const Peer karyon{"", "karyon", karyon_itself};
-  const std::vector<WorkloadEntry> larger = check::all_workloads(10);
-  const Peer karyon_tenfold{"", "tenfold", karyon_itself};
-  const auto add = [&](const WorkloadEntry& entry, const Peer& peer) {
-    const WorkloadEntry* const timed =
-        &peer == &karyon_tenfold ? &larger[&entry - entries.data()] : &entry;
-    if (timed != &entry && timed->name == entry.name) return;  // its size is fixed
-    const auto measure = [&, timed](benchmark::State& state) {
-      bench.measure(state, *timed, peer);
-    };
+  std::vector<Multiple> multiples;
+  multiples.reserve(factors.size());
+  for (const auto& [name, factor] : factors)
+    multiples.push_back({{"", name, karyon_itself}, check::all_workloads(factor)});
+  const auto add = [&](const WorkloadEntry& entry, const Peer& peer, const WorkloadEntry& timed) {
+    const auto measure = [&](benchmark::State& state) { bench.measure(state, timed, peer); };
     benchmark::RegisterBenchmark((entry.family + "/" + entry.name + "/" + peer.name).c_str(),
                                  measure)
         ->UseManualTime()
         ->Unit(benchmark::kMicrosecond);
   };
   for (const WorkloadEntry& entry : entries) {
-    add(entry, karyon);
+    add(entry, karyon, entry);
     for (const Peer& peer : peers()) {
       const auto named = [&](const std::string& word) {
         return entry.name.find(word) != std::string::npos;
       };
       const bool wanted =
           named(peer.needs) && std::none_of(peer.skips.begin(), peer.skips.end(), named);
-      if (peer.family == entry.family && wanted) add(entry, peer);
+      if (peer.family == entry.family && wanted) add(entry, peer, entry);
     }
-    if (tenfold) add(entry, karyon_tenfold);
+    for (const Multiple& multiple : multiples) {
+      const WorkloadEntry& larger = multiple.entries[&entry - entries.data()];
+      if (larger.name != entry.name) add(entry, multiple.karyon, larger);  // or its size is fixed
+    }
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
@@ -132,14 +152,11 @@ int run_benchmarks(bool tenfold) {
 }  // namespace karyon::perf
 
 int main(int argc, char** argv) try {
-  const int given = argc;
-  argc = static_cast<int>(std::remove(argv + 1, argv + argc, std::string_view("--tenfold")) - argv);
-  const bool tenfold = argc < given;
-  argv[argc] = nullptr;
+  const auto factors = karyon::perf::take_factors(argc, argv);
   benchmark::Initialize(&argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  return karyon::perf::run_benchmarks(tenfold);
+  return karyon::perf::run_benchmarks(factors);
 } catch (const std::exception& exception) {
   std::cerr << "karyon-perf: " << exception.what() << '\n';
   return 1;

@@ -10,7 +10,7 @@ from pathlib import Path
 REPORT = Path(__file__).resolve().parents[1] / "perf_tests" / "report"
 sys.path.insert(0, str(REPORT))
 
-from layout import growth, table  # noqa: E402
+from layout import growth, outgrowing, table  # noqa: E402
 from runs import Run  # noqa: E402
 
 
@@ -53,6 +53,17 @@ class Report(unittest.TestCase):
             entry("n=5/tenfold", 95, memory_bytes=2**21),
         )
         self.assertIn("| family | 1 | 9.50 | 9.50 | 2.00 | 2.00 |", growth(Run([file], 1)))
+
+    def test_each_workload_that_outgrows_its_work_is_named(self):
+        file = self.file_of(
+            *(entry(f"n={n}/karyon", 10) for n in (5, 6, 7, 8)),
+            *(entry(f"n={n}/tenfold", time) for n, time in ((5, 101), (6, 115), (7, 103))),
+            *(entry(f"n={n}/sixteenfold", 155) for n in (5, 6)),
+        )
+        self.assertEqual(
+            outgrowing(Run([file], 1)).splitlines()[2:],
+            ["| family n=6 | 11.5 | 15.5 |", "| family n=7 | 10.3 |  |"],
+        )
 
     def test_a_run_with_a_wrong_result_writes_nothing(self):
         file = self.file_of(entry("n=5/karyon", 1, error_occurred=True, error_message="off by 3"))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from runs import Run, three_digits
 
 LAUNCH_MICROSECONDS = 5
+CLEARLY_PAST_TEN = 10.2
 
 
 def markdown(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -53,6 +54,20 @@ def machine(run: Run) -> str:
         f"{three_digits(float(context['float_flops']) / 1e9)} GFLOP/s in float and "
         f"{three_digits(float(context['double_flops']) / 1e9)} in double.\n"
     )
+
+
+def outgrowing(run: Run) -> str:
+    """The workloads that take clearly more than ten times as long at ten times the size."""
+    lines = []
+    for (family, name), contenders in run.workloads.items():
+        if "karyon" not in contenders:
+            continue
+        usual = contenders["karyon"]["median_us"]
+        ratios = {size: found["median_us"] / usual for size, found in contenders.items()}
+        if ratios.get("tenfold", 0) > CLEARLY_PAST_TEN:
+            sixteenfold = three_digits(ratios["sixteenfold"]) if "sixteenfold" in ratios else ""
+            lines.append([f"{family} {name}", three_digits(ratios["tenfold"]), sixteenfold])
+    return markdown(["workload", "at 10 times", "at 16 times"], lines)
 
 
 def growth(run: Run) -> str:

@@ -1,6 +1,6 @@
 """Which figures each table of the docs holds."""
 
-from layout import growth, machine, table
+from layout import growth, machine, outgrowing, table
 from runs import Run
 
 PRIME = "modulus=576460752300015617"
@@ -258,4 +258,4 @@ def all_tables(gpu: Run, cpu: Run) -> dict[str, str]:
         tables |= family(gpu)
     for name, run in (("gpu", gpu), ("cpu", cpu)):
         tables |= {f"{name}-machine": machine(run), f"{name}-growth": growth(run)}
-    return tables
+    return tables | {"gpu-outgrowing": outgrowing(gpu)}
