@@ -11,7 +11,8 @@ template <class T>
 double differences(const check::Buffer<T>& a, const check::Buffer<T>& b) {
   double count = 0;
   Kokkos::parallel_reduce(
-      a.size(), KOKKOS_LAMBDA(Index k, double& sum) { sum += a(k) == b(k) ? 0 : 1; }, count);
+      check::each_of(a), KOKKOS_LAMBDA(Index k, double& sum) { sum += a(k) == b(k) ? 0 : 1; },
+      count);
   return count;
 }
 

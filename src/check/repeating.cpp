@@ -7,8 +7,6 @@
 namespace karyon::check {
 namespace {
 
-using Policy = Kokkos::RangePolicy<Kokkos::IndexType<Index>>;
-
 /// From a place in a buffer to its place in the pattern.
 struct PatternPlace {
   Arrangement arrangement;
@@ -47,7 +45,7 @@ void repeat(const std::vector<T>& pattern, const Buffer<T>& buffer, Arrangement 
   const Buffer<T> values = to_device(pattern);
   const PatternPlace place{arrangement, static_cast<Index>(buffer.size()), std::ssize(pattern)};
   Kokkos::parallel_for(
-      "karyon::check::repeat", Policy(0, place.buffer_size),
+      "karyon::check::repeat", each_of(buffer),
       KOKKOS_LAMBDA(Index i) { buffer(i) = values(place(i)); });
   Kokkos::fence();
 }
@@ -60,7 +58,7 @@ double largest_error(const Buffer<T>& buffer, const Answers& answers, Arrangemen
                            std::ssize(answers.value)};
   double largest = 0;
   Kokkos::parallel_reduce(
-      "karyon::check::compare", Policy(0, place.buffer_size),
+      "karyon::check::compare", each_of(buffer),
       KOKKOS_LAMBDA(Index i, double& worst) {
         const Index k = place(i);
         const double error = Kokkos::abs(static_cast<double>(buffer(i)) - value(k)) / scale(k);

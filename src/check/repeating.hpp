@@ -18,6 +18,12 @@ Buffer<T> make_buffer(Index size) {
   return Buffer<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "karyon::check::buffer"), size);
 }
 
+/// In 64 bits, because Kokkos would count in 32 on a GPU.
+template <class View>
+auto each_of(const View& view) {
+  return Kokkos::RangePolicy<Kokkos::IndexType<Index>>(0, static_cast<Index>(view.size()));
+}
+
 /// A pattern is a list of items of `item_size` values. A buffer holds its items one after another,
 /// or, if interleaved, the first value of each, then the second of each, and so on.
 struct Arrangement {

@@ -132,7 +132,7 @@ class Conv2dWorkload : public Workload {
 
   [[nodiscard]] double error() const override {
     double largest = 0;
-    Kokkos::parallel_reduce("karyon::check::compare", every_cell(y_),
+    Kokkos::parallel_reduce("karyon::check::compare", each_of(y_),
                             Compare{{y_, outputs_}, answers_}, Kokkos::Max<double>(largest));
     return largest / largest_;
   }
@@ -178,15 +178,11 @@ class Conv2dWorkload : public Workload {
   };
 
  private:
-  static auto every_cell(const Images& images) {
-    return Kokkos::RangePolicy<Kokkos::IndexType<Index>>(0, static_cast<Index>(images.size()));
-  }
-
   static void enlarge(const std::vector<T>& cells, const Repetition& repetition,
                       const Images& images) {
     const auto small = make_buffer<T>(std::ssize(cells));
     repeat(cells, small);
-    Kokkos::parallel_for("karyon::check::repeat", every_cell(images),
+    Kokkos::parallel_for("karyon::check::repeat", each_of(images),
                          Enlarge{{images, repetition}, small});
     Kokkos::fence();
   }

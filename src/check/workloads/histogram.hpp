@@ -63,7 +63,7 @@ class FillWorkload : public HistogramInputs<float> {
     if constexpr (weighted) {
       histogram_.fill(exec_, samples, others);
     } else if (filler_) {
-      Kokkos::parallel_for("karyon::check::fill", samples.size(), Fill{samples, *filler_});
+      Kokkos::parallel_for("karyon::check::fill", each_of(samples), Fill{samples, *filler_});
       histogram_.collect(exec_, *filler_);
     } else {
       histogram_.fill(exec_, samples);
@@ -90,7 +90,7 @@ class FillWorkload : public HistogramInputs<float> {
     Buffer<float> x;
     Histogram<>::Filler filler;
 
-    KOKKOS_FUNCTION void operator()(std::size_t i) const { filler(x(i)); }
+    KOKKOS_FUNCTION void operator()(Index i) const { filler(x(i)); }
   };
 
  private:
