@@ -165,12 +165,42 @@ TEST_P(VolterraTerms, MatchesTheReferenceForEachLengthOfRow) {
       model.terms[3] = term<T>(random, {19, 19, 19});
       expect_exact(model, exact_values<T>(random, 1, 150), valid);
     }
-    // Enough outputs for a GPU thread to take its most at once.
-    const auto x = exact_values<T>(random, 2, 4201);
-    expect_exact(only(3, term<T>(random, {3, 4, 3})), x, full);
-    for (int extent = 17; extent <= 32; ++extent)
-      expect_exact(only(1, term<T>(random, {extent, 1, 1})), x, causal);
+    const auto x = exact_values<T>(random, 2, 101);
+    for (int extent = 1; extent <= 36; ++extent)
+      expect_exact(only(2, term<T>(random, {extent, 2, 1})), x, causal);
   });
+}
+
+TEST_P(VolterraTerms, MatchesTheReferenceForEachNumberOfOutputsToAThread) {
+  Random random(18);
+  for_each_scalar([&]<class T>(T) {
+    // A GPU takes the number that makes each of many channels just fill a warp.
+    for (const int outputs : {3, 9, 17, 21}) {
+      SCOPED_TRACE(outputs);
+      const int channels = on_gpu() ? 264 : 530 / outputs;
+      Model<T> model = only(1, term<T>(random, {pick(random, 33, 64), 1, 1}, {}, channels));
+      model.terms[0] = term<T>(random, {1, 1, 1});
+      model.terms[3] = term<T>(random, {3, 4, 3});
+      expect_exact(model, exact_values<T>(random, channels, 32 * outputs - 1), causal);
+    }
+  });
+}
+
+TEST_P(VolterraTerms, MatchesTheReferenceForDelayedBoxesThatAreNearlyCubes) {
+  Random random(19);
+  const auto on_scalar = [&]<class T>(T) {
+    for (int trial = 0; trial < 4; ++trial) {
+      const auto three = [&](int least, int most) {
+        return Extents{pick(random, least, most), pick(random, least, most),
+                       pick(random, least, most)};
+      };
+      const Extents extents = three(28, 38);
+      expect_exact(only(3, term<T>(random, extents, three(0, 5))), exact_values<T>(random, 1, 60),
+                   valid);
+    }
+  };
+  on_scalar(float{});
+  on_scalar(double{});
 }
 
 TEST_P(VolterraTerms, MatchesTheReferenceOverLongSpans) {

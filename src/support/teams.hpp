@@ -45,6 +45,9 @@ using Team = Kokkos::TeamPolicy<DeviceSpace>::member_type;
 inline int resident_threads(Executor exec) { return concurrency(exec); }
 #endif
 
+/// An estimate, from the 2048 threads that one holds on a GPU for computing.
+inline int multiprocessors(Executor exec) { return ceil_div(resident_threads(exec), 2048); }
+
 /// Runs `kernel(team)` on every thread of a league. The compiler rations registers so that
 /// `ResidentTeams` teams of `MaxTeamSize` threads fit on a multiprocessor.
 template <int MaxTeamSize, int ResidentTeams, class Kernel>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "volterra/outline.hpp"
 
 namespace karyon::detail::volterra_kernels {
@@ -54,8 +56,7 @@ Sums<T> whole_sums(Strided<T, 2> y) {
   return {y.data, {1, y.extent[0], y.extent[1]}, {0, y.stride[0], y.stride[1]}};
 }
 
-template <class T>
-void write_table(Executor exec, const Packed<T>& series);
+void write_table(Executor exec, const Outline& outline, Block* table);
 
 /// Folds the terms into `series`, whose table is written.
 template <class T>
@@ -90,18 +91,25 @@ void forget(Executor exec, Strided<T, 2> past);
 template <class T>
 void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals);
 
-/// A GPU thread's outputs, and those where a call has few. They are odd, so that the threads of a
-/// warp read different banks.
-template <class T>
-inline constexpr int row_outputs = sizeof(T) == 4              ? 17
-                                   : std::is_same_v<T, double> ? 9
-                                                               : 5;
-template <class T>
-inline constexpr int few_row_outputs = row_outputs<T> > 5 ? 3 : row_outputs<T>;
+inline constexpr int max_team_size = 128;
 
+/// The choices for a GPU thread's outputs. They are odd, so that the threads of a warp read
+/// different banks.
+template <class T>
+constexpr auto row_outputs() {
+  if constexpr (sizeof(T) == 4) {
+    return std::array{3, 9, 17, 21};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::array{3, 9};
+  } else {
+    return std::array{5};
+  }
+}
+
+/// `choice` is a place in row_outputs.
 template <class T>
 void filter_rows_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
-                           Sums<T> sums, int thread_outputs);
+                           Sums<T> sums, int choice);
 
 void filter_tiles(Executor exec, const Packed<double>& series, const Signals<double>& signals,
                   Sums<double> sums);

@@ -1,5 +1,6 @@
 // The filter on a GPU for any series: rows of coefficients against a window in registers.
 #include "volterra/device_stretch.hpp"
+#include "volterra/passes.hpp"
 #include "volterra/rows.hpp"
 
 namespace karyon::detail::volterra_kernels {
@@ -17,9 +18,8 @@ struct DeviceThread {
     return reinterpret_cast<const Packet<T, 1>*>(sample)->value[0];
   }
 
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION static auto row(const T* h) {
-    return *reinterpret_cast<const Packet<T, round_up(Width, row_packet<T>)>*>(h);
+  KOKKOS_FORCEINLINE_FUNCTION static auto packet(const T* h) {
+    return *reinterpret_cast<const Packet<T>*>(h);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static T spread(T number) { return number; }
@@ -27,58 +27,87 @@ struct DeviceThread {
 
 template <class T, int Outputs>
 struct FilterRows {
+  using Thread = DeviceThread<T, Outputs>;
+  static constexpr int buffer_size = Packing::staged_rows * Thread::width + row_packet<T>;
+
   Packed<T> series;
   Stretches<T, Outputs> stretches;
 
+  /// Scratch holds two buffers for a block's coefficients, the ones, and the window.
+  [[nodiscard]] int scratch_size() const {
+    return 2 * buffer_size + Outputs + stretches.samples(smaller(series.span, max_staged_span<T>));
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Stretch stretch(team, stretches);
-    T* const ones = team_scratch<T>(team);
+    T* const buffers = team_scratch<T>(team);
+    T* const ones = buffers + 2 * buffer_size;
     T* const window = ones + Outputs;
     if (team.team_rank() < Outputs) ones[team.team_rank()] = from_real<T>(1);
-    using Thread = DeviceThread<T, Outputs>;
     RowSum<Thread> sum;
     const T constant = stretch.part == 0 ? series.constant(stretch.channel) : T{};
     for (T& y : sum.y) y = constant;
 
-    const Passes<Thread> passes(series);
+    const Passes<T, Thread::width> passes(series);
     Lags staged{0, 0};
+    int buffer = 0;
     KARYON_NO_UNROLL
     for (int number = 0, count = passes.count(); number < count; ++number) {
       const Pass pass = passes[number];
-      if (pass.first_block + stretch.part >= pass.end_block) continue;
+      int b = pass.first_block + stretch.part;
+      if (b >= pass.end_block) continue;
       if (!(pass.lags == staged)) {
         if (staged.size() > 0) plain_barrier(team);
         stretch.start_staging(window, staged = pass.lags);
-        await_scratch_copies(team);
       }
-      sum.add(series, pass, stretch.channel, window + staged.end - 1 + team.team_rank() * Outputs,
-              ones, stretch.part, stretches.parts());
+      const Nest& nest = series.nests[pass.order];
+      const Block* const blocks = series.table + nest.first_block;
+      const T* const h = series.coefficients_of(nest, stretch.channel);
+      // Each block's coefficients arrive while the one before is summed.
+      start_copying(team, blocks[b], h, buffers + buffer);
+      while (b < pass.end_block) {
+        const Block block = blocks[b];
+        const T* const rows = buffers + buffer;
+        b += stretches.parts();
+        buffer = buffer_size - buffer;
+        await_scratch_copies(team);
+        if (b < pass.end_block) start_copying(team, blocks[b], h, buffers + buffer);
+        sum.add(nest, block, rows, window + staged.end - 1 + team.team_rank() * Outputs, ones);
+      }
     }
     plain_barrier(team);
     stretch.write_consecutive(sum.y, window);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void start_copying(const Team& team, Block block, const T* h,
+                                                 T* to) const {
+    const int packets =
+        ceil_div(static_cast<unsigned>(block.inner.size()), row_packet<T>) * block.outer.size();
+    const auto* const from = reinterpret_cast<const Packet<T>*>(h + block.offset);
+    KARYON_NO_UNROLL
+    for (int k = team.team_rank(); k < packets; k += stretches.team_size)
+      copy_to_scratch<true>(reinterpret_cast<Packet<T>*>(to) + k, from + k);
   }
 };
 
 template <class T, int Outputs>
 void launch_rows(Executor exec, const Packed<T>& series, const Signals<T>& signals, Sums<T> sums) {
-  const Stretches<T, Outputs> stretches(signals, sums);
-  constexpr int resident_teams = Outputs * sizeof(T) > 68 ? 3 : 4;
-  for_each_team<max_team_size, resident_teams>(
-      exec, "karyon::volterra::filter_rows",
-      stretches.league(Outputs + stretches.samples(smaller(series.span, max_staged_span<T>))),
-      FilterRows<T, Outputs>{series, stretches});
+  const FilterRows<T, Outputs> kernel{series, {signals, sums}};
+  // Four teams leave a thread 128 registers, for its window, three sums to an output, and the rest.
+  constexpr int resident_teams = (device_row_width<T> + 4 * Outputs) * sizeof(T) > 400 ? 3 : 4;
+  for_each_team<max_team_size, resident_teams>(exec, "karyon::volterra::filter_rows",
+                                               kernel.stretches.league(kernel.scratch_size()),
+                                               kernel);
 }
 
 }  // namespace
 
 template <class T>
 void filter_rows_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
-                           Sums<T> sums, int thread_outputs) {
-  if constexpr (few_row_outputs<T> != row_outputs<T>) {
-    if (thread_outputs == few_row_outputs<T>)
-      return launch_rows<T, few_row_outputs<T>>(exec, series, signals, sums);
-  }
-  launch_rows<T, row_outputs<T>>(exec, series, signals, sums);
+                           Sums<T> sums, int choice) {
+  with_constant<0, row_outputs<T>().size() - 1>(choice, [&](auto index) {
+    launch_rows<T, row_outputs<T>()[index]>(exec, series, signals, sums);
+  });
 }
 
 #define KARYON_INSTANTIATE(T) \

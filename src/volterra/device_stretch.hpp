@@ -7,8 +7,6 @@
 
 namespace karyon::detail::volterra_kernels {
 
-inline constexpr int max_team_size = 128;
-
 /// The teams of a launch, whose threads have `Outputs` outputs each.
 template <class T, int Outputs>
 struct Stretches {
@@ -27,11 +25,11 @@ struct Stretches {
   /// Leaves fewer teams, for a kernel that takes its stretches in turns.
   void take_turns(Executor exec, int resident_teams) {
     constexpr int max_turns = 8;  // with more, the slowest multiprocessor ends late
-    constexpr int threads_per_multiprocessor = 2048;
-    const int at_once = resident_teams * (max_team_size / team_size) *
-                        ceil_div(resident_threads(exec), threads_per_multiprocessor);
-    const Index busy = smaller<Index>(at_once / signals.channels(), per_channel);
-    per_channel = static_cast<unsigned>(larger(busy, ceil_div(Index{per_channel}, max_turns)));
+    const int at_once = resident_teams * (max_team_size / team_size) * multiprocessors(exec);
+    // Whole waves, because a last one of few teams takes nearly as long as a full one.
+    const Index fewest = signals.channels() * ceil_div(per_channel, max_turns);
+    per_channel = static_cast<unsigned>(
+        smaller<Index>(round_up(fewest, at_once) / signals.channels(), per_channel));
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int length() const { return team_size * Outputs; }

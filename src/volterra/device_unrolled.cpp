@@ -39,7 +39,7 @@ class CubeSum {
   KOKKOS_FORCEINLINE_FUNCTION void add_from(const Packet<T>* h, Lags lags) {
     window_[Outputs - 1 + L] = sample_(-L - lags.begin);
     add_products<Order>(h, 0, L, y, false);
-    if constexpr (L + 1 < max_unrolled_side) {
+    if constexpr (L + 1 < max_unrolled_side<T>) {
       if (L + 1 < lags.size()) add_from<Order, L + 1>(h, lags);
     }
   }
@@ -86,7 +86,7 @@ class CubeSum {
 
   const Sample& sample_;
   Packet<T> packet_;
-  T window_[Outputs - 1 + max_unrolled_side];
+  T window_[Outputs - 1 + max_unrolled_side<T>];
 };
 
 template <class T>

@@ -1,4 +1,6 @@
 // The choice of kernel for the signals of one call, and of how far to split the series.
+#include <algorithm>
+
 #include "support/teams.hpp"
 #include "support/workspace.hpp"
 #include "volterra/storage.hpp"
@@ -14,7 +16,7 @@ constexpr int min_blocks_to_split = 8;
 constexpr int min_row_length = 8;
 
 /// Up to here, a call waits for its slowest thread, and not for the sum of all.
-constexpr int max_few_outputs = 1 << 13;
+constexpr int max_few_outputs = 1 << 14;
 
 template <class T>
 bool can_stage(const Packed<T>& series) {
@@ -44,6 +46,24 @@ Sums<T> split(Executor exec, const Packed<T>& series, Strided<T, 2> y, T* partia
   return {partial_sums, {parts, y.extent[0], y.extent[1]}, {y.size(), y.extent[1], 1}};
 }
 
+/// The place in row_outputs that leaves the busiest multiprocessor with the least work, where
+/// `split_for(threads)` gives the sums for that many threads to a channel.
+template <class T, class Split>
+int choose_row_outputs(Executor exec, const Signals<T>& signals, const Split& split_for) {
+  if (signals.y.size() <= max_few_outputs) return 0;
+  constexpr int overhead = 3;  // a warp's loads of coefficients and its branches, as outputs
+  const auto work = [&](int outputs) {
+    const Index warps = ceil_div(signals.length(), 32 * outputs);
+    const Index team_warps = smaller<Index>(warps, max_team_size / 32);
+    const Index parts = split_for(32 * warps).extent[0];
+    const Index teams = signals.channels() * ceil_div(warps, team_warps) * parts;
+    const Index busiest = ceil_div(teams, multiprocessors(exec)) * team_warps;
+    return static_cast<double>(busiest * (outputs + overhead)) / static_cast<double>(parts);
+  };
+  constexpr auto choices = row_outputs<T>();
+  return static_cast<int>(std::ranges::min_element(choices, {}, work) - choices.begin());
+}
+
 template <class T>
 void filter_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
                       T* partial_sums) {
@@ -62,10 +82,9 @@ void filter_on_device(Executor exec, const Packed<T>& series, const Signals<T>& 
     sums = split_for(32 * ceil_div(length, 32));
     if constexpr (std::is_same_v<T, double>) filter_tiles(exec, series, signals, sums);
   } else if (can_stage(series) && length >= min_row_length) {
-    const bool few = length < 16 * row_outputs<T> || signals.y.size() <= max_few_outputs;
-    const int outputs = few ? few_row_outputs<T> : row_outputs<T>;
-    sums = split_for(32 * ceil_div(length, 32 * outputs));
-    filter_rows_on_device(exec, series, signals, sums, outputs);
+    const int choice = choose_row_outputs(exec, signals, split_for);
+    sums = split_for(32 * ceil_div(length, 32 * row_outputs<T>()[choice]));
+    filter_rows_on_device(exec, series, signals, sums, choice);
   } else {
     sums = split_for(length);
     filter_plainly(exec, series, signals, sums);
@@ -103,7 +122,7 @@ void filter_once(Executor exec, const VolterraTerms<T>& terms, const Outline& ou
   const Storage<T> storage(exec, outline, 0);
   const Workspace<std::byte> memory(exec, "karyon::volterra::folded_series", storage.bytes());
   const Packed<T> series = storage.series(memory.data());
-  write_table(exec, series);
+  write_table(exec, series, series.table);
   pack(exec, terms, series);
   filter(exec, series, signals, storage.partial_sums(memory.data()));
 }

@@ -27,10 +27,11 @@ class Source {
   template <bool IsCube = false>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T packed(const Nest& nest, const Block& block,
                                                      Index channel, int place) const {
-    const LagTriple lags = nest.lags_at(block, place);
+    LagTriple lags = nest.lags_at(block, place);
     const bool inside =
         block.inner.holds(lags.i) && block.middle.holds(lags.j) && block.outer.holds(lags.l);
     if (!inside) return {};
+    if (nest.is_turned(block.middle)) lags = {lags.l, lags.j, lags.i};
     return kernels_.data == nullptr ? value_ : folded<IsCube>(nest.fold, channel, lags);
   }
 

@@ -17,7 +17,8 @@ struct FilterPlainly {
     const auto x = [&](int lag) { return signals.sample(channel, time - lag); };
     T x_i[larger(device_row_width<T>, host_row_width<T>)];
     for (int i = 0; i < block.inner.size(); ++i) x_i[i] = x(block.inner.begin + i);
-    const T* row = series.coefficients_of(nest, channel) + block.offset;
+    const T* row = series.coefficients_of(nest, channel) + block.offset +
+                   (nest.row_pitch(block) - block.inner.size());
     T total = {};
     for (int l = block.outer.begin; l < block.outer.end; ++l, row += nest.row_pitch(block)) {
       T sum = {};

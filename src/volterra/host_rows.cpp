@@ -1,6 +1,8 @@
 // The filter on the host. Each vector lane takes a segment of its own, so every load is aligned.
 #include <algorithm>
 
+#include "volterra/algorithms.hpp"
+#include "volterra/passes.hpp"
 #include "volterra/rows.hpp"
 
 namespace karyon::detail::volterra_kernels {
@@ -14,16 +16,13 @@ struct VectorThread {
   static constexpr int outputs = is_complex<T> ? 3 : 6;
   static constexpr int width = host_row_width<T>;
 
-  struct Row {
+  struct Coefficients {
     const T* value;
   };
 
   KARYON_INLINE static Value load(const Value* sample) { return *sample; }
 
-  template <int Width>
-  KARYON_INLINE static Row row(const T* h) {
-    return {h};
-  }
+  KARYON_INLINE static Coefficients packet(const T* h) { return {h}; }
 
   KARYON_INLINE static Value spread(T number) {
     if constexpr (is_complex<T>) {
@@ -40,7 +39,12 @@ template <class T>
                                 const Lanes<T>* newest, const Lanes<T>* ones, Lanes<T>* y) {
   RowSum<VectorThread<T>> sum;
   for (int n = 0; n < sum.outputs; ++n) sum.y[n] = y[n];
-  sum.add(series, pass, channel, newest, ones);
+  const Nest& nest = series.nests[pass.order];
+  const T* const h = series.coefficients_of(nest, channel);
+  for (int b = pass.first_block; b < pass.end_block; ++b) {
+    const Block block = series.table[nest.first_block + b];
+    sum.add(nest, block, h + block.offset, newest, ones);
+  }
   for (int n = 0; n < sum.outputs; ++n) y[n] = sum.y[n];
 }
 
@@ -78,7 +82,7 @@ class Segments {
     const Index channel = places[0].channel;
     std::fill_n(y, length_, Thread::spread(series_.constant(channel)));
 
-    const Passes<Thread> passes(series_);
+    const Passes<T, Thread::width> passes(series_);
     Lags staged{0, 0};
     for (int number = 0; number < passes.count(); ++number) {
       const Pass pass = passes[number];

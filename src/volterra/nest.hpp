@@ -46,14 +46,18 @@ enum class Fold { none, i_l, i_j, i_j_l };
 struct Packing {
   enum class Kind { rows, tiles, cube };
 
-  /// A block has one j, and a row of at most `width` lags i for each l. Rows are padded to whole
-  /// packets, but no kernel multiplies by the padding.
+  /// A block has one j, and a row of at most `width` lags i for each l. Rows are padded in front to
+  /// whole packets, but no kernel multiplies by the padding.
   static constexpr Packing rows(int width, int packet) { return {Kind::rows, width, packet}; }
   /// A block is a matrix of lags i by columns (j, l), in tiles as a matrix instruction takes them.
   /// A tile's columns go in pairs to four threads, each of which has its own j, or else its own l.
   static constexpr Packing tiles() { return {Kind::tiles, 0, 0}; }
   /// A folded cube is one block, by l, then j, then i, so that each smaller cube is its beginning.
   static constexpr Packing cube(int packet) { return {Kind::cube, 0, packet}; }
+
+  /// The most lags whose samples any kernel stages, and the most rows in a block of such a nest.
+  static constexpr int max_staged_span = 2048;
+  static constexpr int staged_rows = 16;
 
   static constexpr int tile_depth = 4;
   static constexpr int tile_columns = 8;
@@ -91,24 +95,22 @@ struct Nest {
   Index channel_stride = 0;
 
   /// Calls `visit` with each block in turn, and returns how many coefficients they store.
-  KARYON_WHERE_CALLED
   template <class Visit>
-  KOKKOS_FUNCTION Index for_each_block(Visit& visit) const {
+  Index for_each_block(const Visit& visit) const {
     if (is(Packing::Kind::cube)) {
       visit(whole());
       return size_of(whole());
     }
     Index offset = 0;
-    const int width = is(Packing::Kind::tiles) ? inner.size() : packing.width;
     const int thickness = is(Packing::Kind::tiles) ? Packing::tile_owners : 1;
-    for (int i = inner.begin; i < inner.end; i += width) {
-      const bool j_from_i = fold == Fold::i_j || fold == Fold::i_j_l;
-      for (int j = larger(middle.begin, j_from_i ? i : 0); j < middle.end; j += thickness) {
-        int l = larger(outer.begin, fold == Fold::i_j_l ? j : fold == Fold::i_l ? i : 0);
-        while (l < outer.end) {
-          Block block{inner.part(i, width), middle.part(j, thickness), {}, offset};
-          block.outer = outer.part(l, height());
-          if (j_from_i) block.inner.end = smaller(block.inner.end, block.middle.end);
+    for (int j = middle.begin; j < middle.end; j += thickness) {
+      Block slab = slab_at(middle.part(j, thickness));
+      if (is_turned(slab.middle)) slab = {slab.outer, slab.middle, slab.inner, 0};
+      const int width = is(Packing::Kind::tiles) ? slab.inner.size() : packing.width;
+      for (int i = slab.inner.begin; i < slab.inner.end; i += width) {
+        int l = larger(slab.outer.begin, fold == Fold::i_l ? i : 0);
+        while (l < slab.outer.end) {
+          Block block{slab.inner.part(i, width), slab.middle, slab.outer.part(l, height()), offset};
           if (fold == Fold::i_l) block.inner.end = smaller(block.inner.end, block.outer.end);
           visit(block);
           offset += size_of(block);
@@ -117,6 +119,18 @@ struct Nest {
       }
     }
     return offset;
+  }
+
+  /// Whether the blocks at these middle lags have i and l exchanged. A full fold allows that, and
+  /// it is quicker where it leaves fewer inner sums.
+  [[nodiscard]] KOKKOS_FUNCTION bool is_turned(Lags j) const {
+    if (fold != Fold::i_j_l || is(Packing::Kind::cube)) return false;
+    const auto rows = [&](Lags along, Lags across) {
+      return Index{across.size()} *
+             (is(Packing::Kind::rows) ? ceil_div(along.size(), packing.width) : 1);
+    };
+    const Block slab = slab_at(j);
+    return rows(slab.outer, slab.inner) < rows(slab.inner, slab.outer);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Block whole() const { return {inner, middle, outer, 0}; }
@@ -158,8 +172,8 @@ struct Nest {
       return {inner.begin + place, j, l};
     }
     if (is(Packing::Kind::rows)) {
-      const int i = pop_digit(place, row_pitch(block));
-      return {block.inner.begin + i, block.middle.begin, block.outer.begin + place};
+      const int i = pop_digit(place, row_pitch(block)) - row_pitch(block);
+      return {block.inner.end + i, block.middle.begin, block.outer.begin + place};
     }
     const int i = pop_digit(place, Packing::tile_depth);
     const int column = pop_digit(place, 2);
@@ -171,6 +185,14 @@ struct Nest {
   }
 
  private:
+  /// The box of lags that the fold keeps at some middle lags.
+  [[nodiscard]] KOKKOS_FUNCTION Block slab_at(Lags j) const {
+    Block slab{inner, j, outer, 0};
+    if (fold == Fold::i_j || fold == Fold::i_j_l) slab.inner.end = smaller(inner.end, j.end);
+    if (fold == Fold::i_j_l) slab.outer.begin = larger(outer.begin, j.begin);
+    return slab;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION bool is(Packing::Kind kind) const { return packing.kind == kind; }
 
   [[nodiscard]] KOKKOS_FUNCTION int padded(int count) const {
@@ -178,11 +200,12 @@ struct Nest {
   }
 
   /// The most lags l in a block.
-  [[nodiscard]] KOKKOS_FUNCTION int height() const {
+  [[nodiscard]] int height() const {
     if (is(Packing::Kind::tiles))
       return order == 3 ? 2 * Packing::max_tiles_across : 2 * Packing::tile_columns;
-    // Low enough to split evenly between teams, and high enough to keep the table of blocks small.
-    return larger(16, smaller(ceil_div(outer.size(), 4), 1 << 16));
+    if (hull().size() <= Packing::max_staged_span) return Packing::staged_rows;
+    // Low enough to split evenly between threads, and high enough to keep the table small.
+    return larger(Packing::staged_rows, smaller(ceil_div(outer.size(), 4), 1 << 16));
   }
 
   /// The largest of `count` ordered lags at `place` in a cube, which becomes that of the others.

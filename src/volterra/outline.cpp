@@ -98,8 +98,9 @@ Box box_of(const VolterraTerm<T>& term, int order, int least_delay, bool baseban
   return box;
 }
 
+template <class T>
 bool is_small_cube(const Box& box) {
-  return box.lags[0].size() <= max_unrolled_side &&
+  return box.lags[0].size() <= max_unrolled_side<T> &&
          std::count(box.lags.begin(), box.lags.begin() + box.order, box.lags[0]) == box.order;
 }
 
@@ -107,7 +108,7 @@ bool is_small_cube(const Box& box) {
 template <class T>
 void choose_nests(Executor exec, const std::vector<Box>& boxes, Packing rows, Outline& outline) {
   if (on_device(exec) && outline.span <= max_unrolled_span && std::is_floating_point_v<T> &&
-      std::all_of(boxes.begin(), boxes.end(), is_small_cube)) {
+      std::all_of(boxes.begin(), boxes.end(), is_small_cube<T>)) {
     outline.method = Method::unrolled;
     for (const Box& box : boxes)
       outline.nests[box.order] = priced(folded(box), Packing::cube(row_packet<T>)).nest;
@@ -162,7 +163,7 @@ Outline outline_of(Executor exec, const VolterraTerms<T>& terms, bool baseband) 
   }
   const Packing rows =
       Packing::rows(on_device(exec) ? device_row_width<T> : host_row_width<T>, row_packet<T>);
-  outline.nests[0] = priced(Nest{}, rows).nest;  // the constant, which is 0 if absent
+  outline.nests[0] = priced(Nest{}, Packing::cube(row_packet<T>)).nest;  // 0 if absent
   choose_nests<T>(exec, boxes, rows, outline);
 
   for (int order = 0; order <= 3; ++order) {

@@ -15,10 +15,9 @@
 
 namespace karyon::detail::volterra_kernels {
 
-/// The longest row, whose samples a thread keeps in registers. Types that gain little from long
-/// rows have short ones, because each length has its own code.
+/// The longest row, whose samples a thread keeps in registers.
 template <class T>
-inline constexpr int device_row_width = std::is_floating_point_v<T> ? 16 : 8;
+inline constexpr int device_row_width = smaller<int>(192 / sizeof(T), 32);
 template <class T>
 inline constexpr int host_row_width = std::is_floating_point_v<T> ? 12 : 4;
 
@@ -28,10 +27,12 @@ inline constexpr int row_packet = 16 / sizeof(T);
 
 /// The most lags, from the first to the last, whose samples are staged in scratch or on the stack.
 template <class T>
-inline constexpr int max_staged_span = is_complex<T> ? 1024 : 2048;
+inline constexpr int max_staged_span = Packing::max_staged_span / (is_complex<T> ? 2 : 1);
 
-/// The longest side of a cube that is unrolled whole, and the longest span of such cubes.
-inline constexpr int max_unrolled_side = 16;
+/// The longest side of a cube that is unrolled whole, and the longest span of such cubes. Past that
+/// side, a GPU waits for instructions so long that rows or tiles are as quick.
+template <class T>
+inline constexpr int max_unrolled_side = std::is_same_v<T, float> ? 13 : 16;
 inline constexpr int max_unrolled_span = 256;
 
 enum class Method { rows, tiles, unrolled };

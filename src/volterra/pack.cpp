@@ -1,4 +1,6 @@
 // Storing the folded kernels. It all runs on the execution space, so that nothing waits.
+#include <utility>
+
 #include "support/spaces.hpp"
 #include "volterra/algorithms.hpp"
 #include "volterra/fold.hpp"
@@ -6,21 +8,14 @@
 namespace karyon::detail::volterra_kernels {
 namespace {
 
-struct WriteTable {
-  Outline outline;
+/// The host lists blocks far faster than a GPU thread, and sends them in the launch's arguments.
+struct WriteBlocks {
+  static constexpr int capacity = 112;  // of the 4 KiB that those may take
+
   Block* table;
+  Block blocks[capacity];
 
-  struct Append {
-    Block* next;
-
-    KOKKOS_FUNCTION void operator()(const Block& block) { *next++ = block; }
-  };
-
-  KOKKOS_FUNCTION void operator()(Index order) const {
-    const Nest nest = outline.nests[order];
-    Append append{table + nest.first_block};
-    if (nest.blocks > 0) nest.for_each_block(append);
-  }
+  KOKKOS_FUNCTION void operator()(Index number) const { table[number] = blocks[number]; }
 };
 
 template <class T>
@@ -47,9 +42,21 @@ struct Pack {
 
 }  // namespace
 
-template <class T>
-void write_table(Executor exec, const Packed<T>& series) {
-  for_each_index(exec, "karyon::volterra::write_table", 4, WriteTable{series, series.table});
+void write_table(Executor exec, const Outline& outline, Block* table) {
+  WriteBlocks kernel{table, {}};
+  int count = 0;
+  const auto send = [&] {
+    for_each_index(exec, "karyon::volterra::write_table", count, kernel);
+    kernel.table += std::exchange(count, 0);
+  };
+  const auto append = [&](const Block& block) {
+    if (count == WriteBlocks::capacity) send();
+    kernel.blocks[count++] = block;
+  };
+  for (const Nest& nest : outline.nests) {
+    if (nest.blocks > 0) nest.for_each_block(append);
+  }
+  send();
 }
 
 template <class T>
@@ -68,8 +75,7 @@ void pack(Executor exec, const VolterraTerms<T>& terms, const Packed<T>& series)
   for_each_index(exec, "karyon::volterra::pack", threads, kernel);
 }
 
-#define KARYON_INSTANTIATE(T)                            \
-  template void write_table(Executor, const Packed<T>&); \
+#define KARYON_INSTANTIATE(T) \
   template void pack(Executor, const VolterraTerms<T>&, const Packed<T>&);
 KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
 #undef KARYON_INSTANTIATE

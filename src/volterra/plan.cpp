@@ -89,7 +89,7 @@ void VolterraFilter<T>::attach(Executor exec, std::byte* memory, const VolterraT
   state().memory = memory;
   const Region region("karyon::volterra::plan");
   const Packed<T> series = state().storage.series(memory);
-  write_table(exec, series);
+  write_table(exec, series, series.table);
   pack(exec, terms, series);
   forget(exec, state().storage.past(memory));
 }

@@ -1,81 +1,22 @@
-// The sum over a series that is packed in rows, for a few consecutive outputs at once. Output n
-// sees at lag i what output 0 sees at lag i - n, so one short window of samples serves a whole
-// block from registers, and each coefficient that is loaded serves every output.
+// The sum over blocks that are packed in rows, for a few consecutive outputs at once. Output n sees
+// at lag i what output 0 sees at lag i - n, so one short window of samples serves a whole block
+// from registers, and each coefficient that is loaded serves every output.
+//
+// One code serves rows of every width, by leaving early. Code for each width would overflow a GPU's
+// instruction cache as soon as its teams fall out of step.
 #pragma once
 
 #include "support/shared_math.hpp"
-#include "volterra/algorithms.hpp"
+#include "volterra/outline.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
-// `Thread` says how one back end computes. It has
-//   Number, Value   a coefficient; and a sample, which on the host is a vector of them
-//   outputs, width  how many of those it takes at once, and its longest row
-//   load(sample)    a Value
-//   row<Width>(h)   something whose `value[i]` is coefficient i of the row at h
-//   spread(number)  as a Value
-
-/// sums[n] = sum_i h[i] x_i over a row, where window[outputs - 1 - n + i] is x_i of output n.
-template <class Thread, int Width>
-KARYON_INLINE void multiply_row(const typename Thread::Number* h,
-                                const typename Thread::Value* window,
-                                typename Thread::Value (&sums)[Thread::outputs]) {
-  const auto row = Thread::template row<Width>(h);
-  KARYON_UNROLL
-  for (int i = 0; i < Width; ++i) {
-    const auto coefficient = Thread::spread(row.value[i]);
-    KARYON_UNROLL
-    for (int n = 0; n < Thread::outputs; ++n) {
-      const auto& x = window[Thread::outputs - 1 - n + i];
-      sums[n] = i == 0 ? coefficient * x : add_product(sums[n], coefficient, x);
-    }
-  }
-}
-
-template <class T>
-KARYON_INLINE constexpr int padded_width(int width) {
-  return round_up(width, row_packet<T>);
-}
-
-/// Some blocks of one nest, and the lags whose samples are staged for them.
-struct Pass {
-  int order;
-  int first_block;
-  int end_block;
-  Lags lags;
-};
-
-/// The passes that take a series in rows. They share one staging if the whole series fits in it.
-/// If not, each order has its own, and order 1 as many as it needs.
-template <class Thread>
-class Passes {
- public:
-  KARYON_INLINE explicit Passes(const Outline& series) : series_(series) {}
-
-  [[nodiscard]] KARYON_INLINE int count() const {
-    return 2 + ceil_div(series_.nests[1].blocks, max_blocks);
-  }
-
-  KARYON_INLINE Pass operator[](int number) const {
-    const Nest& nest = series_.nests[larger(3 - number, 1)];
-    Pass pass{nest.order, 0, nest.blocks, nest.hull()};
-    if (number >= 2) {
-      pass.first_block = (number - 2) * max_blocks;
-      pass.end_block = smaller(pass.first_block + max_blocks, nest.blocks);
-      pass.lags = nest.inner.part(nest.inner.begin + pass.first_block * Thread::width,
-                                  max_blocks * Thread::width);
-    }
-    if (series_.span <= max_span) pass.lags = {0, series_.span};
-    return pass;
-  }
-
- private:
-  static constexpr int max_span = max_staged_span<typename Thread::Number>;
-  static constexpr int max_blocks = max_span / Thread::width;
-
-  const Outline& series_;
-};
-
+/// `Thread` says how one back end computes. It has
+///   Number, Value   a coefficient; and a sample, which on the host is a vector of them
+///   outputs, width  how many of those it takes at once, and its longest row
+///   load(sample)    a Value
+///   packet(h)       something whose `value[i]` is coefficient i of the packet at h
+///   spread(number)  as a Value
 template <class Thread>
 class RowSum {
  public:
@@ -85,64 +26,82 @@ class RowSum {
 
   Value y[outputs];
 
-  /// Adds every `parts`-th block of a pass. `newest` is where output 0 has its sample at lag 0.
-  /// `ones` has a 1 for each output, and stands in for the factors that a term does not have, so
-  /// that one code serves every order.
-  KARYON_INLINE void add(const Packed<Number>& series, const Pass& pass, Index channel,
-                         const Value* newest, const Value* ones, int part = 0, int parts = 1) {
-    const Nest& nest = series.nests[pass.order];
-    const Factors x{newest, pass.order == 3 ? newest : ones, pass.order >= 2 ? newest : ones,
-                    RealOf<Number>(nest.conjugates ? -1 : 1)};
-    const Number* const h = series.coefficients_of(nest, channel);
-    const Block* const blocks = series.table + nest.first_block;
-    for (int b = pass.first_block + part; b < pass.end_block; b += parts) {
-      const Block block = blocks[b];
-      add_block<1, Thread::width>(block, h + block.offset, x);
-    }
-  }
+  /// Adds a block, whose coefficients at `h` are followed by room for a packet. `newest` is where
+  /// output 0 has its sample at lag 0. `ones` has a 1 for each output, and stands in for the
+  /// factors that a term does not have, so that one code serves every order.
+  KARYON_INLINE void add(const Nest& nest, const Block& block, const Number* h, const Value* newest,
+                         const Value* ones) {
+    const int pitch = round_up(static_cast<unsigned>(block.inner.size()), packet_size);
+    const int padding = pitch - block.inner.size();
+    const int first_i = block.inner.end - pitch;
+    Window window;
+    load_window<0>(newest - first_i + outputs - 1, padding, pitch, window);
 
- private:
-  struct Factors {
-    const Value* inner;
-    const Value* middle;
-    const Value* outer;
-    RealOf<Number> outer_sign;  ///< of the imaginary part
-  };
-
-  /// Each width has its own code, so that no multiply-add is spent on a zero.
-  template <int Least, int Most>
-  KARYON_INLINE void add_block(const Block& block, const Number* h, const Factors& x) {
-    if constexpr (Least == Most) {
-      add_rows<Least>(block, h, x);
-    } else if (constexpr int half = (Least + Most) / 2; block.inner.size() <= half) {
-      add_block<Least, half>(block, h, x);
-    } else {
-      add_block<half + 1, Most>(block, h, x);
-    }
-  }
-
-  template <int Width>
-  KARYON_INLINE void add_rows(const Block& block, const Number* h, const Factors& x) {
-    Value window[Width + outputs - 1];
-    KARYON_UNROLL_BY(64)
-    for (int k = 0; k < Width + outputs - 1; ++k)
-      window[k] = Thread::load(x.inner - block.inner.begin + outputs - 1 - k);
-
+    const Value* const outer = nest.order >= 2 ? newest : ones;
+    const RealOf<Number> outer_sign = nest.conjugates ? -1 : 1;
+    // Where the fold keeps i <= l, a row has only zeros past that.
+    const int diagonal = nest.fold == Fold::i_l ? first_i - 1 : -pitch;
     Value middle[outputs] = {};
+    auto packet = Thread::packet(h);
     KARYON_NO_UNROLL
-    for (int l = block.outer.begin; l < block.outer.end; ++l, h += padded_width<Number>(Width)) {
+    for (int l = block.outer.begin; l < block.outer.end; ++l) {
+      const int length = smaller(pitch, l - diagonal);
       Value sums[outputs];
-      multiply_row<Thread, Width>(h, window, sums);
-      KARYON_UNROLL
+      multiply_row<0>(h, padding, length, window, packet, sums);
+      h += pitch;
+      if (length < pitch) packet = Thread::packet(h);
+      KARYON_UNROLL_BY(64)
       for (int n = 0; n < outputs; ++n) {
-        Value x_l = Thread::load(x.outer - l + n);
-        if constexpr (is_complex<Value>) x_l.im *= x.outer_sign;
+        Value x_l = Thread::load(outer - l + n);
+        if constexpr (is_complex<Value>) x_l.im *= outer_sign;
         middle[n] = add_product(middle[n], sums[n], x_l);
       }
     }
+    const Value* const x_j = (nest.order == 3 ? newest : ones) - block.middle.begin;
+    KARYON_UNROLL_BY(64)
+    for (int n = 0; n < outputs; ++n) y[n] = add_product(y[n], middle[n], Thread::load(x_j + n));
+  }
+
+ private:
+  static constexpr int packet_size = row_packet<Number>;
+
+  /// Place i of a row meets window[outputs - 1 - n + i] for output n.
+  using Window = Value[Thread::width + outputs - 1];
+
+  /// Loads what the packets from place `I` on need. What only padding meets may not be staged.
+  template <int I>
+  KARYON_INLINE static void load_window(const Value* newest, int padding, int pitch,
+                                        Window& window) {
+    KARYON_UNROLL_BY(64)
+    for (int k = I == 0 ? 0 : outputs - 1 + I; k < outputs - 1 + I + packet_size; ++k)
+      window[k] = Thread::load(newest - (k < packet_size - 1 ? larger(k, padding) : k));
+    if constexpr (I + packet_size < Thread::width) {
+      if (I + packet_size < pitch) load_window<I + packet_size>(newest, padding, pitch, window);
+    }
+  }
+
+  /// Sums a row from place `I` on. `ahead` is the packet there, and becomes that after the last.
+  template <int I, class Coefficients>
+  KARYON_INLINE static void multiply_row(const Number* h, int padding, int length,
+                                         const Window& window, Coefficients& ahead,
+                                         Value (&sums)[outputs]) {
+    const Coefficients packet = ahead;
+    ahead = Thread::packet(h + I + packet_size);
+    constexpr int last = packet_size - 1;
     KARYON_UNROLL
-    for (int n = 0; n < outputs; ++n)
-      y[n] = add_product(y[n], middle[n], Thread::load(x.middle - block.middle.begin + n));
+    for (int i = last; i >= 0; --i) {
+      if (I == 0 && i < last && i < padding) break;
+      const auto coefficient = Thread::spread(packet.value[i]);
+      KARYON_UNROLL_BY(64)
+      for (int n = 0; n < outputs; ++n) {
+        const Value& x = window[outputs - 1 - n + I + i];
+        sums[n] = I == 0 && i == last ? coefficient * x : add_product(sums[n], coefficient, x);
+      }
+    }
+    if constexpr (I + packet_size < Thread::width) {
+      if (I + packet_size < length)
+        multiply_row<I + packet_size>(h, padding, length, window, ahead, sums);
+    }
   }
 };
 

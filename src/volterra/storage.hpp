@@ -7,7 +7,8 @@
 namespace karyon::detail::volterra_kernels {
 
 /// How one allocation is divided: the coefficients, the table of blocks, the sums of a split
-/// kernel, and the past of each channel that is streamed.
+/// kernel, and the past of each channel that is streamed. The row kernels read a packet past the
+/// coefficients, and so into the table.
 template <class T>
 class Storage {
  public:
