@@ -101,13 +101,6 @@ struct CountAdjacentRows {
   }
 };
 
-Problem<std::uint64_t> rows_of(Problem<std::uint64_t> problem, Index first, Index rows) {
-  problem.points.rows = rows;
-  problem.points.column[0].data = address_of(problem.points.column[0], first, 0);
-  problem.totals.bins[0] += first * problem.totals.row_stride;
-  return problem;
-}
-
 HalfWordTasks half_word_tasks(Executor exec, const Problem<std::uint64_t>& problem) {
   constexpr int warp_of_rows = 32;
   return {exec, problem, warp_of_rows, 16 * SpreadBatch::size};
@@ -118,8 +111,7 @@ HalfWordTasks half_word_tasks(Executor exec, const Problem<std::uint64_t>& probl
 Index rows_of_launch(Executor exec, const Problem<std::uint64_t>& problem) {
   const HalfWordTasks tasks = half_word_tasks(exec, problem);
   const Index wave = larger<Index>(HalfWordTasks::at_once(exec) / tasks.windows.count, 1);
-  const Index most = max_row_tasks / tasks.windows.count * tasks.rows;
-  const Index rows = smaller(problem.points.rows, most);
+  const Index rows = smaller(problem.points.rows, tasks.max_launch_rows());
   const Index rest = rows % (wave * tasks.rows);
   if (rest == 0 || rest == rows) return rows;
   return half_word_tasks(exec, rows_of(problem, rows - rest, rest)).parts > 1 ? rows - rest : rows;

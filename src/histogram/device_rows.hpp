@@ -3,13 +3,22 @@
 #pragma once
 
 #include <bit>
+#include <span>
 
 #include "histogram/device_batch.hpp"
 #include "histogram/merging.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
-inline constexpr Index max_row_tasks = Index{1} << 30;
+/// The problem for some of the rows.
+inline Problem<std::uint64_t> rows_of(Problem<std::uint64_t> problem, Index first, Index rows) {
+  Points& points = problem.points;
+  points.rows = rows;
+  for (Column& column : std::span(points.column, points.grid.rank))
+    column.data = address_of(column, first, 0);
+  problem.totals.bins[0] += first * problem.totals.row_stride;
+  return problem;
+}
 
 struct RowTask {
   Index first_row;
@@ -53,6 +62,9 @@ struct RowTasks {
 
   /// The teams that the GPU runs together.
   static Index at_once(Executor exec) { return resident_threads(exec) / 2 / TeamSize; }
+
+  /// The most rows whose tasks one league can hold.
+  [[nodiscard]] Index max_launch_rows() const { return (Index{1} << 30) / windows.count * rows; }
 
   /// The samples of a row that a team takes together. The parts take such runs in turn.
   [[nodiscard]] KOKKOS_FUNCTION int turn_samples() const { return lanes * Batch<>::size; }

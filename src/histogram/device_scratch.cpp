@@ -13,7 +13,6 @@ struct CountInScratch {
   Totals<std::uint64_t> totals;
   WordTasks tasks;
   Merge how;
-  Index first_task;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     auto* counters = team_scratch<std::uint32_t>(team);
@@ -21,7 +20,7 @@ struct CountInScratch {
     for (Cell i = rank; i < tasks.words(); i += WordTasks::team_size) counters[i] = 0;
     team.team_barrier();
 
-    const RowTask task = tasks[first_task + team.league_rank()];
+    const RowTask task = tasks[team.league_rank()];
     const RowPlace place = tasks.place_of(rank, false);
     if (task.first_row + place.row < points.rows) count(task, place, counters);
     team.team_barrier();
@@ -43,21 +42,29 @@ struct CountInScratch {
   }
 };
 
+WordTasks word_tasks(Executor exec, const Problem<std::uint64_t>& problem) {
+  return {exec, problem, 1, 4 * Batch<>::size};
+}
+
+void launch_word_tasks(Executor exec, const Problem<std::uint64_t>& problem) {
+  const WordTasks tasks = word_tasks(exec, problem);
+  const Merge how = start_merging(exec, problem, tasks.parts > 1);
+  const League league{tasks.count, WordTasks::team_size, tasks.words() * sizeof(std::uint32_t)};
+  with_known(problem.points, [&](auto known) {
+    for_each_team<WordTasks::team_size, WordTasks::resident_teams>(
+        exec, "karyon::histogram::count_in_scratch", league,
+        CountInScratch<known()>{problem.points, problem.totals, tasks, how});
+  });
+}
+
 }  // namespace
 
 void count_in_device_scratch(Executor exec, const Problem<std::uint64_t>& problem) {
   if (count_plain_column(exec, problem) || count_adjacent_rows(exec, problem)) return;
-  const WordTasks tasks(exec, problem, 1, 4 * Batch<>::size);
-  const Merge how = start_merging(exec, problem, tasks.parts > 1);
-  for (Index first = 0; first < tasks.count; first += max_row_tasks) {
-    const League league{smaller(tasks.count - first, max_row_tasks), WordTasks::team_size,
-                        tasks.words() * sizeof(std::uint32_t)};
-    with_known(problem.points, [&](auto known) {
-      for_each_team<WordTasks::team_size, WordTasks::resident_teams>(
-          exec, "karyon::histogram::count_in_scratch", league,
-          CountInScratch<known()>{problem.points, problem.totals, tasks, how, first});
-    });
-  }
+  const Index rows = problem.points.rows;
+  const Index most = word_tasks(exec, problem).max_launch_rows();
+  for (Index first = 0; first < rows; first += most)
+    launch_word_tasks(exec, rows_of(problem, first, smaller(rows - first, most)));
 }
 
 }  // namespace karyon::detail::histogram_kernels
