@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/workload.hpp"
+#include "support/spaces.hpp"
 
 namespace karyon::check {
 
@@ -18,10 +19,9 @@ Buffer<T> make_buffer(Index size) {
   return Buffer<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "karyon::check::buffer"), size);
 }
 
-/// In 64 bits, because Kokkos would count in 32 on a GPU.
 template <class View>
 auto each_of(const View& view) {
-  return Kokkos::RangePolicy<Kokkos::IndexType<Index>>(0, static_cast<Index>(view.size()));
+  return detail::range_policy(Kokkos::DefaultExecutionSpace(), static_cast<Index>(view.size()));
 }
 
 /// A pattern is a list of items of `item_size` values. A buffer holds its items one after another,
