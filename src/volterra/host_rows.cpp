@@ -33,6 +33,12 @@ struct VectorThread {
   }
 };
 
+// GCC cannot see that a row reads only the part of the window that its block has loaded.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 /// Kept out of line, so that its loops have every register to themselves.
 template <class T>
 [[gnu::noinline]] void add_pass(const Packed<T>& series, const Pass& pass, Index channel,
@@ -47,6 +53,7 @@ template <class T>
   }
   for (int n = 0; n < sum.outputs; ++n) y[n] = sum.y[n];
 }
+#pragma GCC diagnostic pop
 
 /// Cuts each channel into segments of equal length, and numbers them all.
 template <class T>
