@@ -294,6 +294,31 @@ TEST_P(Conv2d, ChannelsLast) {
   }
 }
 
+TEST_P(Conv2d, InterleavedImagesInBatchesOfAnySize) {
+  Random random(10);
+  // Images, channels, filters, and taps along memory. Past 512, even the widest ribbons end and
+  // start again.
+  for (const auto& shape : {std::array{2, 1, 1, 19},
+                            {7, 2, 3, 2},
+                            {20, 5, 8, 3},
+                            {37, 2, 1, 5},
+                            {43, 1, 5, 1},
+                            {135, 1, 2, 10},
+                            {270, 1, 1, 6},
+                            {531, 2, 1, 3}}) {
+    const Conv2dOptions options{.boundary = static_cast<Boundary>(pick(random, 0, 4)),
+                                .same = SamePadding::odd_first};
+    const auto x = random_array<float>(random, -9, 9, shape[0], shape[1], pick(random, 3, 9),
+                                       shape[0] < 100 ? 19 : 3);
+    const auto w = random_array<float>(random, -9, 9, shape[2], shape[1], shape[3], 2);
+    const auto y = by_reference(x, w, options);
+    const std::array layouts{Layout::left, Layout::right, Layout::left};
+    SCOPED_TRACE(testing::PrintToString(shape));
+    EXPECT_TRUE(same(convolve(x, w, options, layouts), y));
+    EXPECT_TRUE(same(convolve(converted<double>(x), converted<double>(w), options, layouts), y));
+  }
+}
+
 TEST_P(Conv2d, MatchesTheReferenceOnDenseLayersAndLargeFilters) {
   Random random(6);
   expect_exact(random, {3, 34, 9, 11}, {140, 3, 2}, {.padding = {1, 0, 1, 1}, .groups = 2});

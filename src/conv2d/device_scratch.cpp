@@ -24,14 +24,15 @@ struct TapBlock {
 struct Share {
   unsigned group;
   unsigned first_filter;  // of the group
-  int first_cell;
+  Stretch stretch;
 };
 
-template <class T, int Filters, int Height>
+template <class T, int Filters, int Height, bool Interleaved>
 struct ConvolveInScratch {
   static constexpr int team_size = 128;
-  static constexpr int pitch = team_size + Ribbon::overhang;
-  static_assert(Ribbon::overhang * TapBlock::max_rows == team_size, "a thread stages one tap");
+  static constexpr int pitch = team_size + Ribbon<Interleaved>::overhang;
+  static_assert(Ribbon<Interleaved>::max_column_block * TapBlock::max_rows == team_size,
+                "a thread stages one tap");
 
   using Sums = T[Filters][Height];
   using TapColumn = Packet<T, TapBlock::max_rows * Filters>;
@@ -50,9 +51,9 @@ struct ConvolveInScratch {
   };
 
   Convolution<T> problem;
-  Ribbon ribbon;
+  Ribbon<Interleaved> ribbon;
   Divisor shares;     // of a group's filters
-  Divisor stretches;  // of the ribbon
+  Divisor stretches;  // of all ribbons
   int row_block;
   int second_buffer;  // its offset, or 0 if there is none
   // From row to row. With ints for these, each address takes one instruction.
@@ -62,8 +63,8 @@ struct ConvolveInScratch {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     int group = team.league_rank();
     const auto first_filter = static_cast<unsigned>(shares.pop_digit(group) * Filters);
-    const int first_cell = stretches.pop_digit(group) * team_size;
-    const Share share{static_cast<unsigned>(group), first_filter, first_cell};
+    const Stretch stretch = ribbon.stretch(stretches.pop_digit(group), team_size);
+    const Share share{static_cast<unsigned>(group), first_filter, stretch};
     const auto row_taps = static_cast<int>(problem.rows.taps);
     const auto column_taps = static_cast<int>(problem.columns.taps);
     const int column_block = ribbon.column_block();
@@ -79,7 +80,7 @@ struct ConvolveInScratch {
       s = s + column_block < column_taps ? s + column_block : 0;
       if (s == 0) r += row_block;
     }
-    store(share, ribbon[first_cell + team.team_rank()], sums);
+    store(share, ribbon.cell(stretch, team.team_rank()), sums);
   }
 
   /// The first helpers copy the taps, and the last the extra columns. These jobs pass from warp to
@@ -165,7 +166,7 @@ struct ConvolveInScratch {
     return static_cast<int>(problem.group_filters - share.first_filter);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rows_of(const Ribbon::Cell& cell) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rows_of(const Cell& cell) const {
     return smaller(static_cast<int>(problem.output.extent[2]) - cell.first_row, Height);
   }
 
@@ -173,7 +174,7 @@ struct ConvolveInScratch {
   /// as it is.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION InputColumn column_under(const Share& share, int place,
                                                                      const TapBlock& block) const {
-    const Ribbon::Cell cell = ribbon[share.first_cell + place];
+    const Cell cell = ribbon.cell(share.stretch, place);
     return {static_cast<unsigned>(cell.image),
             share.group * static_cast<unsigned>(problem.group_channels()),
             cell.first_row + block.first_row - static_cast<int>(problem.rows.padding_before),
@@ -209,7 +210,7 @@ struct ConvolveInScratch {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Share& share, const Ribbon::Cell& cell,
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Share& share, const Cell& cell,
                                          const Sums& sums) const {
     if (cell.image >= problem.output.extent[0] || cell.column >= problem.output.extent[3]) return;
     const int filters = filters_of(share);
@@ -234,15 +235,16 @@ struct ConvolveInScratch {
   }
 };
 
-template <int Filters, int Height, int ResidentTeams, class T>
+template <int Filters, int Height, int ResidentTeams, bool Interleaved, class T>
 bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
-  using Kernel = ConvolveInScratch<T, Filters, Height>;
-  const Ribbon ribbon(problem, Height);
+  using Kernel = ConvolveInScratch<T, Filters, Height, Interleaved>;
+  const Ribbon<Interleaved> ribbon(problem, Height);
   const Index shares = ceil_div(problem.group_filters, Filters);
-  const Index stretches = ceil_div(ribbon.size(), Kernel::team_size);
+  const Index stretches = ceil_div(ribbon.size(), Kernel::team_size) * ribbon.abreast();
   const Index teams = shares * stretches * problem.groups();
   const Index strip_span = Height * larger(problem.input.stride[2], problem.output.stride[2]);
-  if (std::max({teams, ribbon.size(), strip_span}) >= max_32_bit_extent) return false;
+  if (std::max({teams, ribbon.size() * ribbon.abreast(), strip_span}) >= max_32_bit_extent)
+    return false;
 
   const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
   const int stage_size = Kernel::stage_size(row_block, ribbon.column_block());
@@ -262,20 +264,30 @@ bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
   return true;
 }
 
+template <bool Interleaved, class T>
+bool launch_strips(Executor exec, const Convolution<T>& problem, Strip strip) {
+  if constexpr (!Interleaved) {
+    constexpr int tall = std::is_same_v<T, float> ? 32 : 24;
+    constexpr int resident_teams = std::is_same_v<T, float> ? 7 : 5;
+    if (strip == Strip::one_filter_tall)
+      return launch_ribbon<1, tall, resident_teams, false>(exec, problem);
+  }
+  // A thread's sums take 16 registers for one filter, and 64 for several.
+  constexpr int height = 64 / sizeof(T);
+  if (strip == Strip::one_pack)
+    return launch_ribbon<register_pack, height, 4, Interleaved>(exec, problem);
+  if (strip == Strip::two_packs)
+    return launch_ribbon<2 * register_pack, height / 2, 4, Interleaved>(exec, problem);
+  return launch_ribbon<1, height, 8, Interleaved>(exec, problem);
+}
+
 }  // namespace
 
 template <class T>
 bool convolve_in_scratch(Executor exec, const Convolution<T>& problem, Strip strip) {
   if (!problem.fits_32_bits()) return false;
-  // A thread's sums take 16 registers for one filter, and 64 for several.
-  constexpr int height = 64 / sizeof(T);
-  if (strip == Strip::one_filter) return launch_ribbon<1, height, 8>(exec, problem);
-  if (strip == Strip::one_pack) return launch_ribbon<register_pack, height, 4>(exec, problem);
-  if (strip == Strip::two_packs)
-    return launch_ribbon<2 * register_pack, height / 2, 4>(exec, problem);
-  constexpr int tall = std::is_same_v<T, float> ? 32 : 24;
-  constexpr int resident_teams = std::is_same_v<T, float> ? 7 : 5;
-  return launch_ribbon<1, tall, resident_teams>(exec, problem);
+  if (images_interleaved(problem.output)) return launch_strips<true>(exec, problem, strip);
+  return launch_strips<false>(exec, problem, strip);
 }
 
 template bool convolve_in_scratch(Executor, const Convolution<float>&, Strip);
