@@ -14,7 +14,7 @@ void convolve_directly(Executor exec, const Convolution<T>& problem);
 /// The next two take packs of this many filters, or of one.
 inline constexpr int register_pack = 4;
 
-/// The outputs of a thread, down one column. Interleaved images take short strips for tall ones.
+/// The outputs of a thread, down one column.
 enum class Strip { one_filter, one_filter_tall, one_pack, two_packs };
 
 /// For a stride and dilation of 1. The weights may have any strides, and need no zeros.

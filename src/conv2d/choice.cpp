@@ -61,7 +61,7 @@ std::optional<Strip> strip_in_scratch(const Convolution<T>& problem) {
     return many_channels && problem.packs() % 2 == 0 ? Strip::two_packs : Strip::one_pack;
   // One large filter is bound by its reads of scratch, of which tall strips make fewer.
   const bool tall = problem.rows.taps * problem.columns.taps * Index{sizeof(T)} >= 200 &&
-                    problem.output.extent[2] >= 128;
+                    problem.output.extent[2] >= 128 && !images_interleaved(problem.output);
   return tall ? Strip::one_filter_tall : Strip::one_filter;
 }
 

@@ -240,11 +240,10 @@ bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
   using Kernel = ConvolveInScratch<T, Filters, Height, Interleaved>;
   const Ribbon<Interleaved> ribbon(problem, Height);
   const Index shares = ceil_div(problem.group_filters, Filters);
-  const Index stretches = ceil_div(ribbon.size(), Kernel::team_size) * ribbon.abreast();
+  const Index stretches = ribbon.stretches(Kernel::team_size);
   const Index teams = shares * stretches * problem.groups();
   const Index strip_span = Height * larger(problem.input.stride[2], problem.output.stride[2]);
-  if (std::max({teams, ribbon.size() * ribbon.abreast(), strip_span}) >= max_32_bit_extent)
-    return false;
+  if (std::max({teams, ribbon.all_cells(), strip_span}) >= max_32_bit_extent) return false;
 
   const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
   const int stage_size = Kernel::stage_size(row_block, ribbon.column_block());

@@ -47,12 +47,9 @@ class Ribbon {
         all_strips_(ceil_div(problem.output.extent[0], Index{abreast()} * step()) *
                     strips_.value()) {}
 
-  [[nodiscard]] Index size() const { return all_strips_ * pitch_.value() * step(); }
-
-  /// How many ribbons of that size there are.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int abreast() const {
-    return Interleaved ? abreast_.value() : 1;
-  }
+  /// These count over all the ribbons.
+  [[nodiscard]] Index all_cells() const { return size() * abreast(); }
+  [[nodiscard]] Index stretches(int length) const { return ceil_div(size(), length) * abreast(); }
 
   /// The cells from a column to the next of the same image.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int step() const {
@@ -77,6 +74,13 @@ class Ribbon {
   }
 
  private:
+  [[nodiscard]] Index size() const { return all_strips_ * pitch_.value() * step(); }
+
+  /// How many ribbons of that size there are.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int abreast() const {
+    return Interleaved ? abreast_.value() : 1;
+  }
+
   /// Whole sectors of images. More are read faster, unless the filter then needs another pass.
   template <class T>
   static int lanes_of(const Convolution<T>& problem) {
