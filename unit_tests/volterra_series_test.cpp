@@ -303,8 +303,8 @@ TEST_P(VolterraTerms, MemoryDoesNotGrowWithTheSignal) {
   EXPECT_EQ(bytes(20, 20), bytes(20, 5000));
   // These kernels are large enough to split, so on a GPU all have the same room for partial sums.
   EXPECT_EQ(bytes(30, 30), bytes(30, 5000));
-  constexpr std::uint64_t folded_bytes = sizeof(double) * 128 * 129 * 130 / 6;
-  EXPECT_LT(bytes(128, 128) - bytes(30, 30), folded_bytes * 5 / 4);
+  const auto folded_bytes = [](int d) { return sizeof(double) * d * (d + 1) * (d + 2) / 6; };
+  EXPECT_LT(bytes(128, 128) - bytes(30, 30), (folded_bytes(128) - folded_bytes(30)) * 5 / 4);
 }
 
 TEST_P(VolterraTerms, RealAmplifierInBlocks) {

@@ -79,7 +79,7 @@ def growth(run: Run) -> str:
     if not pairs:
         raise LookupError("the run was made without --tenfold")
     lines = []
-    for family, sizes in pairs.items():
+    for family, sizes in sorted(pairs.items()):
         times = [large["median_us"] / usual["median_us"] for usual, large in sizes]
         memories = [
             max(large["memory_bytes"], 1) / max(usual["memory_bytes"], 1) for usual, large in sizes
