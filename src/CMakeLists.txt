@@ -14,6 +14,7 @@ set(device_sources
     cholesky/device_grid_columns.cpp
     cholesky/device_grid_matrices.cpp
     cholesky/device_registers.cpp
+    cholesky/device_upper_triangle.cpp
     conv2d/device_direct.cpp
     conv2d/device_product.cpp
     conv2d/device_scratch.cpp

@@ -40,9 +40,9 @@ function(karyon_add_tests target library simulated prefix)
 endfunction()
 
 karyon_add_tests(karyon-tests karyon_workloads false ""
-  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp examples_test.cpp goldilocks_test.cpp
-  large_test.cpp load_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp version_test.cpp
-  view_types_test.cpp support/failing_allocator.cpp)
+  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp cholesky_tiling_test.cpp examples_test.cpp
+  goldilocks_test.cpp large_test.cpp load_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp
+  version_test.cpp view_types_test.cpp support/failing_allocator.cpp)
 target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_VERSION="${KARYON_VERSION}")
 find_package(Threads REQUIRED)
 target_link_libraries(karyon-tests PRIVATE Threads::Threads)

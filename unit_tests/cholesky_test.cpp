@@ -23,6 +23,14 @@ class Cholesky : public CholeskySuite {
                   [&](std::size_t k) { return 1e-12 * std::max(std::abs(expected[k]), 1.0); });
   }
 
+  template <class Matrices>
+  static Matrices repeated(const Matrices& pattern, int batch) {
+    auto longer = zeros<typename Matrices::value_type>(batch, pattern.extent(1), pattern.extent(2));
+    for (std::size_t k = 0; k < longer.size(); ++k)
+      longer.data()[k] = pattern.data()[k % pattern.size()];
+    return longer;
+  }
+
   /// Random options, layouts and columns, and one matrix that fails.
   template <class T>
   static CholeskyCall<T> random_call(Random& random, Op op, int batch, int n) {
@@ -255,24 +263,52 @@ TEST_P(Cholesky, ALongBatchRepeatsTheBitsOfAShortOne) {
   Random random(7);
   for (const int n : {2, 3, 5}) {
     const int batch = (n == 2 ? 16 : n == 3 ? 4 : 2) * round + 3;
-    const auto repeated = [&](const auto& pattern) {
-      using T = typename std::decay_t<decltype(pattern)>::value_type;
-      auto longer = zeros<T>(batch, pattern.extent(1), pattern.extent(2));
-      for (std::size_t k = 0; k < longer.size(); ++k)
-        longer.data()[k] = pattern.data()[k % pattern.size()];
-      return longer;
-    };
     const auto a = random_matrices<float>(random, distinct, n);
     const auto b = random_sides<float>(random, distinct, n, 3);
     for (const Op op : {Op::invert, Op::solve}) {
-      const auto expected = repeated(outcome<float>({op, a, b}).result);
+      const auto expected = repeated(outcome<float>({op, a, b}).result, batch);
       for (const Layout layout : {Layout::right, Layout::left}) {
         EXPECT_TRUE(
-            same(outcome<float>({op, repeated(a), repeated(b), {}, layout}).result, expected))
+            same(outcome<float>({op, repeated(a, batch), repeated(b, batch), {}, layout}).result,
+                 expected))
             << n;
       }
     }
   }
+}
+
+// Teams take the tiles of the even batch out of turn. The odd one gets a factor's zeros in a second
+// pass.
+TEST_P(Cholesky, ALongBatchOfGridsInSoaRepeatsTheBitsOfAShortOne) {
+  const int even = on_gpu() ? Kokkos::DefaultExecutionSpace().concurrency() / 8 : 1600;
+  Random random(8);
+  for (const auto& [op, batch] :
+       {std::pair(Op::factor, even + 1), {Op::invert, even}, {Op::log_determinant, even}}) {
+    CholeskyCall<float> call = random_call<float>(random, op, 37, 17);
+    call.in = Layout::left;
+    call.out = Layout::left;
+    const auto expected = repeated(outcome(call).result, batch);
+    call.a = repeated(call.a, batch);
+    const Events events = record([&] { EXPECT_TRUE(same(outcome(call).result, expected)); });
+    EXPECT_EQ(events.launched("karyon::cholesky::upper_triangles"),
+              batch != even && uses_gpu_kernels());
+  }
+}
+
+TEST_P(Cholesky, TilesShorterThanASectorLeaveTheUpperTriangleToASecondPass) {
+  Random random(9);
+  const auto expect_right = [&]<class T>(T /*scalar*/, int n) {
+    for (const Op op : {Op::factor, Op::invert}) {
+      CholeskyCall<T> call = random_call<T>(random, op, 3, n);
+      call.out = Layout::left;
+      const Events events = record([&] { EXPECT_TRUE(matches_reference(call, outcome(call))); });
+      EXPECT_EQ(events.launched("karyon::cholesky::upper_triangles"), uses_gpu_kernels());
+    }
+  };
+  expect_right(float{}, 57);
+  expect_right(double{}, 74);
+  expect_right(Kokkos::complex<float>{}, 42);
+  expect_right(Z{}, 49);
 }
 
 // At the larger order, the batch takes more workspace than one launch may have.

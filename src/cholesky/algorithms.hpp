@@ -26,6 +26,10 @@ void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
 template <class T>
 void give_columns_in_grids(Executor exec, const Problem<T>& problem);
 
+/// Completes matrices whose lower triangles and info are written, for orders from 2.
+template <class T>
+void fill_upper_triangles(Executor exec, const Problem<T>& problem);
+
 /// One vector lane for each matrix, for orders 1 to max_parallel_order.
 template <class T>
 void run_in_lanes(Executor exec, const Problem<T>& problem);

@@ -57,20 +57,21 @@ struct ColumnsInGrids {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Problem<T>& problem = tiles.problem;
     const int n = problem.order();
-    const int grid_rows = tiles.tile_size * tiles.side;
+    const int grid_rows = tiles.tile_size() * tiles.side;
     Mail* const mailboxes = team_scratch<Mail>(team);
     auto* const diagonals = reinterpret_cast<Diagonal<Real>*>(mailboxes + grid_rows);
 
     const Seat seat = tiles.seat(team);
     const GridPlace at = seat.place;
-    const Index m = Index{team.league_rank()} * tiles.tile_size + seat.m;
-    const bool present = m < problem.batch();
+    const Tile tile = tiles.tiling.tile(team.league_rank());
+    const Index m = tile.first + seat.m;
+    const bool present = seat.m < tile.count;
     Part grid(at, n, mailboxes);
     if (present) grid.read(matrix_at(problem.a, m));
     auto info = static_cast<Real>(problem.factored ? 0 : grid.factor(team, false));
 
     const auto diagonal = [&](int j) -> Diagonal<Real>& {
-      return diagonals[j * tiles.tile_size + seat.m];
+      return diagonals[j * tiles.tile_size() + seat.m];
     };
     if (at.p == at.q) {
       grid.for_each_entry([&](int row, int column, const T& entry) {

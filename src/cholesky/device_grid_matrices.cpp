@@ -15,13 +15,15 @@ struct MatricesInGrids {
 
   GridTiles<T> tiles;
   Staging<T> staging;
+  bool lower_only;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Problem<T>& problem = tiles.problem;
     Mail* const mailboxes = team_scratch<Mail>(team);
-    const int mailbox_count = tiles.tile_size * tiles.side;
+    const int mailbox_count = tiles.tile_size() * tiles.side;
     void* const images_or_board = mailboxes + mailbox_count;
-    const Tile<T> tile(team, tiles.tile_size, problem, images_or_board);
+    const StagedTile<T> tile{tiles.tiling.tile(team.league_rank()),
+                             static_cast<T*>(images_or_board)};
     staging.template fetch<false>(team, problem.a, tile);
 
     const Seat seat = tiles.seat(team);
@@ -34,10 +36,23 @@ struct MatricesInGrids {
     if (!problem.factored) info = grid.factor(team, problem.inverts());
     if (problem.inverts())
       GridInverse<T, Blocks>(team, grid, static_cast<Post*>(images_or_board), mailbox_count).run();
-    if (present) {
-      if (seat.place.p + seat.place.q == 0) problem.info(tile.first + seat.m) = info;
-      staging.with_result(problem.result, tile, seat.m,
-                          [&](const auto& result) { write(grid, seat.place, info, result); });
+    deliver(team, grid, seat.m, info, tile.images);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, Part& grid, int m, int info,
+                                           T* images) const {
+    const Problem<T>& problem = tiles.problem;
+    // Kept from the start, the tile would crowd the registers.
+    const StagedTile<T> tile{tiles.tiling.tile(static_cast<int>(recomputed(team.league_rank()))),
+                             images};
+    if (m < tile.count) {
+      if (grid.at.p + grid.at.q == 0) problem.info(tile.first + m) = info;
+      if (lower_only) {
+        write<false>(grid, info, matrix_at(problem.result, tile.first + m));
+      } else {
+        staging.with_result(problem.result, tile, m,
+                            [&](const auto& result) { write<true>(grid, info, result); });
+      }
     }
     staging.deliver(team, problem.result, tile);
   }
@@ -58,18 +73,18 @@ struct MatricesInGrids {
     return static_cast<int>(first_bad_root<Real>(tiles.problem.order(), diagonal));
   }
 
-  template <class Matrix>
-  KOKKOS_FORCEINLINE_FUNCTION void write(Part& grid, GridPlace at, int info,
-                                         const Matrix& result) const {
+  template <bool Whole, class Matrix>
+  KOKKOS_FORCEINLINE_FUNCTION void write(Part& grid, int info, const Matrix& result) const {
     const bool inverts = tiles.problem.inverts();
     const Real taint = Factorization<T>::taint(static_cast<Real>(info));
     const Matrix below = grid.own(result);
     const Matrix above = grid.own(result.transposed());
     grid.for_each_entry([&](int row, int column, const T& entry) {
-      const bool on_diagonal = row == column && at.p == at.q;
+      const bool on_diagonal = row == column && grid.at.p == grid.at.q;
       const T value = add_to_each_part(on_diagonal ? from_real<T>(real_part(entry)) : entry, taint);
       below(row, column) = value;
-      if (!on_diagonal) above(row, column) = inverts ? conjugate(value) : in_each_part<T>(taint);
+      if (Whole && !on_diagonal)
+        above(row, column) = inverts ? conjugate(value) : in_each_part<T>(taint);
     });
   }
 };
@@ -82,6 +97,20 @@ Staging<T> staging_for(const Problem<T>& problem, int side, std::size_t room) {
   const Staging<T> staging(problem, !interleaved(problem.a), !interleaved(problem.result));
   return whole_sectors || staging.bytes_per_matrix() > room ? Staging<T>(problem, false, false)
                                                             : staging;
+}
+
+/// A tile in SOA may write parts of sectors. That is cheap where it has just read them, but each of
+/// those above the diagonal must first be fetched. A second pass writes them whole; for an inverse
+/// it has to read too, so it pays only on the shortest tiles.
+template <class T>
+bool upper_pays_apart(Executor exec, const GridTiles<T>& tiles) {
+  const Strided<T, 3>& result = tiles.problem.result;
+  if (!interleaved(result) || result.stride[0] != 1) return false;
+  const int tile_bytes = tiles.tile_size() * sizeof(T);
+  if (tile_bytes < sector_bytes) return true;
+  const bool outgrows_cache = tiles.league.teams * tiles.league.team_size > resident_threads(exec);
+  return outgrows_cache && !on_sectors(result, 0) &&
+         tile_bytes <= (tiles.problem.inverts() ? 1 : 8) * sector_bytes;
 }
 
 }  // namespace
@@ -98,8 +127,10 @@ void give_matrices_in_grids(Executor exec, const Problem<T>& problem) {
         problem.inverts() ? side * side * sizeof(typename Kernel::Post) : 0;
     const GridTiles<T> tiles(problem, side, resident,
                              mail_bytes + larger(staging.bytes_per_matrix(), board_bytes));
+    const bool lower_only = upper_pays_apart(exec, tiles);
     for_each_team<resident, 1>(exec, "karyon::cholesky::matrices_in_grids", tiles.league,
-                               Kernel{tiles, staging});
+                               Kernel{tiles, staging, lower_only});
+    if (lower_only) fill_upper_triangles(exec, problem);
   });
 }
 

@@ -18,7 +18,7 @@ struct GridTiles {
   int side;
   /// Neighbouring threads take neighbouring matrices, for Views that they reach in SOA.
   bool matrix_fastest;
-  int tile_size;
+  Tiling tiling;
   League league;
 
   /// `resident` threads fit a multiprocessor, and each matrix takes `scratch_bytes`.
@@ -27,22 +27,25 @@ struct GridTiles {
         side(grid_side),
         matrix_fastest(interleaved(given.a) ||
                        (given.gives_matrices() && interleaved(given.result))),
-        tile_size(best_tile_size(smaller<int>(max_scratch_bytes / scratch_bytes,
-                                              smaller(resident / 2, 256) / (side * side)))),
-        league{ceil_div(problem.batch(), tile_size), tile_size * side * side,
-               tile_size * scratch_bytes} {}
+        tiling(given,
+               best_tile_size(smaller<int>(max_scratch_bytes / scratch_bytes,
+                                           smaller(resident / 2, 256) / (side * side))),
+               Tiling::Order::spread),
+        league{tiling.teams(), tile_size() * side * side, tile_size() * scratch_bytes} {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int tile_size() const { return tiling.tile_size(); }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Seat seat(const Team& team) const {
     unsigned rank = team.team_rank();
     // Scratch serves a message to a square of 2 x 2 neighbouring threads in half the time.
     const unsigned square = side % 2 == 0 && !matrix_fastest ? 2 : 1;
-    int m = matrix_fastest ? pop_digit(rank, tile_size) : 0;
+    int m = matrix_fastest ? pop_digit(rank, tile_size()) : 0;
     int q = pop_digit(rank, square);
     int p = pop_digit(rank, square);
     q += square * pop_digit(rank, side / square);
     p += square * pop_digit(rank, side / square);
     m += rank;
-    return {m, {side, p, q, matrix_fastest ? m : m * side, matrix_fastest ? tile_size : 1}};
+    return {m, {side, p, q, matrix_fastest ? m : m * side, matrix_fastest ? tile_size() : 1}};
   }
 
  private:

@@ -21,7 +21,7 @@ struct RegisterTiles {
   /// thread would lose on columns that lie side by side in memory.
   int solvers;
   SmallDivisor by_solvers;
-  int tile_size;
+  Tiling tiling;
   League league;
 
   RegisterTiles(Executor exec, const Problem<T>& given)
@@ -29,19 +29,25 @@ struct RegisterTiles {
         staging(given, !interleaved(given.a),
                 given.gives_matrices() && (!interleaved(given.result) || stages_streams(given))),
         solvers(solver_count(given)),
-        by_solvers(solvers) {
-    // A small batch is spread over the whole GPU, in teams whose other warps only move entries.
-    const Index spread_rounds = problem.batch() / (resident_threads(exec) / max_warps);
-    const bool has_movers = spread_rounds == 0 && staging.bytes_per_matrix() > 0;
-    auto rounds = static_cast<int>(std::clamp<Index>(spread_rounds, 1, best_rounds()));
-    if (rounds > max_warps) rounds -= rounds % max_warps;
-    tile_size = rounds * warp_size;
-    league = {ceil_div(problem.batch(), tile_size),
-              warp_size * (has_movers ? max_warps : smaller(rounds * solvers, max_warps)),
-              tile_size * staging.bytes_per_matrix() + line_bytes};
+        by_solvers(solvers),
+        tiling(given, rounds(exec) * warp_size, Tiling::Order::in_turn) {
+    const bool has_movers = spread_rounds(exec) == 0 && staging.bytes_per_matrix() > 0;
+    league = {tiling.teams(),
+              warp_size * (has_movers ? max_warps : smaller(rounds(exec) * solvers, max_warps)),
+              tiling.tile_size() * staging.bytes_per_matrix() + line_bytes};
   }
 
  private:
+  /// A small batch is spread over the whole GPU, in teams whose other warps only move entries.
+  [[nodiscard]] Index spread_rounds(Executor exec) const {
+    return problem.batch() / (resident_threads(exec) / max_warps);
+  }
+
+  [[nodiscard]] int rounds(Executor exec) const {
+    const auto most = static_cast<int>(std::clamp<Index>(spread_rounds(exec), 1, best_rounds()));
+    return most > max_warps ? most - most % max_warps : most;
+  }
+
   /// Enough to pay for the team's start, and few enough to leave scratch for many teams.
   [[nodiscard]] int best_rounds() const {
     if (stages_streams(problem)) return smaller(most_rounds(problem), 16);
@@ -81,7 +87,8 @@ struct InRegisters {
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Problem<T>& problem = tiles.problem;
-    const Tile<T> tile(team, tiles.tile_size, problem, team_scratch<T, line_bytes>(team));
+    const StagedTile<T> tile{tiles.tiling.tile(team.league_rank()),
+                             team_scratch<T, line_bytes>(team)};
     tiles.staging.template fetch<N * N * sizeof(T) < 256>(team, problem.a, tile);
     const int tasks = tile.count * tiles.solvers;
     const int step = team.team_size();

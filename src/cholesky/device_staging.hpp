@@ -4,23 +4,15 @@
 
 #include <cstdint>
 
-#include "cholesky/problem.hpp"
+#include "cholesky/device_tiling.hpp"
 #include "support/teams.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 
-/// The matrices that a team works on, and the scratch for their images.
+/// A tile, and the scratch for its images.
 template <class T>
-struct Tile {
-  Index first;
-  int count;
+struct StagedTile : Tile {
   T* images;
-
-  KOKKOS_FORCEINLINE_FUNCTION Tile(const Team& team, int size, const Problem<T>& problem,
-                                   void* scratch)
-      : first(Index{team.league_rank()} * size),
-        count(static_cast<int>(smaller<Index>(problem.batch() - first, size))),
-        images(static_cast<T*>(scratch)) {}
 };
 
 /// Whether the View starts on a sector, and its axes other than `fastest` step by whole sectors.
@@ -40,26 +32,27 @@ class Staging {
 
   /// Images are padded against bank conflicts, but only where that splits no packet.
   Staging(const Problem<T>& problem, bool stage_input, bool stage_result)
-      : stage_input_(stage_input),
-        stage_result_(stage_result),
-        streams_(stage_result && interleaved(problem.result)),
+      : input_(stage_input ? Route::by_lines : Route::direct),
+        result_(!stage_result                 ? Route::direct
+                : interleaved(problem.result) ? Route::by_streams
+                                              : Route::by_lines),
         n_(problem.order()),
         line_pad_(n_ * sizeof(T) % 128 == 0 ? 4 : 0),
-        image_pad_(image_pad(n_ * (n_ + line_pad_), streams_)),
+        image_pad_(image_pad(n_ * (n_ + line_pad_), result_ == Route::by_streams)),
         image_size_(n_ * (n_ + line_pad_) + image_pad_),
         by_order_(n_),
         by_entries_(n_ * n_) {}
 
   [[nodiscard]] std::size_t bytes_per_matrix() const {
-    return stage_input_ || stage_result_ ? image_size_ * sizeof(T) : 0;
+    return input_ == Route::direct && result_ == Route::direct ? 0 : image_size_ * sizeof(T);
   }
 
   /// Makes the lower triangles ready to be read. The whole team calls it. Small images are better
   /// `Cached`, because their padding breaks the copy into requests shorter than a cache line.
   template <bool Cached>
   KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Strided<const T, 3>& a,
-                                         const Tile<T>& tile) const {
-    if (!stage_input_) return;
+                                         const StagedTile<T>& tile) const {
+    if (input_ == Route::direct) return;
     for_each_piece(team, a, tile,
                    [](auto* image, const auto* memory) { copy_to_scratch<Cached>(image, memory); });
     await_scratch_copies(team);
@@ -67,28 +60,31 @@ class Staging {
 
   /// Calls `use` with matrix m of the tile: where it is to be read, or where its result is to go.
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_input(const Strided<const T, 3>& a, const Tile<T>& tile,
-                                              int m, const Use& use) const {
-    if (stage_input_) return use(image(a, tile, m));
+  KOKKOS_FORCEINLINE_FUNCTION void with_input(const Strided<const T, 3>& a,
+                                              const StagedTile<T>& tile, int m,
+                                              const Use& use) const {
+    if (input_ != Route::direct) return use(image(a, tile, m));
     use(matrix_at(a, tile.first + m));
   }
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_result(const Strided<T, 3>& view, const Tile<T>& tile,
+  KOKKOS_FORCEINLINE_FUNCTION void with_result(const Strided<T, 3>& view, const StagedTile<T>& tile,
                                                int m, const Use& use) const {
-    if (stage_result_) return use(image(view, tile, m));
+    if (result_ != Route::direct) return use(image(view, tile, m));
     use(matrix_at(view, tile.first + m));
   }
 
   /// Completes the writing of the results. The whole team calls it.
   KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, const Strided<T, 3>& view,
-                                           const Tile<T>& tile) const {
-    if (!stage_result_) return;
+                                           const StagedTile<T>& tile) const {
+    if (result_ == Route::direct) return;
     team.team_barrier();
-    if (streams_) return deliver_streams(team, view, tile);
+    if (result_ == Route::by_streams) return deliver_streams(team, view, tile);
     for_each_piece(team, view, tile, [](const auto* image, auto* memory) { *memory = *image; });
   }
 
  private:
+  enum class Route { direct, by_lines, by_streams };
+
   /// Makes the size odd: in packets, or in entries where those move one by one.
   static int image_pad(int size, bool streams) {
     const int unit = streams ? 1 : packet_size;
@@ -102,7 +98,7 @@ class Staging {
 
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION MatrixAt<Entry, int> image(const Strided<Entry, 3>& view,
-                                                         const Tile<T>& tile, int m) const {
+                                                         const StagedTile<T>& tile, int m) const {
     const int line = n_ + line_pad_;
     return {tile.images + m * image_size_, by_rows(view) ? line : 1, by_rows(view) ? 1 : line};
   }
@@ -111,7 +107,8 @@ class Staging {
   /// one aligned run of memory, and else entries.
   template <class Entry, class Move>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(const Team& team, const Strided<Entry, 3>& view,
-                                                  const Tile<T>& tile, const Move& move) const {
+                                                  const StagedTile<T>& tile,
+                                                  const Move& move) const {
     const Index line_stride = view.stride[by_rows(view) ? 1 : 2];
     const Index entry_stride = view.stride[by_rows(view) ? 2 : 1];
     const int entries = tile.count * n_ * n_;
@@ -143,7 +140,7 @@ class Staging {
   /// In SOA each entry is a stream. Where those start within a sector, every warp would write two
   /// sectors in part; here only the ends of the tile do.
   KOKKOS_FORCEINLINE_FUNCTION void deliver_streams(const Team& team, const Strided<T, 3>& view,
-                                                   const Tile<T>& tile) const {
+                                                   const StagedTile<T>& tile) const {
     const MatrixAt<T, int> images = image(view, tile, 0);
     const MatrixAt<T> streams = matrix_at(view, tile.first);
     const int threads = team.team_size();
@@ -175,9 +172,8 @@ class Staging {
     for (; first < end; first += step) body(first);
   }
 
-  bool stage_input_;
-  bool stage_result_;
-  bool streams_;
+  Route input_;
+  Route result_;
   int n_;
   int line_pad_;
   int image_pad_;
