@@ -15,6 +15,17 @@ foreach(back_end IN ITEMS HPX OPENACC OPENMPTARGET)
   endif()
 endforeach()
 
+# A shared Karyon would hold its own copy of a static Kokkos, and a program with two crashes at exit.
+set(KARYON_LIBRARY_TYPE "")
+if(BUILD_SHARED_LIBS AND TARGET Kokkos::kokkoscore)
+  get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
+  if(kokkos_type STREQUAL "STATIC_LIBRARY")
+    message(WARNING "Karyon is built as a static library, because Kokkos is one. "
+                    "For a shared Karyon, build Kokkos with BUILD_SHARED_LIBS too.")
+    set(KARYON_LIBRARY_TYPE STATIC)
+  endif()
+endif()
+
 # KARYON_DEVICE: whether Kokkos has a GPU back end. KARYON_KOKKOS_KERNELS: that package's target, if any.
 set(KARYON_DEVICE OFF)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR TARGET Kokkos::CUDA)

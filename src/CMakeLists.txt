@@ -105,8 +105,8 @@ target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS KARYON_BUILD_
 # Some inlined functions return vectors that are two registers wide.
 target_compile_options(karyon_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
 
-karyon_add_library(karyon ${dispatch_sources} $<TARGET_OBJECTS:karyon_common>
-                   $<TARGET_OBJECTS:karyon_host>)
+karyon_add_library(karyon ${KARYON_LIBRARY_TYPE} ${dispatch_sources}
+                   $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
 if(KARYON_DEVICE)
   target_sources(karyon PRIVATE ${device_sources})
 endif()

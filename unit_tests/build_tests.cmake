@@ -59,3 +59,6 @@ foreach(way IN ITEMS package_and_archive subdirectory fetch_content)
                    -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/embedding_settings.cmake -P ${scripts}/embedding.cmake)
   set_tests_properties(Embedding.StaticAndShared/${way} PROPERTIES COST 100 TIMEOUT 7200)
 endforeach()
+add_test(NAME Embedding.StaysStaticBesideAStaticKokkos
+         COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/static_kokkos
+                 -B ${PROJECT_BINARY_DIR}/embedding/static_kokkos -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})

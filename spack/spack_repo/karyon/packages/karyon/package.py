@@ -17,7 +17,7 @@ class Karyon(CMakePackage, CudaPackage):
     variant("openmp", default=False, description="Run on OpenMP")
     variant("kokkos_kernels", default=True, description="Offer conv2d through KokkosBlas::gemm")
     variant("mpi", default=False, description="Let karyon-check run across ranks")
-    variant("shared", default=True, description="Build a shared library")
+    variant("shared", default=True, description="Build a shared library, if Kokkos is one")
     variant("perf_tests", default=False, description="Install the benchmarks")
 
     depends_on("cxx", type="build")
@@ -27,7 +27,6 @@ class Karyon(CMakePackage, CudaPackage):
     depends_on("kokkos-kernels", when="+kokkos_kernels")
     depends_on("mpi", when="+mpi")
     depends_on("benchmark", when="+perf_tests")
-    conflicts("^kokkos~shared~pic", when="+shared", msg="A static Kokkos needs +pic here")
 
     # The solver would dodge a wrapper that is asked for only under some compilers.
     depends_on("kokkos+wrapper", when="+cuda")
