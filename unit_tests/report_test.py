@@ -1,6 +1,7 @@
 """The script that writes the tables: which figure goes where, and what it refuses."""
 
 import json
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -64,6 +65,15 @@ class Report(unittest.TestCase):
             outgrowing(Run([file], 1)).splitlines()[2:],
             ["| family n=6 | 11.5 | 15.5 |", "| family n=7 | 10.3 |  |"],
         )
+
+    def test_only_the_given_tables_are_replaced(self):
+        filled = runpy.run_path(str(REPORT / "__main__.py"))["filled"]
+        page = self.folder / "page.md"
+        blocks = "<!-- table a -->\n{}<!-- end -->\nprose\n<!-- table b -->\nkept\n<!-- end -->\n"
+        page.write_text(blocks.format("old\n"))
+        self.assertEqual(filled(page, {"a": "new\n"}), blocks.format("new\n"))
+        with self.assertRaisesRegex(LookupError, "no place for the table c"):
+            filled(page, {"c": ""})
 
     def test_a_run_with_a_wrong_result_writes_nothing(self):
         file = self.file_of(entry("n=5/karyon", 1, error_occurred=True, error_message="off by 3"))

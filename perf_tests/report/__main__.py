@@ -1,4 +1,5 @@
-"""Rewrites the tables of docs/performance.md, and the chart, from benchmark JSON."""
+"""Rewrites the tables of docs/performance.md, and the chart, from benchmark JSON.
+The figures of a machine that is left out stay as they are."""
 
 import argparse
 import re
@@ -6,31 +7,36 @@ from pathlib import Path
 
 from chart import chart
 from runs import Run
-from tables import all_tables
-
-BLOCK = re.compile(r"(<!-- table (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+from tables import cpu_tables, gpu_tables
 
 
 def filled(page: Path, tables: dict[str, str]) -> str:
-    def replace(block: re.Match[str]) -> str:
-        if block[2] not in tables:
-            raise LookupError(f"{page} asks for the table {block[2]}, and there is none")
-        return block[1] + tables[block[2]] + block[3]
-
-    return BLOCK.sub(replace, page.read_text(encoding="utf-8"))
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        block = re.search(f"<!-- table {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
+        if block is None:
+            raise LookupError(f"{page} has no place for the table {name}")
+        text = text[: block.start(1)] + table + text[block.end(1) :]
+    return text
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 perf_tests/report", description=__doc__)
     for machine in ("gpu", "cpu"):
-        parser.add_argument(f"--{machine}", nargs="+", type=Path, required=True, metavar="JSON")
+        parser.add_argument(f"--{machine}", nargs="+", type=Path, metavar="JSON")
     parser.add_argument("--docs", type=Path, default=Path(__file__).resolve().parents[2] / "docs")
     arguments = parser.parse_args()
+    if not (arguments.gpu or arguments.cpu):
+        parser.error("give --gpu, --cpu or both")
     try:
-        gpu = Run(arguments.gpu, unit=1)
-        tables = all_tables(gpu, Run(arguments.cpu, unit=1000))
+        tables = cpu_tables(Run(arguments.cpu, unit=1000)) if arguments.cpu else {}
+        texts = {}
+        if arguments.gpu:
+            gpu = Run(arguments.gpu, unit=1)
+            tables |= gpu_tables(gpu)
+            texts[arguments.docs / "speed.svg"] = chart(gpu)
         page = arguments.docs / "performance.md"
-        texts = {page: filled(page, tables), arguments.docs / "speed.svg": chart(gpu)}
+        texts[page] = filled(page, tables)
     except (OSError, ValueError, LookupError) as error:
         raise SystemExit(f"report: {error}; nothing was written") from error
     for path, text in texts.items():

@@ -252,10 +252,16 @@ def on_one_core(run: Run) -> dict[str, str]:
     }
 
 
-def all_tables(gpu: Run, cpu: Run) -> dict[str, str]:
-    tables = on_one_core(cpu)
+def gpu_tables(run: Run) -> dict[str, str]:
+    tables = {
+        "gpu-machine": machine(run),
+        "gpu-growth": growth(run),
+        "gpu-outgrowing": outgrowing(run),
+    }
     for family in (histograms, cholesky, volterra, conv2d, polynomials):
-        tables |= family(gpu)
-    for name, run in (("gpu", gpu), ("cpu", cpu)):
-        tables |= {f"{name}-machine": machine(run), f"{name}-growth": growth(run)}
-    return tables | {"gpu-outgrowing": outgrowing(gpu)}
+        tables |= family(run)
+    return tables
+
+
+def cpu_tables(run: Run) -> dict[str, str]:
+    return on_one_core(run) | {"cpu-machine": machine(run), "cpu-growth": growth(run)}
