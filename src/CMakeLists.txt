@@ -119,7 +119,10 @@ if(KARYON_BUILD_TESTS AND KARYON_SIMULATE_GPU AND NOT KARYON_DEVICE)
   karyon_add_library(karyon_simulated STATIC ${dispatch_sources} ${device_sources}
                      ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
                      $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
-  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE KARYON_UNROLL=)
-  target_compile_options(karyon_simulated PRIVATE $<$<CONFIG:Release>:-O1>)  # several times quicker to compile
+  # Little unrolling, inlining and optimising make it several times quicker to compile.
+  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE KARYON_UNROLL=
+                             KOKKOS_IMPL_FORCEINLINE_FUNCTION=inline)
+  target_compile_options(karyon_simulated PRIVATE $<$<CONFIG:Release>:-O1>
+                         $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
   target_include_directories(karyon_simulated PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests/simulation)
 endif()

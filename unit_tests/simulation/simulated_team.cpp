@@ -12,16 +12,46 @@ namespace {
 
 constexpr std::size_t stack_bytes = std::size_t{64} << 10;
 
-struct Coroutine {
+/// Where a coroutine, or the scheduler, goes on.
+struct Place {
   ucontext_t context{};
+  void* frame[5] = {};
+  bool has_frame = false;
+};
+
+#ifdef __x86_64__
+// swapcontext makes a system call each time, so a context serves only to enter a new stack.
+[[gnu::noinline, gnu::no_sanitize_address]] void jump_to(Place& to) {
+  if (!to.has_frame) setcontext(&to.context);
+  __builtin_longjmp(to.frame, 1);
+}
+
+[[gnu::noinline, gnu::no_sanitize_address]] void switch_between(Place& from, Place& to) {
+  from.has_frame = true;
+  if (__builtin_setjmp(from.frame) == 0) jump_to(to);
+}
+#else
+void switch_between(Place& from, Place& to) { swapcontext(&from.context, &to.context); }
+#endif
+
+void run_threads_of_one_rank();
+
+struct Coroutine {
+  Place place;
   std::unique_ptr<char[]> stack{new char[stack_bytes]};
   bool finished = false;
   int scanned = 0;
+
+  [[gnu::noinline]] Coroutine() {
+    getcontext(&place.context);
+    place.context.uc_stack = {stack.get(), 0, stack_bytes};
+    makecontext(&place.context, run_threads_of_one_rank, 0);
+  }
 };
 
 /// The team that this host thread is running.
 struct Scheduler {
-  ucontext_t context{};
+  Place place;
   std::vector<std::unique_ptr<Coroutine>> threads;
   std::function<void(int)> body;
   int current = 0;
@@ -29,18 +59,15 @@ struct Scheduler {
 
 thread_local Scheduler scheduler;
 
-void enter_thread() {
+void run_threads_of_one_rank() {
   const int rank = scheduler.current;
-  scheduler.body(rank);
-  scheduler.threads[rank]->finished = true;
-}
-
-[[gnu::noinline]] void start(Coroutine& thread) {
-  getcontext(&thread.context);
-  thread.context.uc_stack = {thread.stack.get(), 0, stack_bytes};
-  thread.context.uc_link = &scheduler.context;
-  thread.finished = false;
-  makecontext(&thread.context, enter_thread, 0);
+  Coroutine& self = *scheduler.threads[rank];
+  while (true) {
+    self.finished = false;
+    scheduler.body(rank);
+    self.finished = true;
+    switch_between(self.place, scheduler.place);
+  }
 }
 
 /// Runs every thread up to its next barrier, and returns how many have finished.
@@ -49,7 +76,7 @@ int run_phase(int team_size, bool backwards) {
   for (int turn = 0; turn < team_size; ++turn) {
     scheduler.current = backwards ? team_size - 1 - turn : turn;
     Coroutine& thread = *scheduler.threads[scheduler.current];
-    swapcontext(&scheduler.context, &thread.context);
+    switch_between(scheduler.place, thread.place);
     finished += thread.finished ? 1 : 0;
   }
   return finished;
@@ -58,7 +85,7 @@ int run_phase(int team_size, bool backwards) {
 }  // namespace
 
 void Team::team_barrier() const {
-  swapcontext(&scheduler.threads[scheduler.current]->context, &scheduler.context);
+  switch_between(scheduler.threads[scheduler.current]->place, scheduler.place);
 }
 
 int Team::team_scan(int value) const {
@@ -83,7 +110,6 @@ void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::
     };
     while (std::ssize(scheduler.threads) < team_size)
       scheduler.threads.push_back(std::make_unique<Coroutine>());
-    for (int rank = 0; rank < team_size; ++rank) start(*scheduler.threads[rank]);
     // Every other team runs its threads backwards, so that a missing barrier shows either way.
     int finished = 0;
     while (finished == 0) finished = run_phase(team_size, index % 2 != 0);
