@@ -74,6 +74,8 @@ class Report(unittest.TestCase):
         self.assertEqual(filled(page, {"a": "new\n"}), blocks.format("new\n"))
         with self.assertRaisesRegex(LookupError, "no place for the table c"):
             filled(page, {"c": ""})
+        with self.assertRaisesRegex(LookupError, "asks for the table b"):
+            filled(page, {"a": "new\n"}, whole=True)
 
     def test_a_run_with_a_wrong_result_writes_nothing(self):
         file = self.file_of(entry("n=5/karyon", 1, error_occurred=True, error_message="off by 3"))

@@ -10,8 +10,12 @@ from runs import Run
 from tables import cpu_tables, gpu_tables
 
 
-def filled(page: Path, tables: dict[str, str]) -> str:
+def filled(page: Path, tables: dict[str, str], whole: bool = False) -> str:
+    """With `whole`, the tables must fill every place of the page."""
     text = page.read_text(encoding="utf-8")
+    for name in re.findall(r"<!-- table (\S+) -->", text):
+        if whole and name not in tables:
+            raise LookupError(f"{page} asks for the table {name}, and there is none")
     for name, table in tables.items():
         block = re.search(f"<!-- table {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
         if block is None:
@@ -36,7 +40,7 @@ def main() -> None:
             tables |= gpu_tables(gpu)
             texts[arguments.docs / "speed.svg"] = chart(gpu)
         page = arguments.docs / "performance.md"
-        texts[page] = filled(page, tables)
+        texts[page] = filled(page, tables, whole=bool(arguments.gpu and arguments.cpu))
     except (OSError, ValueError, LookupError) as error:
         raise SystemExit(f"report: {error}; nothing was written") from error
     for path, text in texts.items():
