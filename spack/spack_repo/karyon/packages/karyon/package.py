@@ -1,17 +1,33 @@
 import os
 
-from spack.package import *
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
+
+from spack.package import (
+    EnvironmentModifications,
+    Executable,
+    cache_extra_test_sources,
+    conflicts,
+    depends_on,
+    get_cmake_prefix_path,
+    license,
+    run_after,
+    variant,
+    version,
+)
 
 
-class Karyon(CMakePackage, CudaPackage):
+class Karyon(CMakePackage, CudaPackage, ROCmPackage):
     """Fast, exact kernels for science codes, on Kokkos: histograms, batched Cholesky, Volterra
     filters, 2-D convolution, and negacyclic polynomial products."""
 
     license("BSD-3-Clause")
 
-    # There is no public address to fetch from. Use spack develop or dev-build on a checkout.
+    # There is no public address to fetch from, so the fetch fails with download_instr.
+    url = "file:///karyon-0.1.0.tar.gz"
+    manual_download = True
+
     version("0.1.0")
 
     variant("openmp", default=False, description="Run on OpenMP")
@@ -39,20 +55,37 @@ class Karyon(CMakePackage, CudaPackage):
             f"kokkos-kernels+cuda cuda_arch={arch}", when=f"+kokkos_kernels+cuda cuda_arch={arch}"
         )
 
-    consumer = os.path.join("unit_tests", "consumer")
+    depends_on("kokkos~cmake_lang", when="+rocm")
+    depends_on("kokkos~rocm", when="~rocm")
+    conflicts("+cuda", when="+rocm", msg="Kokkos has one GPU back end at most")
+    for arch in ROCmPackage.amdgpu_targets:
+        depends_on(f"kokkos+rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
 
-    def compiler_args(self) -> list[str]:
-        if self.spec.satisfies("~cuda"):
-            return []
-        # Kokkos installs its own copy, which an external Kokkos has too.
-        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].prefix.bin.nvcc_wrapper)]
+    consumer = os.path.join("unit_tests", "consumer")
+    test_requires_compiler = True
+
+    @property
+    def download_instr(self) -> str:
+        return (
+            "Karyon has no address to download from. In its checkout, run "
+            f"'spack dev-build karyon@{self.version}' with your variants; or, in an environment, "
+            f"'spack develop --no-clone --path CHECKOUT karyon@{self.version}'."
+        )
+
+    def gpu_compiler(self) -> str:
+        """The compiler that a GPU's Kokkos needs, or nothing."""
+        if self.spec.satisfies("+cuda"):
+            # Kokkos installs its own copy, which an external Kokkos has too.
+            return str(self["kokkos"].prefix.bin.nvcc_wrapper)
+        return str(self.spec["hip"].hipcc) if self.spec.satisfies("+rocm") else ""
 
     def setup_build_environment(self, env: EnvironmentModifications) -> None:
         env.set("NVCC_WRAPPER_DEFAULT_COMPILER", self.compiler.cxx)
 
     def cmake_args(self) -> list[str]:
+        compiler = self.gpu_compiler()
         return [
-            *self.compiler_args(),
+            *([self.define("CMAKE_CXX_COMPILER", compiler)] if compiler else []),
             self.define("CMAKE_UNITY_BUILD", True),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("KARYON_ENABLE_KOKKOS_KERNELS", "kokkos_kernels"),
@@ -68,6 +101,12 @@ class Karyon(CMakePackage, CudaPackage):
         """Build and run an outside project against the installed package."""
         source = os.path.join(self.test_suite.current_test_cache_dir, self.consumer)
         cmake = self.spec["cmake"].command
-        cmake("-S", source, "-B", "build", f"-Dkaryon_ROOT={self.prefix}", *self.compiler_args())
+        cmake.add_default_env("NVCC_WRAPPER_DEFAULT_COMPILER", self["cxx"].cxx)
+        settings = [
+            self.define("CMAKE_CXX_COMPILER", self.gpu_compiler() or self["cxx"].cxx),
+            self.define("CMAKE_PREFIX_PATH", get_cmake_prefix_path(self)),
+            self.define("karyon_ROOT", self.prefix),
+        ]
+        cmake("-S", source, "-B", "build", *settings)
         cmake("--build", "build")
         Executable(os.path.join("build", "first_call"))()
