@@ -1,6 +1,31 @@
+# How this project's targets are compiled.
+
+function(karyon_set_language target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE ${KARYON_LANGUAGE})
+  set_target_properties(${target} PROPERTIES ${KARYON_LANGUAGE}_STANDARD 20)
+  string(TOLOWER ${KARYON_LANGUAGE}_std_20 feature)
+  if(feature IN_LIST CMAKE_${KARYON_LANGUAGE}_COMPILE_FEATURES)
+    target_compile_features(${target} INTERFACE ${feature})
+  endif()
+  # The flags that name the CPU decide the width of the host vectors.
+  separate_arguments(cpu_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+  list(FILTER cpu_flags INCLUDE REGEX "^-m")
+  target_compile_options(${target} PRIVATE ${cpu_flags})
+endfunction()
+
+# karyon_use_kokkos_language(target): for a Kokkos that takes CUDA or HIP as a CMake language.
+function(karyon_use_kokkos_language target)
+  if(NOT KARYON_LANGUAGE STREQUAL "CXX")  # once the target has all its sources
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL karyon_set_language ${target})")
+  endif()
+endfunction()
+
 # karyon_configure(target): the options that every target of this project is compiled with.
 function(karyon_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  karyon_use_kokkos_language(${target})
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     return()
   endif()
@@ -17,6 +42,22 @@ function(karyon_configure target)
     target_compile_options(${target} PRIVATE -Wno-pass-failed)
   endif()
   if(KARYON_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
+    target_compile_options(${target} PRIVATE
+      $<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,--Werror=all-warnings$<SEMICOLON>-Xcompiler=-Werror,-Werror>)
   endif()
+endfunction()
+
+# karyon_hide_from_device(variable): replaces a list of sources that launch no kernel themselves with
+# files that nvcc's device pass finds empty. That pass crashes on some code over 64-byte vectors.
+function(karyon_hide_from_device variable)
+  if(NOT KARYON_NVCC)
+    return()
+  endif()
+  foreach(source IN LISTS ${variable})
+    set(hidden ${CMAKE_CURRENT_BINARY_DIR}/host_only/${source})
+    file(CONFIGURE OUTPUT ${hidden}
+         CONTENT "#ifndef __CUDA_ARCH__\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n#endif\n")
+    list(APPEND all_hidden ${hidden})
+  endforeach()
+  set(${variable} ${all_hidden} PARENT_SCOPE)
 endfunction()

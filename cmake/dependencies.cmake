@@ -32,6 +32,27 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR TARGET Kokko
   set(KARYON_DEVICE ON)
 endif()
 
+# KARYON_LANGUAGE: the CMake language that Kokkos is compiled as. KARYON_NVCC: whether nvcc does that.
+set(KARYON_LANGUAGE CXX)
+foreach(language IN ITEMS CUDA HIP)
+  if(Kokkos_COMPILE_LANGUAGE STREQUAL language OR
+     (Kokkos_ENABLE_${language} AND Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE))
+    set(KARYON_LANGUAGE ${language})
+    if(Kokkos_${language}_ARCHITECTURES)
+      set(CMAKE_${language}_ARCHITECTURES ${Kokkos_${language}_ARCHITECTURES})
+    endif()
+    set(CMAKE_${language}_EXTENSIONS OFF)
+    enable_language(${language})
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # which CMake knows only from 3.25.2
+  endif()
+endforeach()
+# Its wrapper passes for the host compiler, which is then GCC unless Kokkos says otherwise.
+set(KARYON_NVCC OFF)
+if(Kokkos_ENABLE_CUDA AND (Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" OR
+                           CMAKE_${KARYON_LANGUAGE}_COMPILER_ID MATCHES "GNU|NVIDIA"))
+  set(KARYON_NVCC ON)
+endif()
+
 set(KARYON_KOKKOS_KERNELS "")
 if(KARYON_ENABLE_KOKKOS_KERNELS)
   if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)

@@ -7,11 +7,13 @@ install(DIRECTORY include/karyon TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT karyon-targets NAMESPACE karyon:: DESTINATION ${package_dir})
 
+include(${CMAKE_CURRENT_LIST_DIR}/kokkos_identity.cmake)
+karyon_identify_kokkos(kokkos_header kokkos_settings)
 configure_package_config_file(cmake/karyon-config.cmake.in karyon-config.cmake
                               INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(karyon-config-version.cmake VERSION ${KARYON_VERSION}
                                  COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/karyon-config.cmake
+install(FILES cmake/kokkos_identity.cmake ${PROJECT_BINARY_DIR}/karyon-config.cmake
               ${PROJECT_BINARY_DIR}/karyon-config-version.cmake DESTINATION ${package_dir})
 
 function(karyon_install_program target)

@@ -6,6 +6,7 @@ set(dispatch_sources
     histogram/schedule.cpp
     polynomial/products.cpp
     polynomial/transforms.cpp
+    support/on_device.cpp
     volterra/filter.cpp
     volterra/outline.cpp)
 
@@ -70,7 +71,9 @@ set(common_sources
     polynomial/schoolbook.cpp
     support/agreement.cpp
     support/checks.cpp
+    support/device_limits.cpp
     support/execution.cpp
+    support/first_launch.cpp
     support/overlap.cpp
     support/parcel.cpp
     support/workspace.cpp
@@ -90,6 +93,10 @@ function(karyon_add_library target)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos)
+  target_compile_definitions(${target} PRIVATE KARYON_IEEE_FLAGS)
+  if(KARYON_NVCC)  # whatever --use_fast_math would say
+    target_compile_options(${target} PRIVATE --ftz=false --prec-div=true --prec-sqrt=true)
+  endif()
   if(KARYON_KOKKOS_KERNELS)
     target_compile_definitions(${target} PRIVATE KARYON_HAS_KOKKOS_KERNELS)
     target_link_libraries(${target} PRIVATE ${KARYON_KOKKOS_KERNELS})
@@ -99,6 +106,7 @@ endfunction()
 
 karyon_add_library(karyon_common OBJECT ${common_sources})
 target_compile_definitions(karyon_common PRIVATE KARYON_UNROLL=)
+karyon_hide_from_device(host_sources)
 karyon_add_library(karyon_host OBJECT ${host_sources})
 target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS KARYON_BUILD_TYPE="$<CONFIG>"
                            KARYON_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")

@@ -13,9 +13,9 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
-  accumulator_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp histogram_test.cpp
-  polynomial_plan_test.cpp polynomial_test.cpp spectra_test.cpp volterra_series_test.cpp
-  volterra_test.cpp
+  accumulator_test.cpp cholesky_pivot_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp
+  histogram_test.cpp polynomial_plan_test.cpp polynomial_test.cpp spectra_test.cpp
+  volterra_series_test.cpp volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
@@ -30,22 +30,27 @@ else()
   message(STATUS "Karyon: LAPACK was not found, so the tests beside it are left out")
 endif()
 
-function(karyon_add_tests target library simulated prefix)
-  add_executable(${target} support/main.cpp ${ARGN})
-  karyon_configure(${target})
-  target_compile_definitions(${target} PRIVATE KARYON_TESTS_SIMULATED=${simulated})
-  target_link_libraries(${target} PRIVATE karyon_kernel_tests ${library})
-  gtest_discover_tests(${target} TEST_PREFIX "${prefix}" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60)
+foreach(simulated IN ITEMS false true)
+  add_library(karyon_test_main_${simulated} OBJECT EXCLUDE_FROM_ALL support/main.cpp)
+  karyon_configure(karyon_test_main_${simulated})
+  target_compile_definitions(karyon_test_main_${simulated} PRIVATE KARYON_TESTS_SIMULATED=${simulated})
+  target_link_libraries(karyon_test_main_${simulated} PRIVATE karyon_test_settings)
+endforeach()
+
+function(karyon_discover_tests target)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${ARGN})
 endfunction()
 
-karyon_add_tests(karyon-tests karyon_workloads false ""
+add_executable(karyon-tests
   axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp cholesky_tiling_test.cpp examples_test.cpp
   goldilocks_test.cpp large_test.cpp load_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp
   version_test.cpp view_types_test.cpp support/failing_allocator.cpp)
+karyon_configure(karyon-tests)
+karyon_discover_tests(karyon-tests)
 target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_VERSION="${KARYON_VERSION}")
 find_package(Threads REQUIRED)
-target_link_libraries(karyon-tests PRIVATE Threads::Threads)
+target_link_libraries(karyon-tests PRIVATE karyon_test_main_false karyon_kernel_tests karyon_workloads
+                      Threads::Threads)
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
   target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)
@@ -55,8 +60,24 @@ if(KARYON_KOKKOS_KERNELS)
   target_sources(karyon-tests PRIVATE kokkos_kernels_test.cpp)
   target_link_libraries(karyon-tests PRIVATE ${KARYON_KOKKOS_KERNELS})
 endif()
+
 if(TARGET karyon_simulated)
-  karyon_add_tests(karyon-tests-simulated karyon_simulated true "SimulatedGpu/")
+  add_executable(karyon-tests-simulated)
+  target_link_libraries(karyon-tests-simulated PRIVATE karyon_test_main_true karyon_kernel_tests karyon_simulated)
+  foreach(gpu IN ITEMS H100 T4 MI250)
+    karyon_discover_tests(karyon-tests-simulated TEST_PREFIX Simulated${gpu}/
+                          PROPERTIES ENVIRONMENT KARYON_TEST_GPU=${gpu})
+  endforeach()
+endif()
+
+# A user's flags, and not those of karyon_configure.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+  add_executable(karyon-tests-fast-math fast_math_test.cpp)
+  karyon_use_kokkos_language(karyon-tests-fast-math)
+  target_compile_options(karyon-tests-fast-math PRIVATE -O3 -ffast-math $<$<BOOL:${KARYON_NVCC}>:--use_fast_math>)
+  target_link_options(karyon-tests-fast-math PRIVATE $<HOST_LINK:-ffast-math>)
+  target_link_libraries(karyon-tests-fast-math PRIVATE karyon_test_main_false karyon::karyon GTest::gtest)
+  karyon_discover_tests(karyon-tests-fast-math)
 endif()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)

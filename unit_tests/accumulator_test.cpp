@@ -215,6 +215,31 @@ TEST_P(Accumulating, AFillerGivesWhatAFillDoes) {
   }
 }
 
+TEST_P(Accumulating, AResetAlsoClearsWhatFillersHold) {
+  with_space([](const auto& exec) {
+    const auto x = place(exec, array_of<double>({0, 1, 1, 5}, 4));
+    Histogram first(exec, {2, 0, 2}, {1, 0, 9});
+    const std::array fillers{first.filler(exec), first.filler(exec)};
+    for (const auto& filler : fillers) fill_from_kernel(exec, 4, filler, x.view(), x.view());
+    auto h = std::move(first);
+    h.reset(exec);
+    h.collect(exec, fillers[0]);
+    EXPECT_EQ(cells_of(h), Counts(8, 0));
+    fill_from_kernel(exec, 2, fillers[1], x.view(), x.view());
+    h.collect(exec, fillers[1]);
+    EXPECT_EQ(cells_of(h), (Counts{1, 1, 0, 0, 0, 0, 0, 0}));
+  });
+}
+
+TEST_P(Accumulating, FillersThatAreDroppedDoNotPileUp) {
+  with_space([](const auto& exec) {
+    const Histogram h(exec, {100, 0, 1});
+    const auto take_filler = [&] { static_cast<void>(h.filler(exec)); };
+    take_filler();
+    EXPECT_EQ(record(take_filler).bytes_held, 0);
+  });
+}
+
 TEST_P(Accumulating, DensityIntegratesToOneOverTheBins) {
   with_space([](const auto& exec) {
     const auto x = place(exec, array_of<double>({0, 0, 2, 3, 9}, 5));

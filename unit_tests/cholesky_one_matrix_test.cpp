@@ -102,6 +102,33 @@ TEST(OneMatrixOnTheHost, LocalArrays) {
   for (const double entry : x) EXPECT_NEAR(entry, 1, 1e-14);
 }
 
+/// Entries (i, j) and (j, i) are one cell.
+struct Symmetric {
+  mutable double cells[3];
+
+  KOKKOS_FUNCTION double& operator()(int i, int j) const { return cells[i + j]; }
+};
+
+TEST(OneMatrixOnTheHost, AFactorSurvivesInSymmetricStorage) {
+  for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
+    Symmetric a{{4, 2, 5}};
+    EXPECT_EQ(cholesky::factor<2>(a, a, triangle), 0);
+    EXPECT_EQ(std::to_array(a.cells), (std::array{2.0, 1.0, 2.0}));
+    double chi_square = 0;
+    const double r[2] = {1, 1};
+    EXPECT_EQ(cholesky::chi_square<2>(a, r, chi_square, {triangle, true}), 0);
+    EXPECT_EQ(chi_square, 0.3125);
+  }
+}
+
+TEST(OneMatrixOnTheHost, APivotWithinRoundingOfZeroFailsUnlessTheToleranceIs0) {
+  const double a[2][2] = {{1, 1}, {1, 1 + 0x1p-52}};
+  double l[2][2];
+  EXPECT_EQ(cholesky::factor<2>(a, l), 2);
+  EXPECT_EQ(cholesky::factor<2>(a, l, {.tolerance = 0}), 0);
+  EXPECT_EQ(l[1][1], 0x1p-26);
+}
+
 struct SmallerIndex {
   KOKKOS_FUNCTION double operator()(int i, int j) const { return 1 + (i < j ? i : j); }
 };

@@ -206,6 +206,15 @@ TEST_P(Conv2d, PaddingOnOneAxisOrWiderThanTheInput) {
   EXPECT_EQ(under(Boundary::symmetric), (Output{3535, 3360, 3185, 3010}));
 }
 
+TEST_P(Conv2d, TwoValuesPadBothSidesOfEachAxis) {
+  static_assert(!std::is_constructible_v<Padding, int> &&
+                !std::is_constructible_v<Padding, int, int, int>);
+  EXPECT_EQ(convolve(row({5}), row({2}), {.padding = {1, 2}}),
+            (Output{0, 0, 0, 0, 0, 0, 0, 10, 0, 0, 0, 0, 0, 0, 0}));
+  EXPECT_EQ(convolve(row({5}), row({2}), {.padding = std::array{0, 1, 0, 2}}),
+            (Output{0, 10, 0, 0}));
+}
+
 TEST_P(Conv2d, GroupsKeepToTheirChannels) {
   EXPECT_EQ(convolve(array_of<float>({0, 0, 0, 1}, 1, 4, 1, 1),
                      array_of<float>(Output(32, 1), 16, 2, 1, 1), {.groups = 2}),

@@ -39,6 +39,11 @@ TEST(Goldilocks, RootsUpToOrder64ArePowersOfTwo) {
   EXPECT_EQ(Goldilocks::root_of_unity(32).power(uint64_t{1} << 31), -Goldilocks(1));
 }
 
+TEST(Goldilocks, ARootThatDoesNotExistIs0) {
+  for (const int log_order : {-1, 33, 1000})
+    EXPECT_EQ(Goldilocks::root_of_unity(log_order).value(), 0U);
+}
+
 TEST(Goldilocks, MatchesWideIntegersInAKernel) {
   using Wide = reference::detail::Wide;
   Random random(1);

@@ -1,5 +1,6 @@
 // The one-shot histograms, and fit_axis.
 #include <map>
+#include <numeric>
 
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
@@ -348,6 +349,30 @@ TEST_P(OneShotHistogram, FitSpansTheFiniteSamples) {
   EXPECT_EQ(range(array_of<std::uint64_t>({3, ~std::uint64_t{0}}, 2)), Range(3, 0x1p64));
   constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
   EXPECT_EQ(range(array_of<std::int64_t>({-odd, odd}, 2)), Range(-0x1p53 - 2, 0x1p53 + 2));
+}
+
+TEST_P(OneShotHistogram, FitWidensARangeThatIsTooNarrowForItsBins) {
+  const auto expect_width = []<class T>(const std::vector<T>& samples, int bins, double width) {
+    with_space([&](const auto& exec) {
+      const auto array = array_of<T>(samples, samples.size());
+      const UniformAxis axis = fit_axis(exec, place(exec, array).view(), bins);
+      EXPECT_EQ(axis.hi() - axis.lo(), width) << samples[0];
+      const Counts counts = count(array, axis);
+      EXPECT_EQ(std::reduce(counts.begin(), counts.end()), samples.size()) << samples[0];
+    });
+  };
+  constexpr double largest = std::numeric_limits<double>::max();
+  constexpr std::int64_t dense = std::int64_t{1} << 53;
+  expect_width(std::vector{0x1p53, 0x1p53}, 10, 20);
+  expect_width(std::vector{1e13}, 1024, 2);
+  expect_width(std::vector{1e20F}, 10, 10 * 0x1p14);
+  expect_width(std::vector{dense + 1, dense + 2, dense + 3}, 10, 20);
+  expect_width(std::vector{1 - 0x1p-53, 1.0}, 7, 7 * 0x1p-52);
+  expect_width(std::vector{0x1p60 - 128}, 100, 100 * 128);
+  expect_width(std::vector{largest}, 3, 3 * 0x1p971);
+  expect_width(std::vector{-largest}, 1, 0x1p971);
+  expect_width(std::vector{0.0, 0x1p-1074}, 5, 5 * 0x1p-1074);
+  expect_width(std::vector{0.0, 15 * 0x1p-1074}, 10, 20 * 0x1p-1074);
 }
 
 TEST_P(OneShotHistogram, FitFindsAnExtremeAtAnyPlace) {

@@ -1,4 +1,5 @@
-// The calls as a busy program makes them: from two threads, short of memory, and in a graph.
+// The calls as a busy program makes them: from two threads, short of memory or stack, and in a
+// graph.
 #include <future>
 #include <set>
 
@@ -6,6 +7,7 @@
 #include "support/every_call.hpp"
 #include "support/failing_allocator.hpp"
 #include "support/recorder.hpp"
+#include "support/stack_meter.hpp"
 
 namespace karyon::test {
 namespace {
@@ -32,6 +34,26 @@ class UnderLoad : public OnEverySpace {
   }
 
   static std::vector<Call> every_call() { return calls_on_instances(1)[0]; }
+
+  /// Fails each allocation of each call in turn, and returns the calls that have any.
+  static std::set<std::string> expect_failures_to_write_nothing(FailingAllocator::Form form) {
+    std::set<std::string> failed;
+    for (const Call& call : every_call()) {
+      const Result expected = result_of(call);
+      for (int allowed = 0;; ++allowed) {
+        try {
+          const FailingAllocator allocator(allowed, form);
+          call.run();
+          break;
+        } catch (const std::exception&) {
+          failed.insert(call.name);
+          EXPECT_TRUE(is_untouched(call.take_result())) << call.name << ", " << allowed;
+        }
+      }
+      EXPECT_TRUE(call.take_result() == expected) << call.name;
+    }
+    return failed;
+  }
 };
 
 KARYON_ON_EVERY_SPACE(UnderLoad);
@@ -73,24 +95,24 @@ TEST_P(UnderLoad, PlansNeitherAllocateNorWait) {
 
 TEST_P(UnderLoad, AFailedAllocationThrowsAndWritesNothing) {
   if (on_gpu()) GTEST_SKIP() << "AFullGpu covers device memory";
-  std::set<std::string> failed;
-  const std::vector<Call> calls = every_call();
-  for (const Call& call : calls) {
+  EXPECT_EQ(expect_failures_to_write_nothing(FailingAllocator::Form::aligned),
+            (std::set<std::string>{"cholesky_invert", "conv2d", "histogram", "negacyclic_multiply",
+                                   "volterra"}));
+}
+
+TEST_P(UnderLoad, SoDoesAFailedSmallAllocation) {
+  if (GetParam() == "Threads") GTEST_SKIP() << "this space allocates for every launch";
+  EXPECT_TRUE(expect_failures_to_write_nothing(FailingAllocator::Form::plain).contains("volterra"));
+}
+
+TEST_P(UnderLoad, NoCallNeedsMoreThan64kBOfStack) {
+  if (GetParam() == "Threads") GTEST_SKIP() << "this space serves only the main thread";
+  // The calling thread takes a share of every host kernel, so its stack stands for all.
+  for (const Call& call : every_call()) {
     const Result expected = result_of(call);
-    for (int allowed = 0;; ++allowed) {
-      try {
-        const FailingAllocator allocator(allowed);
-        call.run();
-        break;
-      } catch (const std::exception&) {
-        failed.insert(call.name);
-        ASSERT_TRUE(is_untouched(call.take_result())) << call.name;
-      }
-    }
+    EXPECT_LT(stack_bytes_of(call.run), 64000U) << call.name;
     EXPECT_TRUE(call.take_result() == expected) << call.name;
   }
-  EXPECT_EQ(failed, (std::set<std::string>{"cholesky_invert", "conv2d", "histogram",
-                                           "negacyclic_multiply", "volterra"}));
 }
 
 TEST_P(UnderLoad, APlanOutlivesTheFailureOfItsReplacement) {
@@ -140,12 +162,13 @@ TEST_P(UnderLoad, AFullGpuMakesCallsThrowAndLeavesPlansUsable) {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-TEST(CudaGraph, CapturesTheCallsOfEveryPlan) {
+/// Under ctest it has a process of its own, in which no kernel has run before.
+TEST(CudaGraph, CapturesTheFirstCallOfEveryPlan) {
   const Kokkos::Cuda exec =
       Kokkos::Experimental::partition_space(Kokkos::Cuda(), std::vector{1})[0];
   for (const Call& call : EveryCall(exec, 0).calls) {
     if (!call.planned) continue;
-    const Result expected = result_of(call);
+    call.take_result();
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t ready = nullptr;
     ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
@@ -153,6 +176,7 @@ TEST(CudaGraph, CapturesTheCallsOfEveryPlan) {
     ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess) << call.name;
     ASSERT_EQ(cudaGraphInstantiate(&ready, graph, nullptr, nullptr, 0), cudaSuccess);
     EXPECT_TRUE(is_untouched(call.take_result())) << call.name << " ran outside the graph";
+    const Result expected = result_of(call);
     for (int replay = 0; replay < 2; ++replay) {
       ASSERT_EQ(cudaGraphLaunch(ready, exec.cuda_stream()), cudaSuccess);
       EXPECT_TRUE(call.take_result() == expected) << call.name;

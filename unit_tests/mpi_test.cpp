@@ -229,6 +229,52 @@ TEST_P(AcrossRanks, RanksThatDisagreeAreRefused) {
   });
 }
 
+TEST_P(AcrossRanks, OtherCoefficientsOnOneRankAreRefused) {
+  if (ranks == 1) GTEST_SKIP() << "one rank agrees with itself";
+  with_space([&]<class Space>(const Space& exec) {
+    using Series = VolterraSeries<double, Space>;
+    const auto x = place(exec, counting<double>(0, 8));
+    const auto y = place(exec, dirty<double>(8));
+    const auto filter = [&](const Series& usual, const Series& odd) {
+      mpi::volterra(exec, comm, x.view(), rank == 1 ? odd : usual, y.view(),
+                    {VolterraMode::causal});
+    };
+    const auto k = place(exec, array_of<double>({1, 2, 0, 4}, 2, 2));
+    const auto nudged = place(exec, array_of<double>({1, 2, 0, 4 + 0x1p-50}, 2, 2));
+    const auto swapped = place(exec, array_of<double>({4, 2, 0, 1}, 2, 2));
+    const std::vector<std::pair<Series, Series>> differences{
+        {{.second = k.view()}, {.second = nudged.view()}},
+        {{.second = k.view()}, {.second = swapped.view()}},
+        {{.second = {k.view(), {0, 1}}}, {.second = {k.view(), {1, 1}}}},
+        {{.constant = 1, .second = k.view()}, {.second = k.view()}}};
+    for (const auto& pair : differences)
+      expect_refusal("the ranks differ in the coefficients",
+                     [&] { filter(pair.first, pair.second); });
+    EXPECT_TRUE(same(y.read(), dirty<double>(8)));
+
+    const auto alike = place(exec, array_of<double>({1, 2, -0.0, 4}, 2, 2), Layout::left);
+    EXPECT_NO_THROW(filter({.second = k.view()}, {.constant = 0, .second = alike.view()}));
+  });
+}
+
+TEST(GpuAwareMpi, IsTrustedOnlyWhereItIsCertain) {
+  if (std::getenv("KARYON_GPU_AWARE_MPI") != nullptr ||
+      std::getenv("MPICH_GPU_SUPPORT_ENABLED") != nullptr)
+    GTEST_SKIP() << "it would change this job's own settings";
+  const std::string cray = "MPI VERSION    : CRAY MPICH version 8.1.28.29 (ANL base 3.4a2)";
+  EXPECT_FALSE(detail::is_gpu_aware(cray, true));
+  setenv("MPICH_GPU_SUPPORT_ENABLED", "1", 1);
+  EXPECT_TRUE(detail::is_gpu_aware(cray, false));
+  EXPECT_FALSE(detail::is_gpu_aware("Open MPI v4.1.4", false));
+  EXPECT_EQ(detail::mpi_is_gpu_aware(), detail::mpi_reports_gpu_support());
+  setenv("KARYON_GPU_AWARE_MPI", "0", 1);
+  EXPECT_FALSE(detail::is_gpu_aware(cray, true));
+  setenv("KARYON_GPU_AWARE_MPI", "1", 1);
+  EXPECT_TRUE(detail::mpi_is_gpu_aware());
+  unsetenv("KARYON_GPU_AWARE_MPI");
+  unsetenv("MPICH_GPU_SUPPORT_ENABLED");
+}
+
 }  // namespace
 }  // namespace karyon::test
 

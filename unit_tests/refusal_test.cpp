@@ -81,7 +81,7 @@ TEST_F(Refusal, Histogram) {
       "karyon::fit_axis: samples has extents (4611686018427387904) and strides (1); expected a "
       "View of at most",
       [&] { fit_axis(exec, at<float>(0, std::size_t{1} << 62), 4); });
-  EXPECT_THROW(fit_axis(exec, array_of<double>({1e20}, 1), 4), std::invalid_argument);
+  EXPECT_THROW(fit_axis(exec, array_of<double>({-1e308, 1e308}, 2), 4), std::invalid_argument);
 }
 
 TEST_F(Refusal, HistogramsOfSeveralAxesAndRows) {
@@ -148,6 +148,12 @@ TEST_F(Refusal, Cholesky) {
         exec, a, Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>(a.data(), 2, 3, 3),
         info);
   });
+  for (const double tolerance : {-1e-9, 1.0, std::nan("")}) {
+    expect_refusal("karyon::cholesky_invert: tolerance is ",
+                   [&] { cholesky_invert(exec, a, a, info, {.tolerance = tolerance}); });
+  }
+  expect_refusal("karyon::cholesky_factor: factored is true; expected false",
+                 [&] { cholesky_factor(exec, a, a, info, {.factored = true}); });
   expect_refusal("karyon::cholesky_invert: info overlaps a",
                  [&] { cholesky_invert(exec, a, a, at<int>(35, 2)); });
   expect_refusal("karyon::cholesky_invert: info has elements that share memory", [&] {

@@ -121,6 +121,28 @@ TEST_P(VolterraTerms, DelaysGiveTheResultsOfCuPy) {
             (std::vector<double>{48, 268, 786}));
 }
 
+template <class Space>
+struct ModelWithAPlan {
+  Space exec;
+  Kokkos::View<double***, Space> k{"k", 2, 2, 2};
+  VolterraPlan<double, Space> plan{exec, {.third = k}};
+  VolterraPlan<double, Space> delayed{exec, {.third = {k, {0, 0, 2}}}};
+};
+
+TEST_P(VolterraTerms, APlanCanBeBuiltInTheInitialiserOfAMember) {
+  with_space([]<class Space>(const Space& exec) {
+    const ModelWithAPlan<Space> model{exec};
+    EXPECT_EQ(model.plan.memory(), 2);
+    EXPECT_EQ(model.delayed.memory(), 4);
+  });
+}
+
+template <class View>
+concept TakesTwoDelaysForThreeAxes = requires(View k) {
+  VolterraKernel<double, 3, Kokkos::DefaultExecutionSpace>(k, {0, 2});
+};
+static_assert(!TakesTwoDelaysForThreeAxes<Kokkos::View<double***>>);
+
 TEST_P(VolterraTerms, BasebandConjugatesTheLastFactor) {
   using Sample = std::complex<double>;
   const auto x = array_of<Sample>({Sample(1, 2)}, 1, 1);

@@ -6,16 +6,11 @@
 
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
 namespace {
-
-#ifdef KOKKOS_ARCH_HOPPER
-constexpr bool on_hopper = true;
-#else
-constexpr bool on_hopper = false;
-#endif
 
 class Volterra : public OnEverySpace {
  protected:
@@ -173,7 +168,7 @@ TEST_P(Volterra, ReachesEachAlgorithm) {
   EXPECT_EQ(launches("filter_unrolled", 200, zeros<float>(4, 4, 4)), gpu);
   EXPECT_EQ(launches("filter_across_channels", 20, zeros<float>(4, 4, 4)), gpu);
   EXPECT_EQ(launches("filter_tiles", 200, zeros<double>(30, 30, 30)),
-            simulated || (on_gpu() && on_hopper));
+            gpu && gpu_limits().matrix_instruction);
 }
 
 TEST_P(Volterra, RealAmplifier) {

@@ -1,6 +1,6 @@
 // Batches of Hermitian positive-definite matrices, as a (batch, n, n) View `a` of which one
-// triangle counts. info(b) is 0, or the 1-based index of the first pivot of matrix b that is not a
-// positive finite number; the results for that matrix are then all NaN.
+// triangle counts. info(b) is 0, or the 1-based index of the first pivot of matrix b that is not
+// finite, or not above its tolerance; the results for that matrix are then all NaN.
 #pragma once
 
 #include <karyon/cholesky/calls.hpp>
@@ -11,7 +11,7 @@ namespace karyon {
 /// L or U, written whole, with zeros in the other triangle. `factor` may be `a`.
 template <class Space, class Matrices, class Factors, class Info>
 void cholesky_factor(const Space& exec, const Matrices& a, const Factors& factor, const Info& info,
-                     Triangle triangle = Triangle::lower) {
+                     CholeskyOptions options) {
   constexpr bool fits =
       detail::CholeskyInput<Matrices, 3> && detail::OutputLike<Factors, 3, Matrices>;
   static_assert(fits,
@@ -19,9 +19,15 @@ void cholesky_factor(const Space& exec, const Matrices& a, const Factors& factor
                 "scalar: float, double, or a complex form of these");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Factors>()) {
-      detail::cholesky_calls(exec, a, info, {.triangle = triangle}).factor(detail::writing(factor));
+      detail::cholesky_calls(exec, a, info, options).factor(detail::writing(factor));
     }
   }
+}
+
+template <class Space, class Matrices, class Factors, class Info>
+void cholesky_factor(const Space& exec, const Matrices& a, const Factors& factor, const Info& info,
+                     Triangle triangle = Triangle::lower) {
+  cholesky_factor(exec, a, factor, info, CholeskyOptions{.triangle = triangle});
 }
 
 /// A^-1, written whole. `inverse` may be `a`.

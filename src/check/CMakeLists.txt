@@ -1,6 +1,8 @@
 # The workloads and the means to measure them, which perf_tests and the tests use too.
+set(host_spin host_spin.cpp)
+karyon_hide_from_device(host_spin)
 add_library(karyon_workloads STATIC
-  build_info.cpp catalogue.cpp cholesky_cases.cpp conv2d_cases.cpp histogram_cases.cpp host_spin.cpp
+  build_info.cpp catalogue.cpp cholesky_cases.cpp conv2d_cases.cpp histogram_cases.cpp ${host_spin}
   json_report.cpp limits.cpp polynomial_cases.cpp repeating.cpp row.cpp runner.cpp table_report.cpp
   timing.cpp volterra_cases.cpp)
 karyon_configure(karyon_workloads)
@@ -22,7 +24,7 @@ if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
 endif()
 set_property(SOURCE build_info.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              KARYON_COMMIT="${commit}")
-set_property(SOURCE build_info.cpp host_spin.cpp APPEND PROPERTY COMPILE_DEFINITIONS KARYON_HOST_KERNELS)
+set_property(SOURCE build_info.cpp ${host_spin} APPEND PROPERTY COMPILE_DEFINITIONS KARYON_HOST_KERNELS)
 
 add_executable(karyon-check job.cpp main.cpp)
 karyon_configure(karyon-check)

@@ -6,7 +6,7 @@ namespace karyon::check {
 template <class T>
 double spin_host_vectors(int rounds) {
   constexpr int chains = 12;  // more than latency times units, on any current core
-  const auto half = detail::unfused(detail::Vector<T>{} + T{0.5});
+  const auto half = detail::unfused(detail::broadcast(T{0.5}));
   detail::Vector<T> sums[chains];
   for (int chain = 0; chain < chains; ++chain) sums[chain] = half * static_cast<T>(chain);
   for (int round = 0; round < rounds; ++round) {

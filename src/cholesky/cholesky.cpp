@@ -6,6 +6,7 @@
 
 #include "cholesky/algorithms.hpp"
 #include "support/checks.hpp"
+#include "support/has_device.hpp"
 
 namespace karyon::detail {
 namespace cholesky_kernels {
@@ -46,6 +47,11 @@ class Call {
                    max_order);
     check_.require(triangle == Triangle::lower || triangle == Triangle::upper, "triangle is ",
                    static_cast<int>(triangle), "; expected lower or upper");
+    const double tolerance = given.options.tolerance.template shares<double>().first;
+    check_.require(tolerance >= 0 && tolerance < 1, "tolerance is ", tolerance,
+                   "; expected at least 0 and less than 1");
+    check_.require(operation != Operation::factor || !given.options.factored,
+                   "factored is true; expected false, because a holds the matrices to factor");
   }
 
   void give_matrices(const char* name, const Strided<T, 3>& result) {
@@ -97,6 +103,7 @@ class Call {
     problem_.a = given_.a;
     problem_.info = given_.info;
     problem_.factored = given_.options.factored;
+    problem_.least_shares = given_.options.tolerance.template shares<RealOf<T>>();
     problem_.conjugated = given_.options.triangle == Triangle::upper;
     // Empty matrices may have strides but no memory to step through.
     if (n() == 0) problem_.a.stride[0] = problem_.result.stride[0] = 0;

@@ -12,10 +12,14 @@ namespace karyon::detail::cholesky_kernels {
 
 /// What one row of a grid is told at each pivot. Pivots use the two halves in turn, so that each
 /// needs only one barrier.
-template <class Message>
+template <class Message, class Real, int Blocks>
 struct Mailbox {
+  static constexpr int filled = 2 * sizeof(Message) / packet_bytes;
+  static constexpr int for_floors = ceil_div(Blocks, Packet<Real>::count);
+
   Message half[2];
-  Packet<char> against_bank_conflicts;
+  /// What each pivot of this row must exceed. An odd number of packets avoids bank conflicts.
+  Real floors[(((filled + for_floors) | 1) - filled) * Packet<Real>::count];
 };
 
 /// A thread's place in its grid.
@@ -61,10 +65,11 @@ class GridPart {
   using Real = RealOf<T>;
   /// A value for each block, and some for the caller's own use.
   using Message = Packet<T, Blocks + Extra>;
+  using Mail = Mailbox<Message, Real, Blocks>;
 
   const GridPlace at;
 
-  KOKKOS_FORCEINLINE_FUNCTION GridPart(GridPlace place, int n, Mailbox<Message>* mailboxes)
+  KOKKOS_FORCEINLINE_FUNCTION GridPart(GridPlace place, int n, Mail* mailboxes)
       : at(place),
         n_(n),
         mailboxes_(mailboxes),
@@ -156,14 +161,23 @@ class GridPart {
 
   /// From A to L, and returns info. With `unit_form`, each column is divided by its diagonal entry,
   /// and that entry is replaced by its reciprocal.
-  KOKKOS_FORCEINLINE_FUNCTION int factor(const Team& team, bool unit_form) {
+  KOKKOS_FORCEINLINE_FUNCTION int factor(const Team& team, PivotShares<Real> least_shares,
+                                         bool unit_form) {
+    if (at.p == at.q) {
+      KARYON_UNROLL
+      for (int block = 0; block < Blocks; ++block) {
+        mailboxes_[at.mailbox(at.p)].floors[block] =
+            least_shares(at.p + at.side * block) * real_part((*this)(block, block));
+      }
+    }
     int first_bad = n_;
     for_each_pivot<false>([&](Pivot k) {
       send_column<true>(k);
       plain_barrier(team);
-      const Real pivot =
-          real_part(mailboxes_[at.mailbox(k.turn)].half[(1 - to_other_half_) / 2].value[k.block]);
-      if (!(pivot > 0 && pivot <= largest<Real>))
+      const Mail& mail = mailboxes_[at.mailbox(k.turn)];
+      const Real pivot = real_part(mail.half[(1 - to_other_half_) / 2].value[k.block]);
+      // No infinite pivot passes, since its floor is infinite or NaN.
+      if (!(pivot > mail.floors[k.block]))
         first_bad = smaller(first_bad, k.turn + at.side * k.block);
       const Diagonal<Real> root = Diagonal<Real>::root_of(pivot);
       const auto of_l = [&](const Message& column, int thread, Real scale, Real at_pivot) {
@@ -183,7 +197,7 @@ class GridPart {
  private:
   T entries_[Blocks * (Blocks + 1) / 2] = {};
   int n_;
-  Mailbox<Message>* mailboxes_;
+  Mail* mailboxes_;
   Message* for_rows_;
   Message* for_columns_;
   int to_other_half_ = 1;

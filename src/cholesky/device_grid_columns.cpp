@@ -48,7 +48,7 @@ struct ColumnsInGrids {
   static constexpr int columns_per_thread = 2;
   using Real = RealOf<T>;
   using Part = GridPart<T, Blocks, columns_per_thread>;
-  using Mail = Mailbox<typename Part::Message>;
+  using Mail = typename Part::Mail;
   using Row = Packet<T, columns_per_thread>;
   static constexpr std::size_t bytes_per_grid_row = sizeof(Mail) + Blocks * sizeof(Diagonal<Real>);
 
@@ -68,7 +68,8 @@ struct ColumnsInGrids {
     const bool present = seat.m < tile.count;
     Part grid(at, n, mailboxes);
     if (present) grid.read(matrix_at(problem.a, m));
-    auto info = static_cast<Real>(problem.factored ? 0 : grid.factor(team, false));
+    auto info =
+        static_cast<Real>(problem.factored ? 0 : grid.factor(team, problem.least_shares, false));
 
     const auto diagonal = [&](int j) -> Diagonal<Real>& {
       return diagonals[j * tiles.tile_size() + seat.m];
@@ -156,7 +157,8 @@ void give_columns_in_grids(Executor exec, const Problem<T>& problem) {
     using Kernel = ColumnsInGrids<T, blocks>;
     constexpr int resident = threads_holding<T>(blocks * (blocks + 9) / 2);
     const int side = ceil_div(problem.order(), blocks);
-    const GridTiles<T> tiles(problem, side, resident, side * Kernel::bytes_per_grid_row);
+    const GridTiles<T> tiles(device_limits(exec), problem, side, resident,
+                             side * Kernel::bytes_per_grid_row);
     for_each_team<resident, 1>(exec, "karyon::cholesky::columns_in_grids", tiles.league,
                                Kernel{tiles});
   });

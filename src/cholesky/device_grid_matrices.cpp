@@ -10,7 +10,7 @@ template <class T, int Blocks>
 struct MatricesInGrids {
   using Real = RealOf<T>;
   using Part = GridPart<T, Blocks>;
-  using Mail = Mailbox<typename Part::Message>;
+  using Mail = typename Part::Mail;
   using Post = typename GridInverse<T, Blocks>::Post;
 
   GridTiles<T> tiles;
@@ -33,7 +33,7 @@ struct MatricesInGrids {
     if (present) staging.with_input(problem.a, tile, seat.m, [&](const auto& a) { grid.read(a); });
     if (present && problem.factored)
       info = adopt_factor(grid, seat.place, matrix_at(problem.a, tile.first + seat.m));
-    if (!problem.factored) info = grid.factor(team, problem.inverts());
+    if (!problem.factored) info = grid.factor(team, problem.least_shares, problem.inverts());
     if (problem.inverts())
       GridInverse<T, Blocks>(team, grid, static_cast<Post*>(images_or_board), mailbox_count).run();
     deliver(team, grid, seat.m, info, tile.images);
@@ -103,12 +103,13 @@ Staging<T> staging_for(const Problem<T>& problem, int side, std::size_t room) {
 /// those above the diagonal must first be fetched. A second pass writes them whole; for an inverse
 /// it has to read too, so it pays only on the shortest tiles.
 template <class T>
-bool upper_pays_apart(Executor exec, const GridTiles<T>& tiles) {
+bool upper_pays_apart(const DeviceLimits& limits, const GridTiles<T>& tiles) {
   const Strided<T, 3>& result = tiles.problem.result;
   if (!interleaved(result) || result.stride[0] != 1) return false;
   const int tile_bytes = tiles.tile_size() * sizeof(T);
   if (tile_bytes < sector_bytes) return true;
-  const bool outgrows_cache = tiles.league.teams * tiles.league.team_size > resident_threads(exec);
+  const bool outgrows_cache =
+      tiles.league.teams * tiles.league.team_size > limits.resident_threads();
   return outgrows_cache && !on_sectors(result, 0) &&
          tile_bytes <= (tiles.problem.inverts() ? 1 : 8) * sector_bytes;
 }
@@ -117,17 +118,18 @@ bool upper_pays_apart(Executor exec, const GridTiles<T>& tiles) {
 
 template <class T>
 void give_matrices_in_grids(Executor exec, const Problem<T>& problem) {
+  const DeviceLimits limits = device_limits(exec);
   with_blocks(problem, [&](auto blocks) {
     using Kernel = MatricesInGrids<T, blocks>;
     constexpr int resident = threads_holding<T>(blocks * (blocks + 5) / 2);
     const int side = ceil_div(problem.order(), blocks);
     const std::size_t mail_bytes = side * sizeof(typename Kernel::Mail);
-    const Staging<T> staging = staging_for(problem, side, max_scratch_bytes - mail_bytes);
+    const Staging<T> staging = staging_for(problem, side, limits.team_scratch_bytes - mail_bytes);
     const std::size_t board_bytes =
         problem.inverts() ? side * side * sizeof(typename Kernel::Post) : 0;
-    const GridTiles<T> tiles(problem, side, resident,
+    const GridTiles<T> tiles(limits, problem, side, resident,
                              mail_bytes + larger(staging.bytes_per_matrix(), board_bytes));
-    const bool lower_only = upper_pays_apart(exec, tiles);
+    const bool lower_only = upper_pays_apart(limits, tiles);
     for_each_team<resident, 1>(exec, "karyon::cholesky::matrices_in_grids", tiles.league,
                                Kernel{tiles, staging, lower_only});
     if (lower_only) fill_upper_triangles(exec, problem);

@@ -22,14 +22,16 @@ struct GridTiles {
   League league;
 
   /// `resident` threads fit a multiprocessor, and each matrix takes `scratch_bytes`.
-  GridTiles(const Problem<T>& given, int grid_side, int resident, std::size_t scratch_bytes)
+  GridTiles(const DeviceLimits& limits, const Problem<T>& given, int grid_side, int resident,
+            std::size_t scratch_bytes)
       : problem(given),
         side(grid_side),
         matrix_fastest(interleaved(given.a) ||
                        (given.gives_matrices() && interleaved(given.result))),
         tiling(given,
-               best_tile_size(smaller<int>(max_scratch_bytes / scratch_bytes,
-                                           smaller(resident / 2, 256) / (side * side))),
+               best_tile_size(smaller<int>(limits.team_scratch_bytes / scratch_bytes,
+                                           smaller(resident / 2, 256) / (side * side)),
+                              limits.lanes),
                Tiling::Order::spread),
         league{tiling.teams(), tile_size() * side * side, tile_size() * scratch_bytes} {}
 
@@ -51,13 +53,13 @@ struct GridTiles {
  private:
   /// Among the sizes that keep tiles on sectors in SOA, and else on packets: one that nearly fills
   /// its warps. SOA wants it large, for long runs of memory; otherwise small teams wait less.
-  [[nodiscard]] int best_tile_size(int most) const {
+  [[nodiscard]] int best_tile_size(int most, int lanes) const {
     int step = matrix_fastest             ? sector_bytes / sizeof(T)
                : problem.order() % 2 == 0 ? 1
                                           : Packet<T>::count;
     if (step > most) step = 1;
     const auto filling = [&](int size) {
-      return size * side * side / (32.0 * ceil_div(size * side * side, 32));
+      return 1.0 * size * side * side / round_up(size * side * side, lanes);
     };
     int best = step;
     for (int size = step; size <= most; size += step) {

@@ -8,11 +8,12 @@
 namespace karyon::detail::cholesky_kernels {
 namespace {
 
-constexpr int warp_size = 32;
-constexpr int max_warps = 4;
+constexpr int round_size = 32;
+constexpr int max_team_rounds = 4;  // that a team works on at once
+constexpr int max_team_size = max_team_rounds * round_size;
 constexpr int line_bytes = 128;
 
-/// How a launch divides the batch. A round is a matrix for each thread of a warp.
+/// How a launch divides the batch. A round is a matrix for each of `round_size` threads.
 template <class T>
 struct RegisterTiles {
   Problem<T> problem;
@@ -24,55 +25,55 @@ struct RegisterTiles {
   Tiling tiling;
   League league;
 
-  RegisterTiles(Executor exec, const Problem<T>& given)
+  RegisterTiles(const DeviceLimits& limits, const Problem<T>& given)
       : problem(given),
         staging(given, !interleaved(given.a),
                 given.gives_matrices() && (!interleaved(given.result) || stages_streams(given))),
         solvers(solver_count(given)),
         by_solvers(solvers),
-        tiling(given, rounds(exec) * warp_size, Tiling::Order::in_turn) {
-    const bool has_movers = spread_rounds(exec) == 0 && staging.bytes_per_matrix() > 0;
-    league = {tiling.teams(),
-              warp_size * (has_movers ? max_warps : smaller(rounds(exec) * solvers, max_warps)),
+        tiling(given, rounds(limits) * round_size, Tiling::Order::in_turn) {
+    const bool has_movers = spread_rounds(limits) == 0 && staging.bytes_per_matrix() > 0;
+    const int threads = has_movers ? max_team_size : tiling.tile_size() * solvers;
+    league = {tiling.teams(), round_up(smaller(threads, max_team_size), limits.lanes),
               tiling.tile_size() * staging.bytes_per_matrix() + line_bytes};
   }
 
  private:
   /// A small batch is spread over the whole GPU, in teams whose other warps only move entries.
-  [[nodiscard]] Index spread_rounds(Executor exec) const {
-    return problem.batch() / (resident_threads(exec) / max_warps);
+  [[nodiscard]] Index spread_rounds(const DeviceLimits& limits) const {
+    return problem.batch() / limits.resident_threads(512);
   }
 
-  [[nodiscard]] int rounds(Executor exec) const {
-    const auto most = static_cast<int>(std::clamp<Index>(spread_rounds(exec), 1, best_rounds()));
-    return most > max_warps ? most - most % max_warps : most;
+  [[nodiscard]] int rounds(const DeviceLimits& limits) const {
+    const auto most = static_cast<int>(std::clamp<Index>(spread_rounds(limits), 1, best_rounds()));
+    return most > max_team_rounds ? most - most % max_team_rounds : most;
   }
 
   /// Enough to pay for the team's start, and few enough to leave scratch for many teams.
   [[nodiscard]] int best_rounds() const {
     if (stages_streams(problem)) return smaller(most_rounds(problem), 16);
     const int round_bytes =
-        warp_size * problem.order() * problem.order() * static_cast<int>(sizeof(T));
+        round_size * problem.order() * problem.order() * static_cast<int>(sizeof(T));
     const int rounds = (8 << 10) / round_bytes;
-    return staging.bytes_per_matrix() > 0 ? std::clamp(rounds, 1, 2 * max_warps)
-                                          : larger(rounds, max_warps);
+    return staging.bytes_per_matrix() > 0 ? std::clamp(rounds, 1, 2 * max_team_rounds)
+                                          : larger(rounds, max_team_rounds);
   }
 
   static int most_rounds(const Problem<T>& problem) {
     return static_cast<int>((32 << 10) /
-                            (warp_size * (problem.order() * problem.order() + 1) * sizeof(T)));
+                            (round_size * (problem.order() * problem.order() + 1) * sizeof(T)));
   }
 
   /// SOA needs staging only where streams start within a sector, and gains only with a long tile.
   static bool stages_streams(const Problem<T>& problem) {
     return problem.gives_matrices() && interleaved(problem.a) && interleaved(problem.result) &&
            problem.result.stride[0] == 1 && problem.order() > 1 && !on_sectors(problem.result, 0) &&
-           most_rounds(problem) >= max_warps;
+           most_rounds(problem) >= max_team_rounds;
   }
 
   static int solver_count(const Problem<T>& problem) {
     const bool side_by_side = problem.columns() > 1 && problem.b.stride[2] < problem.b.stride[0];
-    return side_by_side ? static_cast<int>(smaller<Index>(problem.columns(), warp_size)) : 1;
+    return side_by_side ? static_cast<int>(smaller<Index>(problem.columns(), round_size)) : 1;
   }
 };
 
@@ -98,7 +99,7 @@ struct InRegisters {
       T storage[storage_size];
       const Factorization<T> l(storage, N);
       tiles.staging.with_input(problem.a, tile, m, [&](const auto& a) { l.read(a); });
-      l.factor(problem.factored);
+      l.factor(problem.factored, problem.least_shares);
       if (problem.gives_matrices()) {
         write_matrix(problem, tile.first + m, l, [&](const auto& use) {
           tiles.staging.with_result(problem.result, tile, m, use);
@@ -117,11 +118,11 @@ struct InRegisters {
 
 template <class T>
 void run_in_registers(Executor exec, const Problem<T>& problem) {
-  const RegisterTiles<T> tiles(exec, problem);
+  const RegisterTiles<T> tiles(device_limits(exec), problem);
   with_constant<1, max_unrolled_order<T>>(problem.order(), [&](auto n) {
     using Kernel = InRegisters<T, n>;
-    for_each_team<max_warps * warp_size, Kernel::resident_teams>(
-        exec, "karyon::cholesky::in_registers", tiles.league, Kernel{tiles});
+    for_each_team<max_team_size, Kernel::resident_teams>(exec, "karyon::cholesky::in_registers",
+                                                         tiles.league, Kernel{tiles});
   });
 }
 

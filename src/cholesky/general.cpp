@@ -24,7 +24,7 @@ struct InWorkspace {
     T* const column = workspace + slot * slot_size(n);
     const Factor l(column + n, n);
     l.read(matrix_at(problem.a, m));
-    l.factor(problem.factored);
+    l.factor(problem.factored, problem.least_shares);
     if (problem.gives_matrices())
       return write_matrix(problem, m, l,
                           [&](const auto& use) { use(matrix_at(problem.result, m)); });

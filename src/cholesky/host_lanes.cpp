@@ -9,44 +9,44 @@ namespace {
 
 /// Factors, inverts if asked, and returns info. N is the order where it has code of its own, and
 /// else 0.
-template <class T, int N>
-Vector<RealOf<T>> factor_group(Lanes<T>* slot, int order, bool factored, bool inverts) {
-  const Factorization<Lanes<T>> l(slot, N > 0 ? N : order);
-  l.factor(factored);
+template <class T, int Width, int N>
+Vector<RealOf<T>, Width> factor_group(Lanes<T, Width>* slot, const Problem<T>& problem) {
+  const Factorization<Lanes<T, Width>> l(slot, N > 0 ? N : problem.order());
+  l.factor(problem.factored, problem.least_shares);
   const auto info = l.info();
-  if (inverts) l.invert();
+  if (problem.inverts()) l.invert();
   return info;
 }
 
 /// Solves for the column in the slot, or else returns its chi-square.
-template <class T, int N>
-Vector<RealOf<T>> solve_group(Lanes<T>* slot, int order, bool solves) {
+template <class T, int Width, int N>
+Vector<RealOf<T>, Width> solve_group(Lanes<T, Width>* slot, int order, bool solves) {
   const int n = N > 0 ? N : order;
-  const Factorization<Lanes<T>> l(slot, n);
+  const Factorization<Lanes<T, Width>> l(slot, n);
   if (!solves) return l.chi_square(slot + Slot{n}.column());
   l.solve(slot + Slot{n}.column());
-  return Vector<RealOf<T>>{};
+  return Vector<RealOf<T>, Width>{};
 }
 
 /// The work on one group, which moves entry by entry unless there is a faster way.
-template <class T>
+template <class T, int Width = lanes<RealOf<T>>>
 class GroupWork {
  public:
   using Real = RealOf<T>;
-  using Factor = Factorization<Lanes<T>>;
+  using Factor = Factorization<Lanes<T, Width>>;
 
   struct Group {
     Index first;
     int count;
-    Lanes<T>* slot;
+    Lanes<T, Width>* slot;
   };
 
   explicit GroupWork(const Problem<T>& problem)
       : problem_(problem), n_(problem.order()), slot_{n_, problem.inverts()} {
     if constexpr (!is_complex<T>) {
       with_constant<0, max_unrolled_order<T>>(n_ <= max_unrolled_order<T> ? n_ : 0, [&](auto n) {
-        factor_ = factor_group<T, n>;
-        solve_ = solve_group<T, n>;
+        factor_ = factor_group<T, Width, n>;
+        solve_ = solve_group<T, Width, n>;
       });
     }
   }
@@ -59,27 +59,28 @@ class GroupWork {
 
   /// Leaves a factor or an inverse in the slot, and writes all other results.
   void compute(Group group) const {
-    const Vector<Real> info = factor_(group.slot, n_, problem_.factored, problem_.inverts());
-    const Vector<Real> taint = Factor::taint(info);
-    put(problem_.info, group, convert<Vector<int, lanes<Real>>>(info));
+    const Vector<Real, Width> info = factor_(group.slot, problem_);
+    const Vector<Real, Width> taint = Factor::taint(info);
+    put(problem_.info, group, convert<Vector<int, Width>>(info));
     if (!problem_.gives_matrices()) return use_factor(group, taint);
-    group.slot[slot_.spare()] = in_each_part<Lanes<T>>(taint);
-    if (!any(info != Vector<Real>{})) return;
+    group.slot[slot_.spare()] = in_each_part<Lanes<T, Width>>(taint);
+    if (!any(info != Vector<Real, Width>{})) return;
     for (int k = 0; k < slot_.spare(); ++k) group.slot[k] = add_to_each_part(group.slot[k], taint);
   }
 
   void write(Group group) const {
     for (int i = 0; i < n_; ++i) {
       for (int j = 0; j < n_; ++j) {
-        const Lanes<T>& entry = group.slot[slot_.place(i, j)];
+        const Lanes<T, Width>& entry = group.slot[slot_.place(i, j)];
         put(problem_.result, group, j > i && slot_.mirrored ? conjugate(entry) : entry, i, j);
       }
     }
   }
 
  private:
-  KARYON_INLINE static Lanes<T> get(const Strided<const T, 3>& view, Group group, int i, Index j) {
-    return load_lanes(&view(group.first, i, j), view.stride[0], group.count);
+  KARYON_INLINE static Lanes<T, Width> get(const Strided<const T, 3>& view, Group group, int i,
+                                           Index j) {
+    return load_lanes<Width>(&view(group.first, i, j), view.stride[0], group.count);
   }
 
   template <class View, class Values, class... Indices>
@@ -88,7 +89,7 @@ class GroupWork {
     store_lanes(&view(group.first, indices...), view.stride[0], group.count, values);
   }
 
-  void use_factor(Group group, Vector<Real> taint) const {
+  void use_factor(Group group, Vector<Real, Width> taint) const {
     const Factor l(group.slot, n_);
     if (problem_.operation == Operation::log_determinant) {
       for (int lane = 0; lane < group.count; ++lane) {
@@ -97,10 +98,10 @@ class GroupWork {
             taint[lane];
       }
     }
-    Lanes<T>* const x = group.slot + slot_.column();
+    Lanes<T, Width>* const x = group.slot + slot_.column();
     for (Index c = 0; c < problem_.columns(); ++c) {
       for (int i = 0; i < n_; ++i) x[i] = problem_.oriented(get(problem_.b, group, i, c));
-      const Vector<Real> chi_square =
+      const Vector<Real, Width> chi_square =
           solve_(group.slot, n_, problem_.operation == Operation::solve);
       if (problem_.operation == Operation::chi_square) {
         put(problem_.numbers, group, chi_square + taint, c);
@@ -114,8 +115,8 @@ class GroupWork {
   Problem<T> problem_;
   int n_;
   Slot slot_;
-  decltype(&factor_group<T, 0>) factor_ = factor_group<T, 0>;
-  decltype(&solve_group<T, 0>) solve_ = solve_group<T, 0>;
+  decltype(&factor_group<T, Width, 0>) factor_ = factor_group<T, Width, 0>;
+  decltype(&solve_group<T, Width, 0>) solve_ = solve_group<T, Width, 0>;
 };
 
 /// Takes whole groups of real matrices from `begin` on by the fast ways, and returns where it
@@ -155,39 +156,59 @@ Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Inde
   return begin;
 }
 
-}  // namespace
+template <class T, int Width>
+constexpr int on_stack = max_stack_buffer_bytes / sizeof(Lanes<T, Width>);
 
-template <class T>
-void run_in_lanes(Executor exec, const Problem<T>& problem) {
-  constexpr int width = lanes<RealOf<T>>;
+template <int Width, class T>
+void run_groups(Executor exec, const Problem<T>& problem) {
+  using Values = Lanes<T, Width>;
   constexpr int min_entries_per_worker = 1 << 12;
-  constexpr int on_stack = (160 << 10) / sizeof(Lanes<T>);
-  static_assert(Slot{max_order_without_workspace}.size() <= on_stack);
   const int n = problem.order();
   const int slot_size = Slot{n}.size();
-  const Index groups = ceil_div(problem.batch(), width);
-  const int workers = worker_count(exec, groups, min_entries_per_worker / (n * n * width));
-  std::optional<Workspace<Lanes<T>>> workspace;
-  if (slot_size > on_stack)
-    workspace.emplace(exec, "karyon::cholesky::factors", workers * slot_size);
+  const Index groups = ceil_div(problem.batch(), Width);
+  const int workers = worker_count(exec, groups, min_entries_per_worker / (n * n * Width));
+  std::optional<Workspace<Values>> workspace;
+  int slot_count = on_stack<T, Width> / slot_size;
+  if (slot_count == 0) {
+    constexpr int cached = (160 << 10) / sizeof(Values);
+    slot_count = std::max(cached / slot_size, 1);
+    workspace.emplace(exec, "karyon::cholesky::factors", workers * slot_count * slot_size);
+  }
 
   for_each_share(exec, "karyon::cholesky::in_lanes", groups, workers, [&](Share share) {
-    Lanes<T> stack[on_stack];
-    Lanes<T>* const slots = workspace ? workspace->data() + share.worker * slot_size : stack;
-    const GroupWork<T> work(problem);
-    Index first = share.begin * width;
-    const Index end = std::min(share.end * width, problem.batch());
+    Values stack[on_stack<T, Width>];
+    Values* const slots =
+        workspace ? workspace->data() + share.worker * slot_count * slot_size : stack;
+    const GroupWork<T, Width> work(problem);
+    Index first = share.begin * Width;
+    const Index end = std::min(share.end * Width, problem.batch());
     if constexpr (!is_complex<T>) {
-      first = run_whole_groups(problem, work, first, end, slots, std::max(on_stack / slot_size, 1));
+      first = run_whole_groups(problem, work, first, end, slots, slot_count);
     }
-    for (; first < end; first += width) {
-      const typename GroupWork<T>::Group group{
-          first, static_cast<int>(std::min<Index>(width, end - first)), slots};
+    for (; first < end; first += Width) {
+      const typename GroupWork<T, Width>::Group group{
+          first, static_cast<int>(std::min<Index>(Width, end - first)), slots};
       work.read(group);
       work.compute(group);
       if (problem.gives_matrices()) work.write(group);
     }
   });
+}
+
+}  // namespace
+
+template <class T>
+void run_in_lanes(Executor exec, const Problem<T>& problem) {
+  constexpr int width = lanes<RealOf<T>>;
+  constexpr int largest_slot = Slot{max_order_without_workspace}.size();
+  // Complex matrices in the widest vectors outgrow the stack before that order.
+  if constexpr (largest_slot > on_stack<T, width>) {
+    static_assert(largest_slot <= on_stack<T, width / 2>);
+    const int slot_size = Slot{problem.order()}.size();
+    if (slot_size > on_stack<T, width> && slot_size <= largest_slot)
+      return run_groups<width / 2>(exec, problem);
+  }
+  run_groups<width>(exec, problem);
 }
 
 template void run_in_lanes(Executor, const Problem<float>&);

@@ -3,39 +3,45 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <utility>
 
 #include "cholesky/problem.hpp"
 #include "support/vector.hpp"
 
 namespace karyon::detail {
 
-template <class T>
-struct VectorDiagonal {
-  using Number = T;
-
-  Vector<T> value;
-  Vector<T> reciprocal;
-
-  KARYON_INLINE static Diagonal<Vector<T>> root_of(Vector<T> pivot) {
-    const Vector<T> root = square_root(pivot);
-    return {{root, broadcast<T>(1) / root}};
-  }
+template <class V>
+concept HostVector = requires(V vector) {
+  vector[0];
 };
 
-template <>
-struct Diagonal<Vector<float>> : VectorDiagonal<float> {};
-template <>
-struct Diagonal<Vector<double>> : VectorDiagonal<double> {};
+template <HostVector V>
+struct Diagonal<V> {
+  using Number = std::remove_cvref_t<decltype(std::declval<V>()[0])>;
+
+  V value;
+  V reciprocal;
+
+  KARYON_INLINE static Diagonal root_of(V pivot) {
+    const V root = square_root(pivot);
+    return {root, Number{1} / root};
+  }
+
+  KARYON_INLINE static auto is_usable(V root) {
+    return root > Number{0} && root <= std::numeric_limits<Number>::max();
+  }
+};
 
 namespace cholesky_kernels {
 
 /// Gathers `count` values that lie `stride` apart. Lanes past the last repeat it.
-template <class T>
-KARYON_INLINE Lanes<T> load_lanes(const T* from, Index stride, int count) {
+template <int Width, class T>
+KARYON_INLINE Lanes<T, Width> load_lanes(const T* from, Index stride, int count) {
   const auto of = [&](int lane) { return from + std::min(lane, count - 1) * stride; };
   if constexpr (is_complex<T>) {
-    return {make_vector<RealOf<T>>([&](int lane) { return of(lane)->re; }),
-            make_vector<RealOf<T>>([&](int lane) { return of(lane)->im; })};
+    return {make_vector<RealOf<T>, Width>([&](int lane) { return of(lane)->re; }),
+            make_vector<RealOf<T>, Width>([&](int lane) { return of(lane)->im; })};
   } else {
     if (stride == 1 && count == lanes<T>) return load(from);
     return make_vector<T>([&](int lane) { return *of(lane); });

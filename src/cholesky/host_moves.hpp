@@ -20,17 +20,18 @@ class Squares {
     if (slot.n > max_order || inner != 1 || outer != slot.n) return;
     size_ = slot.n * slot.n;
     matrices_ahead_ = width * ceil_div(bytes_ahead, size_ * vector_bytes);
-    places_.fill(slot.spare());
+    places_.fill(static_cast<std::int16_t>(slot.spare()));
     for (int i = 0; i < slot.n; ++i) {
       for (int j = 0; j < slot.n; ++j)
-        places_[i * view.stride[1] + j * view.stride[2]] = slot.place(i, j);
+        places_[i * view.stride[1] + j * view.stride[2]] =
+            static_cast<std::int16_t>(slot.place(i, j));
     }
   }
 
   [[nodiscard]] bool usable() const { return size_ > 0; }
 
   void read(Index first, Vector<T>* slot) const {
-    for_each_square(first, [&](const int* places, const auto& for_each_row) {
+    for_each_square(first, [&](const std::int16_t* places, const auto& for_each_row) {
       Vector<T> square[width];
       for_each_row(
           [&](int lane, const T* row, int count) { square[lane] = load_first(row, count); });
@@ -41,7 +42,7 @@ class Squares {
   }
 
   void write(Index first, const Vector<T>* slot) const {
-    for_each_square(first, [&](const int* places, const auto& for_each_row) {
+    for_each_square(first, [&](const std::int16_t* places, const auto& for_each_row) {
       Vector<T> square[width];
       KARYON_UNROLL
       for (int k = 0; k < width; ++k) square[k] = slot[places[k]];
@@ -76,7 +77,7 @@ class Squares {
   Strided<Entry, 3> view_;
   int size_ = 0;
   int matrices_ahead_ = 0;
-  std::array<int, max_order * max_order> places_;
+  std::array<std::int16_t, max_order * max_order> places_;
 };
 
 /// SOA: each entry is a stream of its own, so many groups move at once, to use each page of a

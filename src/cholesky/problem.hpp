@@ -15,6 +15,7 @@ struct Problem {
   Operation operation;
   bool factored = false;
   bool conjugated = false;
+  PivotShares<RealOf<T>> least_shares{};
   Strided<const T, 3> a{};
   Strided<const T, 3> b{};          ///< (batch, n, columns), for solve and chi_square
   Strided<T, 3> result{};           ///< the factor, the inverse, or x

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "conv2d/problem.hpp"
 #include "support/execution.hpp"
 
@@ -33,8 +35,13 @@ bool multiply_implicitly(Executor exec, const Convolution<T>& problem);
 /// The smallest pack for `filters`, or the largest that the host's registers can hold.
 int vector_pack(Index filters);
 
+/// The numbers of workspace that each host thread takes.
 template <class T>
-bool convolve_in_vectors(Executor exec, const Convolution<T>& problem);
+Index vector_workspace_size();
+
+/// Given no workspace, it allocates what it needs.
+template <class T>
+bool convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace);
 
 #ifdef KARYON_HAS_KOKKOS_KERNELS
 inline constexpr bool has_blas = true;

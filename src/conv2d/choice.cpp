@@ -5,6 +5,7 @@
 #include "conv2d/algorithms.hpp"
 #include "conv2d/checks.hpp"
 #include "conv2d/packing.hpp"
+#include "support/has_device.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -72,7 +73,8 @@ bool convolve_in_scratch_if_suited(Executor exec, const Convolution<T>& by_rows)
 }
 
 template <class T>
-bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>& problem) {
+bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>& problem,
+                       std::span<T> workspace) {
   if constexpr (has_device) {
     if (on_device(exec)) {
       if (method != Conv2dMethod::direct) return multiply_implicitly(exec, problem);
@@ -80,7 +82,7 @@ bool convolve_in_tiles(Executor exec, Conv2dMethod method, const Convolution<T>&
       return convolve_in_scratch_if_suited(exec, by_rows) || convolve_in_registers(exec, by_rows);
     }
   }
-  return convolve_in_vectors(exec, along_memory(problem));
+  return convolve_in_vectors(exec, along_memory(problem), workspace);
 }
 
 }  // namespace
@@ -107,18 +109,19 @@ Packing::Packing(Executor exec, const Conv2dSetup& setup)
 }
 
 template <class T>
-void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images, T* memory,
-              [[maybe_unused]] Index workspace_size) {
+void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images,
+              std::span<T> memory) {
   const Packing packing(exec, setup);
   const Convolution<T> problem =
-      problem_of<T>(setup, images, packing.weights<const T>(memory),
-                    {memory + packing.bias_offset(), {setup.filter[0]}, {1}});
+      problem_of<T>(setup, images, packing.weights<const T>(memory.data()),
+                    {memory.data() + packing.bias_offset(), {setup.filter[0]}, {1}});
   if (images.input.size() > 0) {
+    const std::span<T> workspace = memory.subspan(packing.workspace_offset());
     if constexpr (has_blas) {
       if (packing.method() == Conv2dMethod::blas_gemm)
-        return multiply_by_blas(exec, problem, memory + packing.workspace_offset(), workspace_size);
+        return multiply_by_blas(exec, problem, workspace.data(), std::ssize(workspace));
     }
-    if (convolve_in_tiles(exec, packing.method(), problem)) return;
+    if (convolve_in_tiles(exec, packing.method(), problem, workspace)) return;
   }
   convolve_directly(exec, problem);
 }
@@ -142,7 +145,8 @@ template bool convolve_unpacked(Executor, const Conv2dSetup&, const Conv2dImages
                                 const Conv2dWeights<float>&);
 template bool convolve_unpacked(Executor, const Conv2dSetup&, const Conv2dImages<double>&,
                                 const Conv2dWeights<double>&);
-template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<float>&, float*, Index);
-template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<double>&, double*, Index);
+template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<float>&, std::span<float>);
+template void convolve(Executor, const Conv2dSetup&, const Conv2dImages<double>&,
+                       std::span<double>);
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -2,6 +2,7 @@
 #include "conv2d/algorithms.hpp"
 #include "conv2d/checks.hpp"
 #include "conv2d/packing.hpp"
+#include "support/first_launch.hpp"
 #include "support/workspace.hpp"
 
 namespace karyon::detail {
@@ -12,15 +13,18 @@ using conv2d_kernels::check_setup;
 using conv2d_kernels::check_weights;
 
 /// A tile of BLAS is as wide as a group's filters, and one output high at least.
-Index conv2d_workspace_size(const Conv2dSetup& setup, Index positions) {
+Index blas_workspace_size(const Conv2dSetup& setup, Index positions) {
   if (setup.options.method != Conv2dMethod::blas_gemm) return 0;
   const auto [k, c, r, s] = setup.filter;
   const Index width = larger<Index>(k / setup.options.groups + c * r * s, 1);
   return width * std::clamp<Index>(conv2d_kernels::max_blas_workspace / width, 1, positions);
 }
 
-Index plan_workspace_size(const Conv2dSetup& setup) {
-  return conv2d_workspace_size(setup, conv2d_kernels::max_blas_workspace);
+template <class T>
+Index plan_workspace_size(Executor exec, const Conv2dSetup& setup) {
+  if (setup.options.method == Conv2dMethod::blas_gemm || on_device(exec))
+    return blas_workspace_size(setup, conv2d_kernels::max_blas_workspace);
+  return concurrency(exec) * conv2d_kernels::vector_workspace_size<T>();
 }
 
 const Conv2dSetup& setup_of_plan(const Conv2dSetup* setup) {
@@ -54,11 +58,11 @@ void conv2d(Executor exec, const Conv2dImages<T>& images, const Conv2dWeights<T>
   const Region region("karyon::conv2d::convolve");
   if (conv2d_kernels::convolve_unpacked(exec, setup, images, weights)) return;
   const conv2d_kernels::Packing packing(exec, setup);
-  const Index workspace = conv2d_workspace_size(setup, images.output.size() / setup.filter[0]);
-  const Workspace<T> memory(exec, "karyon::conv2d::packed_filter",
-                            packing.workspace_offset() + workspace);
+  const Index size = packing.workspace_offset() +
+                     blas_workspace_size(setup, images.output.size() / setup.filter[0]);
+  const Workspace<T> memory(exec, "karyon::conv2d::packed_filter", size);
   pack_filter(exec, packing, weights, options.flip, memory.data());
-  conv2d_kernels::convolve(exec, setup, images, memory.data(), workspace);
+  conv2d_kernels::convolve(exec, setup, images, std::span(memory.data(), size));
 }
 
 template <class T>
@@ -68,7 +72,9 @@ Index Conv2dPlanSteps<T>::size(Executor exec, const Conv2dWeights<T>& weights,
   const Conv2dSetup setup{std::to_array(weights.filter.extent), options};
   check_setup(check, setup);
   check_weights(check, weights);
-  return conv2d_kernels::Packing(exec, setup).workspace_offset() + plan_workspace_size(setup);
+  FirstLaunch::make_all(exec);
+  return conv2d_kernels::Packing(exec, setup).workspace_offset() +
+         plan_workspace_size<T>(exec, setup);
 }
 
 template <class T>
@@ -84,11 +90,11 @@ void Conv2dPlanSteps<T>::set(Executor exec, const Conv2dSetup* setup,
 
 template <class T>
 void Conv2dPlanSteps<T>::apply(Executor exec, const Conv2dSetup* setup,
-                               const Conv2dImages<T>& images, T* memory) {
+                               const Conv2dImages<T>& images, std::span<T> memory) {
   check_images(Checks("karyon::Conv2dPlan::apply"), images, setup_of_plan(setup));
   if (images.output.size() == 0) return;
   const Region region("karyon::conv2d::apply");
-  conv2d_kernels::convolve(exec, *setup, images, memory, plan_workspace_size(*setup));
+  conv2d_kernels::convolve(exec, *setup, images, memory);
 }
 
 template void conv2d(Executor, const Conv2dImages<float>&, const Conv2dWeights<float>&,

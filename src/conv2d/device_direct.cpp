@@ -165,7 +165,7 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
 template <class T>
 bool convolve_in_registers(Executor exec, const Convolution<T>& problem) {
   if (!strips_fit_32_bits(problem)) return false;
-  const bool tall = thread_count(problem, tall_strip) >= resident_threads(exec) / 8;
+  const bool tall = thread_count(problem, tall_strip) >= device_limits(exec).resident_threads(256);
   if (problem.pack_size() == register_pack) {
     (tall ? launch_strips<register_pack, tall_strip, T>
           : launch_strips<register_pack, short_strip, T>)(exec, problem);

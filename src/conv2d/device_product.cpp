@@ -133,12 +133,8 @@ struct MultiplyImplicitly {
   }
 };
 
-}  // namespace
-
-template <class T>
-bool multiply_implicitly(Executor exec, const Convolution<T>& problem) {
-  using Tile = std::conditional_t<std::is_same_v<T, double> && has_matrix_instruction, MatrixTile,
-                                  PlainTile<T>>;
+template <class Tile, class T>
+bool multiply_in_tiles(Executor exec, const Convolution<T>& problem) {
   using Kernel = MultiplyImplicitly<T, Tile>;
   const Positions positions(problem.output);
   const Index teams =
@@ -148,6 +144,16 @@ bool multiply_implicitly(Executor exec, const Convolution<T>& problem) {
       exec, "karyon::conv2d::multiply_implicitly",
       {teams, tile_positions, sizeof(typename Kernel::Scratch)}, Kernel{problem, positions});
   return true;
+}
+
+}  // namespace
+
+template <class T>
+bool multiply_implicitly(Executor exec, const Convolution<T>& problem) {
+  if constexpr (std::is_same_v<T, double> && compiled_matrix_instruction) {
+    if (device_limits(exec).matrix_instruction) return multiply_in_tiles<MatrixTile>(exec, problem);
+  }
+  return multiply_in_tiles<PlainTile<T>>(exec, problem);
 }
 
 template bool multiply_implicitly(Executor, const Convolution<float>&);

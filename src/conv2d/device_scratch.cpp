@@ -247,8 +247,8 @@ bool launch_ribbon(Executor exec, const Convolution<T>& problem) {
 
   const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
   const int stage_size = Kernel::stage_size(row_block, ribbon.column_block());
-  const bool two_buffers =
-      problem.group_channels() > 1 && 2 * sizeof(T) * stage_size <= max_scratch_bytes;
+  const bool two_buffers = problem.group_channels() > 1 &&
+                           2 * sizeof(T) * stage_size <= device_limits(exec).team_scratch_bytes;
   const Kernel kernel{problem,
                       ribbon,
                       Divisor(static_cast<int>(shares)),

@@ -1,4 +1,4 @@
-// Cutting a convolution into blocks whose patch and sums fit in buffers on a thread's stack.
+// Cutting a convolution into blocks whose patch and sums fit in a thread's buffers.
 #pragma once
 
 #include "conv2d/host_patch.hpp"
@@ -9,6 +9,13 @@ template <class T>
 inline constexpr Index buffer_size = (96 << 10) / sizeof(T);
 inline constexpr Index max_listed_terms = 1 << 13;
 inline constexpr Index max_block_filters = 64;
+
+template <class T>
+struct BlockBuffers {
+  alignas(cache_line_bytes) T patch[buffer_size<T> + lanes<T>];
+  alignas(cache_line_bytes) T sums[buffer_size<T>];
+  std::int32_t offsets[max_listed_terms];
+};
 
 /// How many outputs, channels and filters are taken at once.
 struct Blocking {

@@ -1,11 +1,11 @@
-// The host convolution: block by block, it copies a patch, sums, and writes. All buffers are on the
-// stack.
+// The host convolution: block by block, it copies a patch, sums, and writes.
 #include <algorithm>
 #include <utility>
 
 #include "conv2d/algorithms.hpp"
 #include "conv2d/host_blocking.hpp"
 #include "conv2d/host_sums.hpp"
+#include "support/workspace.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -30,8 +30,12 @@ void write_row(const Convolution<T>& problem, const T* sums, T bias, Index count
 template <class T, int PackSize>
 class BlockWorker {
  public:
-  BlockWorker(const Convolution<T>& problem, const Blocking& blocking)
-      : problem_(problem), blocking_(blocking) {
+  BlockWorker(const Convolution<T>& problem, const Blocking& blocking, BlockBuffers<T>& buffers)
+      : problem_(problem),
+        blocking_(blocking),
+        patch_(buffers.patch),
+        sums_(buffers.sums),
+        offsets_(buffers.offsets) {
     list_offsets(problem, blocking.shape, blocking.channels, offsets_);
     std::fill_n(patch_ + blocking.channels * blocking.shape.channel_size(), lanes<T>, 0);
   }
@@ -99,16 +103,17 @@ class BlockWorker {
 
   const Convolution<T>& problem_;
   const Blocking& blocking_;
-  alignas(vector_bytes) T patch_[buffer_size<T> + lanes<T>];
-  alignas(vector_bytes) T sums_[buffer_size<T>];
-  std::int32_t offsets_[max_listed_terms];
+  T* patch_;
+  T* sums_;
+  std::int32_t* offsets_;
 };
 
 template <class T, int PackSize = max_vector_pack>
-void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blocking& blocking) {
+void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blocking& blocking,
+                     std::span<BlockBuffers<T>> buffers) {
   if constexpr (PackSize > 1) {
     if (problem.pack_size() < PackSize)
-      return convolve_blocks<T, PackSize / 2>(exec, problem, blocking);
+      return convolve_blocks<T, PackSize / 2>(exec, problem, blocking, buffers);
   }
   constexpr Index min_terms_per_worker = 1 << 16;
   const Index height = blocking.shape.rows.outputs;
@@ -118,7 +123,11 @@ void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blockin
   const Index down = ceil_div(problem.output.extent[2], height);
   const Index blocks = problem.output.extent[0] * problem.groups() * down * across * deep;
   const Index block_terms = height * width * blocking.filters * problem.terms();
-  const int workers = worker_count(exec, blocks, min_terms_per_worker / block_terms);
+  const int wanted = worker_count(exec, blocks, min_terms_per_worker / block_terms);
+  const Workspace<BlockBuffers<T>> own(exec, "karyon::conv2d::buffers",
+                                       buffers.empty() ? wanted : 0);
+  if (buffers.empty()) buffers = {own.data(), own.data() + wanted};
+  const int workers = std::min(wanted, static_cast<int>(buffers.size()));
   const auto corner_of = [&](Index block) {
     Corner corner{};
     corner.k = pop_digit(block, deep) * blocking.filters;
@@ -129,7 +138,7 @@ void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blockin
     return corner;
   };
   for_each_share(exec, "karyon::conv2d::convolve_in_vectors", blocks, workers, [&](Share share) {
-    BlockWorker<T, PackSize> worker(problem, blocking);
+    BlockWorker<T, PackSize> worker(problem, blocking, buffers[share.worker]);
     Corner next = corner_of(share.begin);
     for (Index block = share.begin; block < share.end; ++block) {
       const Corner corner = std::exchange(next, corner_of(block + 1));
@@ -147,13 +156,22 @@ int vector_pack(Index filters) {
 }
 
 template <class T>
-bool convolve_in_vectors(Executor exec, const Convolution<T>& problem) {
+Index vector_workspace_size() {
+  return sizeof(BlockBuffers<T>) / sizeof(T);
+}
+
+template <class T>
+bool convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace) {
   if (problem.rows.taps * problem.columns.taps > max_listed_terms) return false;
-  convolve_blocks(exec, problem, choose_blocking(problem));
+  const std::span buffers(reinterpret_cast<BlockBuffers<T>*>(workspace.data()),
+                          workspace.size_bytes() / sizeof(BlockBuffers<T>));
+  convolve_blocks(exec, problem, choose_blocking(problem), buffers);
   return true;
 }
 
-template bool convolve_in_vectors(Executor, const Convolution<float>&);
-template bool convolve_in_vectors(Executor, const Convolution<double>&);
+template Index vector_workspace_size<float>();
+template Index vector_workspace_size<double>();
+template bool convolve_in_vectors(Executor, const Convolution<float>&, std::span<float>);
+template bool convolve_in_vectors(Executor, const Convolution<double>&, std::span<double>);
 
 }  // namespace karyon::detail::conv2d_kernels

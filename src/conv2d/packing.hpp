@@ -65,11 +65,11 @@ template <class T>
 void pack_filter(Executor exec, const Packing& packing, const Conv2dWeights<T>& given, bool flip,
                  T* memory);
 
-/// Chooses a kernel for images that are checked, and runs it. The workspace of `memory` has
-/// `workspace_size` numbers.
+/// Chooses a kernel for images that are checked, and runs it. What follows the packed filter in
+/// `memory` is workspace.
 template <class T>
-void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images, T* memory,
-              Index workspace_size);
+void convolve(Executor exec, const Conv2dSetup& setup, const Conv2dImages<T>& images,
+              std::span<T> memory);
 
 /// Runs a kernel that needs no packing, or returns false if none suits.
 template <class T>

@@ -2,7 +2,7 @@
 
 #include "histogram/groups.hpp"
 #include "histogram/problem.hpp"
-#include "support/execution.hpp"
+#include "support/device_limits.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
@@ -11,12 +11,18 @@ namespace karyon::detail::histogram_kernels {
 template <class Value>
 void clear(Executor exec, const Totals<Value>& totals, Index rows);
 
+/// A GPU team keeps sums of weights in registers.
+inline constexpr Cell device_register_cells = 1504;
+
 /// How many cells a GPU team or a host thread holds at once. More take several sweeps over the
 /// samples, each for one window of the cells.
 template <class Value>
-inline constexpr Cell device_scratch_cells = weighted<Value> ? 1504 : 9983;
+Cell device_scratch_cells(Executor exec) {
+  if (weighted<Value>) return device_register_cells;
+  return static_cast<Cell>(device_limits(exec).team_scratch_bytes / sizeof(Tally<Value>) - 1);
+}
 template <class Value>
-inline constexpr Cell host_scratch_cells = (64 << 10) / sizeof(Tally<Value>) - 1;
+inline constexpr Cell host_scratch_cells = max_stack_buffer_bytes / sizeof(Tally<Value>) - 1;
 
 /// The cells, split evenly into the fewest windows of at most `capacity`.
 struct Windows {

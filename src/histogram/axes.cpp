@@ -10,8 +10,10 @@ namespace {
 
 using detail::Binning;
 using detail::Checks;
+using detail::KeepSubnormals;
 
 Binning uniform_binning(const UniformAxis& axis) {
+  const KeepSubnormals subnormals;
   const double step = (axis.hi() - axis.lo()) / axis.bins();
   const bool regular = detail::edges_stay_near(axis.lo(), axis.hi(), step);
   return {.rule = regular ? Binning::Rule::nearest_edge : Binning::Rule::bisection,
@@ -23,6 +25,7 @@ Binning uniform_binning(const UniformAxis& axis) {
 }
 
 Binning integer_binning(std::int64_t lo, std::int64_t hi) {
+  const KeepSubnormals subnormals;
   const std::uint64_t bins = static_cast<std::uint64_t>(hi) - static_cast<std::uint64_t>(lo);
   Checks("karyon::IntegerAxis")
       .require(lo < hi && bins <= IntegerAxis::max_bins, "lo is ", lo, " and hi is ", hi,
@@ -39,14 +42,16 @@ Binning integer_binning(std::int64_t lo, std::int64_t hi) {
 }
 
 std::vector<double> geometric_edges(std::int64_t bins, double lo, double hi) {
+  const KeepSubnormals subnormals;
   const Checks check("karyon::LogAxis");
   detail::check_bin_count(check, bins, LogAxis::max_bins);
-  check.require(0 < lo && lo < hi && std::isfinite(hi), "lo is ", lo, " and hi is ", hi,
+  check.require(0 < lo && lo < hi && detail::is_finite(hi), "lo is ", lo, " and hi is ", hi,
                 "; expected finite numbers with 0 < lo < hi");
   const double first = std::log10(lo);
   const double step = (std::log10(hi) - first) / static_cast<double>(bins);
   std::vector<double> edges(bins + 1, lo);
-  for (int k = 1; k < bins; ++k) edges[k] = std::pow(10.0, std::fma(k, step, 0.0) + first);
+  for (int k = 1; k < bins; ++k)
+    edges[k] = std::pow(10.0, detail::rounded_product(k, step) + first);
   edges.back() = hi;
   return edges;
 }
@@ -56,6 +61,7 @@ std::vector<double> geometric_edges(std::int64_t bins, double lo, double hi) {
 Axis::Axis(const UniformAxis& uniform) : binning_(uniform_binning(uniform)) {}
 
 Axis::Axis(const char* name, std::vector<double> edges) {
+  const KeepSubnormals subnormals;
   const Checks check(name);
   check.require(edges.size() >= 2 && edges.size() - 1 <= VariableAxis::max_bins, "there are ",
                 edges.size(), " edges; expected 2 to ", VariableAxis::max_bins + 1);
@@ -71,6 +77,7 @@ double Axis::edge(int k) const {
   Checks("karyon::Axis::edge")
       .require(k >= 0 && k <= bins(), "k is ", k, "; expected 0 to ", bins());
   if (table_) return table_->edges[k];
+  const KeepSubnormals subnormals;
   const double edge = k == bins() && binning_.closed ? binning_.hi : binning_.uniform_edge(k);
   return binning_.origin + edge;
 }
@@ -78,6 +85,7 @@ double Axis::edge(int k) const {
 std::vector<double> Axis::edges() const { return detail::all_edges(*this); }
 
 bool Axis::operator==(const Axis& other) const {
+  const KeepSubnormals subnormals;
   const Binning& a = binning_;
   const Binning& b = other.binning_;
   if (a.bins != b.bins || a.origin != b.origin || a.lo != b.lo || a.hi != b.hi) return false;

@@ -16,6 +16,7 @@ struct SumBins {
   const Value* bins;
 
   KOKKOS_FUNCTION void operator()(Index bin, double& sum) const {
+    const KeepSubnormals subnormals;
     sum += static_cast<double>(bins[bin]);
   }
 };
@@ -44,7 +45,7 @@ template <class Value>
 void find_density(Executor exec, const Grid& grid, const Value* bins, double* sum,
                   const Totals<double>& result) {
   with_space(exec, [&]<class Space>(const Space& space) {
-    Kokkos::parallel_reduce("karyon::histogram::sum", range_policy(space, grid.bins),
+    Kokkos::parallel_reduce(for_tools("karyon::histogram::sum"), range_policy(space, grid.bins),
                             SumBins<Value>{bins},
                             Kokkos::View<double, typename Space::memory_space>(sum));
   });

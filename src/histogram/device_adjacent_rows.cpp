@@ -102,8 +102,7 @@ struct CountAdjacentRows {
 };
 
 HalfWordTasks half_word_tasks(Executor exec, const Problem<std::uint64_t>& problem) {
-  constexpr int warp_of_rows = 32;
-  return {exec, problem, warp_of_rows, 16 * SpreadBatch::size};
+  return {exec, problem, device_limits(exec).lanes, 16 * SpreadBatch::size};
 }
 
 /// How many rows the next launch takes. Those that would leave the last wave of teams part empty

@@ -68,15 +68,16 @@ bool count_column(Executor exec, const Problem<std::uint64_t>& problem,
   using Kernel = CountColumn<T, Using>;
   const Grid& grid = problem.points.grid;
   const Windows windows(Kernel::by_value ? 256 : problem.totals.cells,
-                        device_scratch_cells<std::uint64_t>);
+                        device_scratch_cells<std::uint64_t>(exec));
   std::size_t bytes = (windows.size + 1) * sizeof(std::uint32_t);
   if (Using == Binning::Rule::guided) {
     bytes += grid.bins * sizeof(double) + grid.axis[0].guide_size * sizeof(std::uint32_t);
   }
-  if (bytes > max_scratch_bytes) return false;
+  const DeviceLimits limits = device_limits(exec);
+  if (bytes > limits.team_scratch_bytes) return false;
 
   const int least_part = larger<int>(4 * column_team, windows.size);
-  const int teams = resident_threads(exec) / column_team;
+  const int teams = limits.resident_teams(column_team, 2);
   const int parts = parts_for(teams, windows.count, problem.points.size, least_part);
   // Several values may share a bin, and a bin may have no value.
   const Merge how = start_merging(exec, problem, Kernel::by_value || parts > 1);

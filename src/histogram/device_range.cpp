@@ -36,11 +36,12 @@ struct FindRange {
 
 Range range_on_device(Executor exec, const Column& samples) {
   constexpr Index min_samples_per_thread = 8;
-  // The kernel's registers let three quarters of the threads run at once.
-  const auto threads = static_cast<int>(smaller(
-      samples.size / min_samples_per_thread + Packet<char>::count, resident_threads(exec) * 3 / 4));
+  // The kernel's registers let 1536 threads run on a multiprocessor.
+  const auto threads =
+      static_cast<int>(smaller(samples.size / min_samples_per_thread + Packet<char>::count,
+                               device_limits(exec).resident_threads(1536)));
   Kokkos::MinMaxScalar<double> range{};
-  Kokkos::parallel_reduce("karyon::histogram::find_range",
+  Kokkos::parallel_reduce(for_tools("karyon::histogram::find_range"),
                           range_policy(device_space(exec), threads), FindRange{samples, threads},
                           Kokkos::MinMax<double, Kokkos::HostSpace>(range));
   return {range.min_val, range.max_val};

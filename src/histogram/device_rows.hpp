@@ -47,11 +47,11 @@ struct RowTasks {
 
   /// A team takes `least_rows` if they fit, and more if a lane would not have `lane_samples`.
   RowTasks(Executor exec, const Problem<std::uint64_t>& problem, int least_rows, int lane_samples)
-      : windows(problem.totals.cells, capacity) {
+      : windows(problem.totals.cells, capacity(exec)) {
     const Points& points = problem.points;
     const auto busy_lanes = std::bit_ceil<unsigned>(ceil_div(points.size, lane_samples));
     const Index wanted_rows = larger<Index>(TeamSize / busy_lanes, least_rows);
-    while (rows < smaller(wanted_rows, points.rows) && 2 * words() <= capacity + 1) rows *= 2;
+    while (rows < smaller(wanted_rows, points.rows) && 2 * words() <= capacity(exec) + 1) rows *= 2;
     lanes = TeamSize / rows;
 
     const Index least_part = larger<Index>(turn_samples(), windows.size);
@@ -61,7 +61,9 @@ struct RowTasks {
   }
 
   /// The teams that the GPU runs together.
-  static Index at_once(Executor exec) { return resident_threads(exec) / 2 / TeamSize; }
+  static Index at_once(Executor exec) {
+    return device_limits(exec).resident_teams(TeamSize, resident_teams);
+  }
 
   /// The most rows whose tasks one league can hold.
   [[nodiscard]] Index max_launch_rows() const { return (Index{1} << 30) / windows.count * rows; }
@@ -116,9 +118,9 @@ struct RowTasks {
 
  private:
   /// Counters that are less than a word can fill up, and their kernel keeps a word for saying so.
-  static constexpr Cell capacity = device_scratch_cells<std::uint64_t> - (RowsPerWord > 1 ? 1 : 0);
-  static_assert((device_scratch_cells<std::uint64_t> + 1) * sizeof(std::uint32_t) <=
-                max_scratch_bytes);
+  static Cell capacity(Executor exec) {
+    return device_scratch_cells<std::uint64_t>(exec) - (RowsPerWord > 1 ? 1 : 0);
+  }
 };
 
 }  // namespace karyon::detail::histogram_kernels

@@ -280,7 +280,7 @@ struct CountGroups {
 template <class Value>
 void count_groups_on_device(Executor exec, const Problem<Value>& problem,
                             const Groups<Value>& groups) {
-  const int threads = resident_threads(exec);
+  const DeviceLimits limits = device_limits(exec);
   int spread_bits = 0;
   while (spread_bits < 5 && (groups.groups + 1) << (spread_bits + 1) <= group_counters)
     ++spread_bits;
@@ -291,13 +291,15 @@ void count_groups_on_device(Executor exec, const Problem<Value>& problem,
                                  Sort{problem.points, problem.totals, groups, spread_bits});
   });
 
-  const int slices = smaller(ceil_div(groups.tiles, 32), ceil_div(threads, groups.groups));
+  const int slices =
+      smaller(ceil_div(groups.tiles, 32), ceil_div(limits.resident_threads(), groups.groups));
   for_each_device_index(exec, "karyon::histogram::size_groups", Index{slices} * groups.groups,
                         SizeGroups<Value>{groups, slices});
 
   // A part must repay the merging of its tallies.
   const int size = problem.points.size;
-  const int part_size = larger<int>(size / (threads / group_team), 8 * groups.group_cells);
+  const int part_size =
+      larger<int>(size / limits.resident_teams(group_team, 4), 8 * groups.group_cells);
   using Count = CountGroups<Value>;
   for_each_team<group_team, weighted<Value> ? 2 : 4>(
       exec, "karyon::histogram::count_groups",

@@ -13,7 +13,7 @@ constexpr int weights_tile = weights_team * Batch<>::size;
 constexpr int own_cells = 3;
 /// Other windows' samples go to spare cells, one for each thread of a warp so that none meet.
 constexpr int spare_cells = 32;
-static_assert(device_scratch_cells<double> + spare_cells == own_cells * weights_team);
+static_assert(device_register_cells + spare_cells == own_cells * weights_team);
 
 template <Known What>
 struct WeighInScratch {
@@ -116,8 +116,8 @@ struct WeighInScratch {
 }  // namespace
 
 void count_in_device_scratch(Executor exec, const Problem<double>& problem) {
-  const Windows windows(problem.totals.cells, device_scratch_cells<double>);
-  const int teams = resident_threads(exec) / 2 / weights_team;  // at 64 registers a thread
+  const Windows windows(problem.totals.cells, device_register_cells);
+  const int teams = device_limits(exec).resident_teams(weights_team, 2);
   const int parts = parts_for(teams, windows.count, problem.points.size, weights_tile);
   const Merge how = start_merging(exec, problem, parts > 1);
   with_known(problem.points, [&](auto known) {

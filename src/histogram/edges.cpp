@@ -1,6 +1,7 @@
 #include "histogram/edges.hpp"
 
 #include <bit>
+#include <cfloat>
 #include <span>
 #include <utility>
 
@@ -16,10 +17,12 @@ struct Guide {
   Guide(const Binning& axis, std::span<const double> inner, bool by_exponent) : binning(axis) {
     binning.guide_by_exponent = by_exponent;
     binning.guide_size = 2 * axis.bins;
+    binning.scale = 1;
     if (inner.size() > 1) {
       binning.guide_start = binning.guide_coordinate(inner.front());
       const double span = binning.guide_coordinate(inner.back()) - binning.guide_start;
-      binning.scale = span > 0 ? (binning.guide_size - 1) / span : 0;
+      // Neither 0 nor infinite, so that no sample has a NaN for its place.
+      binning.scale = std::clamp((binning.guide_size - 1) / span, DBL_MIN, DBL_MAX);
     }
     entries.resize(binning.guide_size);
     for (const double edge : inner) ++entries[binning.guide_index(edge)];
@@ -35,6 +38,15 @@ struct Guide {
 };
 
 }  // namespace
+
+std::optional<int> first_empty_bin(int bins, double lo, double hi) {
+  const Binning axis{.lo = lo, .step = (hi - lo) / bins};
+  if (edges_stay_near(lo, hi, axis.step)) return std::nullopt;
+  for (int k = 0; k < bins; ++k) {
+    if (axis.uniform_edge(k) >= (k + 1 == bins ? hi : axis.uniform_edge(k + 1))) return k;
+  }
+  return std::nullopt;
+}
 
 EdgeTable::EdgeTable(std::vector<double> increasing) : edges(std::move(increasing)) {
   const Binning axis{.rule = Binning::Rule::guided,

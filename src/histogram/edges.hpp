@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -21,6 +22,9 @@ inline void check_bin_count(const Checks& check, std::int64_t bins, int most) {
 inline bool edges_stay_near(double lo, double hi, double step) {
   return step >= 0x1p-1000 && step >= 0x1p-49 * std::max(std::abs(lo), std::abs(hi));
 }
+
+/// The first bin of a uniform axis whose edges do not increase.
+std::optional<int> first_empty_bin(int bins, double lo, double hi);
 
 template <class AnyAxis>
 auto all_edges(const AnyAxis& axis) {

@@ -5,6 +5,7 @@
 #include "histogram/schedule.hpp"
 #include "support/agreement.hpp"
 #include "support/copy.hpp"
+#include "support/fingerprint.hpp"
 #include "support/parcel.hpp"
 
 namespace karyon::detail {

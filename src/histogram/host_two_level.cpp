@@ -15,7 +15,11 @@ void sort_tile(const Points& points, const Groups<Value> groups, int tile) {
   const auto size =
       static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Layout::tile_size));
   alignas(64) Cell cells[Layout::tile_size];
+  std::uint16_t* const keys = groups.keys + tile_start;
   for (int first = 0; first < size; first += chunk_size) {
+    // The keys will be written out of order, which no hardware foresees.
+    for (int i = first; i < smaller(first + chunk_size, size); i += 32)
+      __builtin_prefetch(keys + i, 1);
     find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
   }
   // What this sweep leaves out is sorted last, into a group that nobody counts.
@@ -24,20 +28,18 @@ void sort_tile(const Points& points, const Groups<Value> groups, int tile) {
     const Cell cell = cells[i] - groups.first_cell;
     cells[i] = cell < groups.cells ? cell : left_out;
   }
-  int places[Layout::max_groups + 1];
+  std::uint16_t places[Layout::max_groups + 1];
   std::fill_n(places, groups.groups + 1, 0);
   for (int i = 0; i < size; ++i) ++places[cells[i] >> Layout::key_bits];
-  std::exclusive_scan(places, places + groups.groups + 1, places, 0);
+  std::exclusive_scan(places, places + groups.groups + 1, places, std::uint16_t{0});
   std::copy_n(places, groups.groups + 1, groups.starts_in(tile));
 
-  std::uint16_t keys[Layout::tile_size];
   for (int i = 0; i < size; ++i) {
     const int place = places[cells[i] >> Layout::key_bits]++;
     keys[place] = cells[i] % Layout::group_cells;
     if constexpr (weighted<Value>)
       groups.weights[tile_start + place] = points.weight(tile_start + i);
   }
-  std::copy_n(keys, size, groups.keys + tile_start);
 }
 
 template <class Value>

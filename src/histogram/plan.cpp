@@ -5,6 +5,7 @@
 #include "histogram/operands.hpp"
 #include "histogram/schedule.hpp"
 #include "histogram/totals.hpp"
+#include "support/first_launch.hpp"
 
 namespace karyon::detail {
 
@@ -57,13 +58,14 @@ Index HistogramPlan<Value>::memory_bytes() const {
 template <class Value>
 void HistogramPlan<Value>::attach(Executor exec, std::byte* memory, std::span<Value* const> bins,
                                   std::span<Value* const> flow) {
+  FirstLaunch::make_all(exec);
   memory_ = memory;
   move_tables(exec, grid_, memory + sum_bytes);
   totals_ = totals_in(Strided<Value, 1>{bins[0], {grid_.bins}, {1}});
   totals_.cells = grid_.cells();
   std::copy(bins.begin(), bins.end(), totals_.bins);
   std::copy(flow.begin(), flow.end(), totals_.flow);
-  reset(exec);
+  reset(exec, 0, {});
 }
 
 template <class Value>
@@ -124,15 +126,18 @@ void HistogramPlan<Value>::check_filler(const std::byte* owner) const {
 }
 
 template <class Value>
-void HistogramPlan<Value>::collect(Executor exec, Value* partial, Index copies) {
+void HistogramPlan<Value>::collect(Executor exec, std::span<Value> copies) {
   const Region region("karyon::histogram::collect");
-  drain(exec, totals_, partial, copies);
+  drain(exec, totals_, copies, filler_pitch<Value>(grid_));
 }
 
 template <class Value>
-void HistogramPlan<Value>::reset(Executor exec) {
+void HistogramPlan<Value>::reset(Executor exec, std::size_t fillers,
+                                 const std::function<std::span<Value>(std::size_t)>& copies_of) {
   check_usable();
   const Region region("karyon::histogram::reset");
+  for (std::size_t k = 0; k < fillers; ++k)
+    drain(exec, totals_, copies_of(k), filler_pitch<Value>(grid_));
   clear(exec, totals_, 1);
 }
 

@@ -23,13 +23,12 @@ struct Scatter {
   int length;
   int threads_per_row;
 
-  Scatter(const Space& space, const Problem<Value>& problem)
-      : points(problem.points), totals(problem.totals) {
+  Scatter(const Space& space, const Problem<Value>& problem, int warp_lanes)
+      : points(problem.points), totals(problem.totals), lanes(warp_lanes) {
     const auto span = totals.offset(points.rows - 1, totals.bin_count - 1) + 1;
     for (int plane = 0; plane < planes_of<Value>; ++plane) {
       bins[plane] = Bins(space, typename Bins::original_view_type(totals.bins[plane], span));
     }
-    lanes = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible ? 1 : 32;
     length = static_cast<int>(
         smaller<Index>(ceil_div(points.rows * points.size, space.concurrency()), points.size));
     lanes = smaller(lanes, ceil_div(points.size, length));
@@ -37,6 +36,7 @@ struct Scatter {
   }
 
   KOKKOS_FUNCTION void operator()(Index row) const {
+    const KeepSubnormals subnormals;
     const auto thread = static_cast<int>(pop_digit(row, threads_per_row));
     const Index first = Index{thread / lanes} * lanes * length + thread % lanes;
     const Index end = smaller<Index>(first + Index{lanes} * length, points.size);
@@ -86,9 +86,10 @@ struct Scatter {
 
 template <class Value>
 void count_by_scatter(Executor exec, const Problem<Value>& problem) {
+  const int lanes = exec.kind == Executor::Kind::device ? device_limits(exec).lanes : 1;
   with_space(exec, [&]<class Space>(const Space& space) {
-    const Scatter<Value, Space> kernel(space, problem);
-    Kokkos::parallel_for("karyon::histogram::scatter",
+    const Scatter<Value, Space> kernel(space, problem, lanes);
+    Kokkos::parallel_for(for_tools("karyon::histogram::scatter"),
                          range_policy(space, problem.points.rows * kernel.threads_per_row), kernel);
   });
 }

@@ -1,5 +1,7 @@
 #include "histogram/schedule.hpp"
 
+#include "support/has_device.hpp"
+
 namespace karyon::detail::histogram_kernels {
 namespace {
 
@@ -13,7 +15,7 @@ HistogramMethod best_method(Executor exec, Cell cells, Index size) {
   if (on_device(exec)) {
     // Windows that run together share their reads through the cache.
     constexpr Cell most_windows = 5;
-    if (cells <= most_windows * device_scratch_cells<Value>) return HistogramMethod::scratch;
+    if (cells <= most_windows * device_scratch_cells<Value>(exec)) return HistogramMethod::scratch;
     const bool atomics_seldom_meet = weighted<Value> && cells > 1 << 17;
     return groups_pay && !atomics_seldom_meet ? HistogramMethod::two_level
                                               : HistogramMethod::scatter;

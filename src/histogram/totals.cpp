@@ -41,13 +41,15 @@ template <class Value>
 struct Drain {
   Totals<Value> to;
   Value* partial;
+  Index pitch;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const Value value = partial[i];
     if (value == 0) return;
     partial[i] = 0;
+    i %= pitch;
     const auto cell = static_cast<Cell>(pop_digit(i, to.cells));
-    Kokkos::atomic_add(&to(static_cast<int>(i % planes_of<Value>), 0, cell), value);
+    Kokkos::atomic_add(&to(static_cast<int>(i), 0, cell), value);
   }
 };
 
@@ -64,16 +66,16 @@ void add_totals(Executor exec, const Totals<Value>& to, const Totals<Value>& fro
 }
 
 template <class Value>
-void drain(Executor exec, const Totals<Value>& to, Value* partial, Index copies) {
-  for_each_index(exec, "karyon::histogram::collect", copies * planes_of<Value> * to.cells,
-                 Drain<Value>{to, partial});
+void drain(Executor exec, const Totals<Value>& to, std::span<Value> copies, Index pitch) {
+  for_each_index(exec, "karyon::histogram::collect", std::ssize(copies),
+                 Drain<Value>{to, copies.data(), pitch});
 }
 
 template void clear(Executor, const Totals<std::uint64_t>&, Index);
 template void clear(Executor, const Totals<double>&, Index);
 template void add_totals(Executor, const Totals<std::uint64_t>&, const Totals<std::uint64_t>&);
 template void add_totals(Executor, const Totals<double>&, const Totals<double>&);
-template void drain(Executor, const Totals<std::uint64_t>&, std::uint64_t*, Index);
-template void drain(Executor, const Totals<double>&, double*, Index);
+template void drain(Executor, const Totals<std::uint64_t>&, std::span<std::uint64_t>, Index);
+template void drain(Executor, const Totals<double>&, std::span<double>, Index);
 
 }  // namespace karyon::detail::histogram_kernels

@@ -1,6 +1,8 @@
 // Kernels that visit each cell of a histogram once.
 #pragma once
 
+#include <span>
+
 #include "histogram/problem.hpp"
 #include "support/execution.hpp"
 
@@ -9,9 +11,9 @@ namespace karyon::detail::histogram_kernels {
 template <class Value>
 void add_totals(Executor exec, const Totals<Value>& to, const Totals<Value>& from);
 
-/// Adds the (copies, planes, cells) array `partial`, and clears it.
+/// Adds (planes, cells) arrays that lie `pitch` apart, with zeros between them, and clears them.
 template <class Value>
-void drain(Executor exec, const Totals<Value>& to, Value* partial, Index copies);
+void drain(Executor exec, const Totals<Value>& to, std::span<Value> copies, Index pitch);
 
 /// `sum` is memory for one double.
 template <class Value>

@@ -33,7 +33,8 @@ class ByTeams final : public ByScheme<Scheme> {
       using Kernel = ApplyMatrix<Scheme, log_size>;
       const Index team_bytes = Kernel::kept_points(scheme, setup.terms) * Index{sizeof(Point)};
       if (!demand.prepared || team_bytes == 0) return;
-      const Index teams = Index{multiprocessors(exec)} * resident_teams<Kernel>();
+      const Index teams = device_limits(exec).resident_teams(Kernel::Transform::team_size,
+                                                             resident_teams<Kernel>());
       bytes = team_bytes * larger<Index>(smaller(teams, max_workspace_bytes / team_bytes), 1);
     });
     return bytes;

@@ -4,6 +4,8 @@
 #include "polynomial/product_checks.hpp"
 #include "polynomial/roots.hpp"
 #include "polynomial/staging.hpp"
+#include "support/first_launch.hpp"
+#include "support/has_device.hpp"
 #include "support/workspace.hpp"
 
 namespace karyon::detail {
@@ -108,6 +110,7 @@ SizedSetup<ProductSetup> ProductSteps<T>::set_up(Executor exec, Index length,
 
 template <class T>
 void ProductSteps<T>::fill_tables(Executor exec, Plan plan) {
+  FirstLaunch::make_all(exec);
   const Region region("karyon::polynomial::plan");
   fill_product_tables(exec, *plan.setup, plan.memory);
 }

@@ -6,6 +6,7 @@
 
 #include "polynomial/multiplication.hpp"
 #include "support/arrays.hpp"
+#include "support/has_device.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 

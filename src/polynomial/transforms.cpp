@@ -6,6 +6,8 @@
 #include "polynomial/plan_memory.hpp"
 #include "polynomial/roots.hpp"
 #include "polynomial/spectra.hpp"
+#include "support/first_launch.hpp"
+#include "support/has_device.hpp"
 
 namespace karyon::detail {
 namespace polynomial_kernels {
@@ -143,6 +145,7 @@ SizedSetup<TransformSetup> TransformSteps<Number>::set_up(Executor exec, Index l
 template <class Number>
 void TransformSteps<Number>::fill_tables(Executor exec, Plan plan) {
   const TransformSetup& setup = *plan.setup;
+  FirstLaunch::make_all(exec);
   if (setup.log_size == 0) return;
   const Region region("karyon::polynomial::plan");
   const auto fill = [&](TableShape shape, std::byte* table) {

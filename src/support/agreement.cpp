@@ -1,7 +1,8 @@
 #include "support/agreement.hpp"
 
+#include <karyon/detail/ieee.hpp>
+
 #include <array>
-#include <bit>
 #include <cmath>
 #include <new>
 #include <stdexcept>
@@ -52,7 +53,7 @@ void agree(const Checks& check, const Ranks& ranks, std::initializer_list<Shared
   for (const Shared& argument : shared)
     greatest.insert(greatest.end(), {argument.value, -argument.value});
   ranks.maximum(greatest);
-  if (std::isfinite(greatest[0])) throw_failure_of(static_cast<int>(-greatest[0]), ranks, failure);
+  if (is_finite(greatest[0])) throw_failure_of(static_cast<int>(-greatest[0]), ranks, failure);
 
   auto extreme = greatest.begin() + 1;
   for (const Shared& argument : shared) {
@@ -63,13 +64,6 @@ void agree(const Checks& check, const Ranks& ranks, std::initializer_list<Shared
     check.require(least == most, "the ranks differ in ", argument.name, ", from ", least, " to ",
                   most, "; expected the same on all");
   }
-}
-
-void Fingerprint::add(double number) {
-  // Adding zero makes -0 and +0 alike. Each step is one-to-one, and spreads every bit over all.
-  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-  state_ = (state_ + odd) ^ std::bit_cast<std::uint64_t>(number + 0.0);
-  for (int round = 0; round < 2; ++round) state_ = (state_ ^ state_ >> 32) * odd;
 }
 
 }  // namespace karyon::detail

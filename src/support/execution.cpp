@@ -11,7 +11,7 @@ int concurrency(Executor exec) {
 }
 
 void wait_for(Executor exec, const char* label) {
-  with_space(exec, [&](const auto& space) { space.fence(label); });
+  with_space(exec, [&](const auto& space) { space.fence(for_tools(label)); });
 }
 
 Share share_of(int worker, int workers, Index items) {
@@ -26,17 +26,19 @@ int worker_count(Executor exec, Index items, Index grain) {
       std::clamp<Index>(items / std::max<Index>(grain, 1), 1, concurrency(exec)));
 }
 
-void for_each_share(Executor exec, const char* label, Index items, int workers,
-                    const std::function<void(Share)>& body) {
+void run_shares(Executor exec, const char* label, Index items, int workers,
+                const std::function<void(Share)>& body) {
   const auto run_share = [&](Index worker) {
+    const KeepSubnormals subnormals;
     body(share_of(static_cast<int>(worker), workers, items));
   };
   with_host_space(exec, [&](const auto& space) {
-    Kokkos::parallel_for(label, range_policy(space, workers).set_chunk_size(1), run_share);
+    Kokkos::parallel_for(for_tools(label), range_policy(space, workers).set_chunk_size(1),
+                         run_share);
   });
 }
 
-Region::Region(const char* label) { Kokkos::Profiling::pushRegion(label); }
+Region::Region(const char* label) { Kokkos::Profiling::pushRegion(for_tools(label)); }
 
 Region::~Region() { Kokkos::Profiling::popRegion(); }
 

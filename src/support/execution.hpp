@@ -2,6 +2,7 @@
 #pragma once
 
 #include <karyon/detail/executor.hpp>
+#include <karyon/detail/ieee.hpp>
 #include <karyon/detail/strided.hpp>
 
 #include <functional>
@@ -12,18 +13,9 @@
 
 namespace karyon::detail {
 
-#ifdef KARYON_SIMULATED_DEVICE
-// The tests build the GPU kernels for the host too, and send every call to them.
-inline constexpr bool has_device = true;
-inline bool on_device(Executor /*exec*/) { return true; }
-#else
-#ifdef KARYON_HAS_DEVICE
-inline constexpr bool has_device = true;
-#else
-inline constexpr bool has_device = false;
-#endif
-inline bool on_device(Executor exec) { return exec.kind == Executor::Kind::device; }
-#endif
+/// Whether the instance takes the GPU kernels. On simulated teams every instance does, although its
+/// memory is the host's.
+bool on_device(Executor exec);
 
 /// The number of threads that the instance runs at once.
 int concurrency(Executor exec);
@@ -43,18 +35,29 @@ Share share_of(int worker, int workers, Index items);
 /// How many threads should split `items` items, so that each gets at least `grain` of them.
 int worker_count(Executor exec, Index items, Index grain = 1);
 
-/// A host kernel: one parallel_for that splits `items` items evenly between `workers` calls of
-/// `body`.
-void for_each_share(Executor exec, const char* label, Index items, int workers,
-                    const std::function<void(Share)>& body);
+/// The most that a host kernel keeps on a thread's stack, so that a whole call needs under 64 kB.
+inline constexpr Index max_stack_buffer_bytes = 40 << 10;
 
-/// A Kokkos Tools region.
+void run_shares(Executor exec, const char* label, Index items, int workers,
+                const std::function<void(Share)>& body);
+
+/// A host kernel: one parallel_for that splits `items` items evenly between `workers` calls of
+/// `body`. It allocates nothing, and so cannot fail after an earlier kernel has written.
+template <class Body>
+void for_each_share(Executor exec, const char* label, Index items, int workers, const Body& body) {
+  run_shares(exec, label, items, workers, std::cref(body));
+}
+
+/// The work of a call: a Kokkos Tools region, in which the calling thread keeps subnormal numbers.
 class Region {
  public:
   explicit Region(const char* label);
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region();
+
+ private:
+  KeepSubnormals subnormals_;
 };
 
 }  // namespace karyon::detail

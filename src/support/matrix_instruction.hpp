@@ -1,17 +1,10 @@
-// A warp's matrix product in double, which has twice the rate of plain multiply-adds on Hopper, and
-// rounds as they do.
+// A warp's matrix product in double. On a GPU whose limits name it, it has up to twice the rate of
+// plain multiply-adds, and rounds as they do. The portable form is right, but slow.
 #pragma once
 
 #include <karyon/detail/compiler.hpp>
 
 namespace karyon::detail {
-
-/// Whether it pays. The portable form is right, but slow.
-#if defined(KOKKOS_ARCH_HOPPER) || defined(KARYON_SIMULATED_DEVICE)
-inline constexpr bool has_matrix_instruction = true;
-#else
-inline constexpr bool has_matrix_instruction = false;
-#endif
 
 /// Adds a product of depth 4 or 8, which all 32 lanes of a warp take together. Lanes 4 g to 4 g + 3
 /// share their rows, whose entries are left(row, k). For each 4 of depth, `right` has a list of
@@ -41,6 +34,19 @@ KOKKOS_FORCEINLINE_FUNCTION void add_matrix_product(double (&sums)[Rows][Columns
             : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
             : "d"(left(row, k)), "d"(left(row + 1, k)), "d"(left(row, k + 4)),
               "d"(left(row + 1, k + 4)), "d"(entry[0]), "d"(entry[list_size]));
+      }
+    }
+  }
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  KARYON_UNROLL
+  for (int k = 0; k < Depth; k += 4) {
+    KARYON_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      KARYON_UNROLL
+      for (int column = 0; column < Columns; column += 2) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(sums[row][column]), "+d"(sums[row][column + 1])
+            : "d"(left(row, k + lane % 4)), "d"(right[k / 4 * list_size + 16 * column + lane]));
       }
     }
   }

@@ -7,7 +7,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 namespace karyon::detail {
@@ -54,7 +53,7 @@ template <class To, class From>
 KARYON_INLINE To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  __builtin_memcpy(&to, &from, sizeof to);  // HIP has no std::memcpy on the device
   return to;
 }
 

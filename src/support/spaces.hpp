@@ -3,7 +3,10 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <string>
+
 #include "support/execution.hpp"
+#include "support/first_launch.hpp"
 
 namespace karyon::detail {
 
@@ -38,18 +41,41 @@ auto range_policy(const Space& space, Index count) {
   return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(space, 0, count);
 }
 
-/// A general kernel: calls `kernel` with every index in [0, count), on any back end.
+/// Kokkos takes a label as a string, whose allocation could fail between two kernels of a call.
+/// Only a tool reads it.
+inline std::string for_tools(const char* label) {
+  return Kokkos::Tools::profileLibraryLoaded() ? label : "";
+}
+
+/// Calls `kernel` with every index in [0, count), for an instance that is on_device.
+template <class Kernel>
+void for_each_device_index(Executor exec, const char* label, Index count, const Kernel& kernel) {
+  Kokkos::parallel_for(for_tools(label), range_policy(device_space(exec), count), kernel);
+}
+
+/// A general kernel: the same on any back end.
 template <class Kernel>
 void for_each_index(Executor exec, const char* label, Index count, const Kernel& kernel) {
-  with_space(exec, [&](const auto& space) {
-    Kokkos::parallel_for(label, range_policy(space, count), kernel);
+#ifdef KARYON_HAS_DEVICE
+  if (exec.kind == Executor::Kind::device) return for_each_device_index(exec, label, count, kernel);
+#endif
+  for_each_share(exec, label, count, worker_count(exec, count), [&](Share share) {
+    for (Index index = share.begin; index < share.end; ++index) kernel(index);
   });
 }
 
-/// The same for a kernel that only GPU paths use, and that is not compiled for the host spaces.
-template <class Kernel>
-void for_each_device_index(Executor exec, const char* label, Index count, const Kernel& kernel) {
-  Kokkos::parallel_for(label, range_policy(device_space(exec), count), kernel);
-}
+#ifdef KOKKOS_ENABLE_CUDA
+namespace {  // so that each file has its own
+
+struct Nothing {
+  KOKKOS_FUNCTION void operator()(Index /*index*/) const {}
+};
+
+const FirstLaunch first_launch_of_this_file([](Executor exec) {
+  for_each_device_index(exec, "karyon::support::first_launch", 1, Nothing{});
+});
+
+}  // namespace
+#endif
 
 }  // namespace karyon::detail

@@ -5,7 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 
+#include "support/device_limits.hpp"
 #include "support/scalar.hpp"
 #include "support/spaces.hpp"
 
@@ -14,9 +16,6 @@
 #endif
 
 namespace karyon::detail {
-
-/// Scratch that every supported GPU gives to a team of any size, after Kokkos has taken its part.
-inline constexpr std::size_t max_scratch_bytes = std::size_t{39} << 10;
 
 /// The widest load that a GPU thread can make.
 inline constexpr std::size_t packet_bytes = 16;
@@ -39,34 +38,46 @@ struct League {
 
 #ifdef KARYON_SIMULATED_DEVICE
 using Team = simulated::Team;
-inline int resident_threads(Executor /*exec*/) { return simulated::resident_threads; }
 #else
 using Team = Kokkos::TeamPolicy<DeviceSpace>::member_type;
-inline int resident_threads(Executor exec) { return concurrency(exec); }
 #endif
 
-/// An estimate, from the 2048 threads that one holds on a GPU for computing.
-inline int multiprocessors(Executor exec) { return ceil_div(resident_threads(exec), 2048); }
-
-/// Runs `kernel(team)` on every thread of a league. The compiler rations registers so that
-/// `ResidentTeams` teams of `MaxTeamSize` threads fit on a multiprocessor.
 template <int MaxTeamSize, int ResidentTeams, class Kernel>
-void for_each_team(Executor exec, const char* label, League league, const Kernel& kernel) {
+void launch_teams(Executor exec, const char* label, League league, const Kernel& kernel) {
 #ifdef KARYON_SIMULATED_DEVICE
   simulated::launch(device_space(exec), label, league.teams, league.team_size, league.scratch_bytes,
                     kernel);
 #else
-  // Kokkos refuses a launch unless the scratch of that many teams fits too, which depends on the
-  // GPU. The same ration, stated as the fewest and largest teams, always passes.
-  constexpr int threads = round_up(MaxTeamSize, 32) * ResidentTeams;
-  constexpr int teams = ceil_div(threads, 1024);
-  Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<threads / teams, teams>, LightWeight> policy(
-      device_space(exec), static_cast<int>(league.teams), league.team_size);
+  Kokkos::TeamPolicy<DeviceSpace, Kokkos::LaunchBounds<MaxTeamSize, ResidentTeams>, LightWeight>
+      policy(device_space(exec), static_cast<int>(league.teams), league.team_size);
   if (league.scratch_bytes > 0) {
     policy.set_scratch_size(0, Kokkos::PerTeam(league.scratch_bytes + packet_bytes));
   }
-  Kokkos::parallel_for(label, policy, kernel);
+  Kokkos::parallel_for(for_tools(label), policy, kernel);
 #endif
+}
+
+/// Runs `kernel(team)` on every thread of a league. The compiler rations registers so that
+/// `ResidentTeams` teams of `MaxTeamSize` threads fit on a multiprocessor, or as many as it holds.
+template <int MaxTeamSize, int ResidentTeams, class Kernel>
+void for_each_team(Executor exec, const char* label, League league, const Kernel& kernel) {
+  constexpr int largest_team = 1024;
+  constexpr int team = round_up(MaxTeamSize, 32);
+  constexpr int threads = team * smaller(ResidentTeams, compiled_multiprocessor_threads / team);
+  const DeviceLimits limits = device_limits(exec);
+  // Kokkos refuses a launch unless the teams of its bounds fit the GPU that it runs on, scratch and
+  // all. So the ration is stated as the fewest and largest teams, and as one where two do not fit.
+  if constexpr (threads > largest_team) {
+    if (limits.holds(2, league.team_size, league.scratch_bytes))
+      return launch_teams<threads / 2, 2>(exec, label, league, kernel);
+  }
+  if (!limits.holds(1, league.team_size, league.scratch_bytes)) {
+    throw std::runtime_error(std::string(label) + ": this GPU cannot hold a team of " +
+                             std::to_string(league.team_size) + " threads and " +
+                             std::to_string(league.scratch_bytes) +
+                             " bytes of scratch; use a host execution space");
+  }
+  launch_teams<smaller(threads, largest_team), 1>(exec, label, league, kernel);
 }
 
 /// The team's scratch. A league that wants it aligned for more than packets asks for that much

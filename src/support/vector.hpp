@@ -55,8 +55,9 @@ template <class T, int Count = lanes<T>>
 using Vector = typename VectorOf<T, Count>::type;
 
 /// A real or complex T in each lane.
-template <class T>
-using Lanes = std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>>>, Vector<RealOf<T>>>;
+template <class T, int Count = lanes<RealOf<T>>>
+using Lanes =
+    std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>, Count>>, Vector<RealOf<T>, Count>>;
 
 template <class T>
 KARYON_INLINE T lane_of(const Lanes<T>& values, int lane) {
@@ -198,11 +199,7 @@ KARYON_INLINE void transpose(Vector<T> (&rows)[lanes<T>]) {
 /// The value as rounded, hidden from the compiler so that it is not fused into a later sum.
 template <class V>
 inline V unfused(V vector) {
-#ifdef KARYON_X86
-  asm("" : "+v"(vector));
-#else
-  asm("" : "+m"(vector));
-#endif
+  asm("" : KARYON_FLOAT_REGISTER(vector));
   return vector;
 }
 
@@ -210,6 +207,10 @@ inline V unfused(V vector) {
 
 inline Vector<float> square_root(Vector<float> x) { return KARYON_X86(sqrt_ps)(x); }
 inline Vector<double> square_root(Vector<double> x) { return KARYON_X86(sqrt_pd)(x); }
+#ifdef __AVX512F__
+inline Vector<float, 8> square_root(Vector<float, 8> x) { return _mm256_sqrt_ps(x); }
+inline Vector<double, 4> square_root(Vector<double, 4> x) { return _mm256_sqrt_pd(x); }
+#endif
 
 inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
   using Pairs = Vector<std::uint64_t>;

@@ -66,7 +66,7 @@ void* allocate_on_device(const DeviceSpace& space, std::size_t bytes, bool /*poo
 }
 
 void free_on_device(const DeviceSpace& space, void* data, std::size_t bytes, bool /*pooled*/) {
-  space.fence("karyon::support::free_workspace");
+  space.fence(for_tools("karyon::support::free_workspace"));
   DeviceSpace::memory_space().deallocate("karyon::support::workspace", data, bytes);
 }
 
@@ -83,7 +83,7 @@ void copy_and_wait(const DeviceSpace& space, const char* label, void* to, const 
                    std::size_t bytes) {
   Kokkos::deep_copy(space, Kokkos::View<char*, To>(static_cast<char*>(to), bytes),
                     Kokkos::View<const char*, From>(static_cast<const char*>(from), bytes));
-  space.fence(label);
+  space.fence(for_tools(label));
 }
 
 }  // namespace
@@ -91,8 +91,9 @@ void copy_and_wait(const DeviceSpace& space, const char* label, void* to, const 
 Allocation::Allocation(Executor exec, const char* label, std::size_t bytes, Use use)
     : exec_(exec), label_(label), bytes_(bytes), pooled_(use == Use::in_kernels) {
   if (bytes == 0) return;
-  data_ = on_device(exec) ? allocate_on_device(device_space(exec), bytes, pooled_)
-                          : ::operator new(bytes, host_alignment);
+  data_ = exec.kind == Executor::Kind::device
+              ? allocate_on_device(device_space(exec), bytes, pooled_)
+              : ::operator new(bytes, host_alignment);
   if (Kokkos::Tools::profileLibraryLoaded()) {
     Kokkos::Tools::allocateData(memory_of(exec), label, data_, bytes);
   }
@@ -103,7 +104,7 @@ Allocation::~Allocation() {
   if (Kokkos::Tools::profileLibraryLoaded()) {
     Kokkos::Tools::deallocateData(memory_of(exec_), label_, data_, bytes_);
   }
-  if (on_device(exec_)) {
+  if (exec_.kind == Executor::Kind::device) {
     free_on_device(device_space(exec_), data_, bytes_, pooled_);
   } else {
     ::operator delete(data_, host_alignment);  // host kernels end before their launch returns

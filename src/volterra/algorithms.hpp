@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <span>
 
+#include "support/device_limits.hpp"
 #include "volterra/outline.hpp"
 
 namespace karyon::detail::volterra_kernels {
@@ -62,12 +64,14 @@ void write_table(Executor exec, const Outline& outline, Block* table);
 template <class T>
 void pack(Executor exec, const VolterraTerms<T>& terms, const Packed<T>& series);
 
-/// Room for the sums of a split kernel.
-Index partial_sums_size(Executor exec, const Outline& outline);
+/// The numbers that hold the sums of a split kernel on a GPU, or the windows of the host threads.
+template <class T>
+Index workspace_size(Executor exec, const Outline& outline);
 
 /// Chooses an algorithm, and runs it.
 template <class T>
-void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals, T* partial_sums);
+void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+            std::span<T> workspace);
 
 /// The same for a series that is not packed yet.
 template <class T>
@@ -88,10 +92,20 @@ void advance(Executor exec, const Signals<T>& signals);
 template <class T>
 void forget(Executor exec, Strided<T, 2> past);
 
+/// The numbers in the window of one host thread.
 template <class T>
-void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals);
+Index host_window_size(const Outline& outline);
+
+template <class T>
+void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                         std::span<T> windows);
 
 inline constexpr int max_team_size = 128;
+
+/// The whole warps' threads that a channel takes, at `outputs` outputs for each.
+inline Index channel_threads(const DeviceLimits& limits, Index length, int outputs) {
+  return round_up(ceil_div(length, outputs), limits.lanes);
+}
 
 /// The choices for a GPU thread's outputs. They are odd, so that the threads of a warp read
 /// different banks.

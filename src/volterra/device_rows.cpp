@@ -92,7 +92,7 @@ struct FilterRows {
 
 template <class T, int Outputs>
 void launch_rows(Executor exec, const Packed<T>& series, const Signals<T>& signals, Sums<T> sums) {
-  const FilterRows<T, Outputs> kernel{series, {signals, sums}};
+  const FilterRows<T, Outputs> kernel{series, {device_limits(exec), signals, sums}};
   // Four teams leave a thread 128 registers, for its window, three sums to an output, and the rest.
   constexpr int resident_teams = (device_row_width<T> + 4 * Outputs) * sizeof(T) > 400 ? 3 : 4;
   for_each_team<max_team_size, resident_teams>(exec, "karyon::volterra::filter_rows",

@@ -15,17 +15,18 @@ struct Stretches {
   int team_size;
   unsigned per_channel;  ///< teams, for each part
 
-  Stretches(const Signals<T>& all, Sums<T> results)
+  Stretches(const DeviceLimits& limits, const Signals<T>& all, Sums<T> results)
       : signals(all),
         sums(results),
-        team_size(32 * static_cast<int>(smaller<Index>(ceil_div(all.length(), 32 * Outputs),
-                                                       max_team_size / 32))),
+        team_size(static_cast<int>(
+            smaller<Index>(channel_threads(limits, all.length(), Outputs), max_team_size))),
         per_channel(static_cast<unsigned>(ceil_div(all.length(), length()))) {}
 
   /// Leaves fewer teams, for a kernel that takes its stretches in turns.
-  void take_turns(Executor exec, int resident_teams) {
+  void take_turns(const DeviceLimits& limits, int resident_teams) {
     constexpr int max_turns = 8;  // with more, the slowest multiprocessor ends late
-    const int at_once = resident_teams * (max_team_size / team_size) * multiprocessors(exec);
+    const int at_once =
+        limits.resident_teams(team_size, resident_teams * (max_team_size / team_size));
     // Whole waves, because a last one of few teams takes nearly as long as a full one.
     const Index fewest = signals.channels() * ceil_div(per_channel, max_turns);
     per_channel = static_cast<unsigned>(

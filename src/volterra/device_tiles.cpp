@@ -112,7 +112,7 @@ struct FilterTiles {
 
 void filter_tiles(Executor exec, const Packed<double>& series, const Signals<double>& signals,
                   Sums<double> sums) {
-  const FilterTiles kernel{series, {signals, sums}};
+  const FilterTiles kernel{series, {device_limits(exec), signals, sums}};
   for_each_team<max_team_size, 4>(exec, "karyon::volterra::filter_tiles",
                                   kernel.stretches.league(kernel.scratch_size()), kernel);
 }

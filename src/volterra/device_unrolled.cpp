@@ -180,9 +180,11 @@ template <class T>
 void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
                      const VolterraTerms<T>* terms) {
   using Kernel = FilterStretches<T>;
-  Kernel kernel{
-      series, terms ? Sources<T>(*terms, series) : Sources<T>(), {signals, whole_sums(signals.y)}};
-  kernel.stretches.take_turns(exec, Kernel::resident_teams);
+  const DeviceLimits limits = device_limits(exec);
+  Kernel kernel{series,
+                terms ? Sources<T>(*terms, series) : Sources<T>(),
+                {limits, signals, whole_sums(signals.y)}};
+  kernel.stretches.take_turns(limits, Kernel::resident_teams);
   for_each_team<max_team_size, Kernel::resident_teams>(
       exec, "karyon::volterra::filter_unrolled", kernel.stretches.league(kernel.scratch_size()),
       kernel);

@@ -1,7 +1,7 @@
 // The choice of kernel for the signals of one call, and of how far to split the series.
 #include <algorithm>
 
-#include "support/teams.hpp"
+#include "support/has_device.hpp"
 #include "support/workspace.hpp"
 #include "volterra/storage.hpp"
 
@@ -32,32 +32,33 @@ bool in_stretches(const Signals<T>& signals) {
          !(signals.interleaved() && signals.channels() >= min_interleaved_channels);
 }
 
-/// Enough parts to give the GPU a quarter of the threads that it can hold, where a channel takes
-/// `channel_threads` for each.
+/// Enough parts to give each multiprocessor 512 threads, where a channel takes `part_threads` for
+/// each.
 template <class T>
-Sums<T> split(Executor exec, const Packed<T>& series, Strided<T, 2> y, T* partial_sums,
-              Index channel_threads) {
-  const Index threads = y.extent[0] * channel_threads;
+Sums<T> split(Executor exec, const Packed<T>& series, Strided<T, 2> y, std::span<T> partial_sums,
+              Index part_threads) {
+  const Index threads = y.extent[0] * part_threads;
   Index most_blocks = 0;
   for (const Nest& nest : series.nests) most_blocks = larger<Index>(most_blocks, nest.blocks);
-  const Index parts = std::min({resident_threads(exec) / 4 / threads,
-                                partial_sums_size(exec, series) / y.size(), most_blocks});
+  const Index parts = std::min({device_limits(exec).resident_threads(512) / threads,
+                                std::ssize(partial_sums) / y.size(), most_blocks});
   if (parts <= 1) return whole_sums(y);
-  return {partial_sums, {parts, y.extent[0], y.extent[1]}, {y.size(), y.extent[1], 1}};
+  return {partial_sums.data(), {parts, y.extent[0], y.extent[1]}, {y.size(), y.extent[1], 1}};
 }
 
 /// The place in row_outputs that leaves the busiest multiprocessor with the least work, where
 /// `split_for(threads)` gives the sums for that many threads to a channel.
 template <class T, class Split>
-int choose_row_outputs(Executor exec, const Signals<T>& signals, const Split& split_for) {
+int choose_row_outputs(const DeviceLimits& limits, const Signals<T>& signals,
+                       const Split& split_for) {
   if (signals.y.size() <= max_few_outputs) return 0;
   constexpr int overhead = 3;  // a warp's loads of coefficients and its branches, as outputs
   const auto work = [&](int outputs) {
-    const Index warps = ceil_div(signals.length(), 32 * outputs);
-    const Index team_warps = smaller<Index>(warps, max_team_size / 32);
-    const Index parts = split_for(32 * warps).extent[0];
+    const Index warps = channel_threads(limits, signals.length(), outputs) / limits.lanes;
+    const Index team_warps = smaller<Index>(warps, max_team_size / limits.lanes);
+    const Index parts = split_for(limits.lanes * warps).extent[0];
     const Index teams = signals.channels() * ceil_div(warps, team_warps) * parts;
-    const Index busiest = ceil_div(teams, multiprocessors(exec)) * team_warps;
+    const Index busiest = ceil_div(teams, limits.multiprocessors) * team_warps;
     return static_cast<double>(busiest * (outputs + overhead)) / static_cast<double>(parts);
   };
   constexpr auto choices = row_outputs<T>();
@@ -66,24 +67,25 @@ int choose_row_outputs(Executor exec, const Signals<T>& signals, const Split& sp
 
 template <class T>
 void filter_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
-                      T* partial_sums) {
+                      std::span<T> partial_sums) {
   if constexpr (std::is_floating_point_v<T>) {
     if (series.method == Method::unrolled) {
       if (in_stretches(signals)) return filter_unrolled(exec, series, signals);
       return filter_across_channels(exec, series, signals);
     }
   }
+  const DeviceLimits limits = device_limits(exec);
   const Index length = signals.length();
   const auto split_for = [&](Index threads) {
     return split(exec, series, signals.y, partial_sums, threads);
   };
   Sums<T> sums{};
   if (series.method == Method::tiles) {
-    sums = split_for(32 * ceil_div(length, 32));
+    sums = split_for(channel_threads(limits, length, 1));
     if constexpr (std::is_same_v<T, double>) filter_tiles(exec, series, signals, sums);
   } else if (can_stage(series) && length >= min_row_length) {
-    const int choice = choose_row_outputs(exec, signals, split_for);
-    sums = split_for(32 * ceil_div(length, 32 * row_outputs<T>()[choice]));
+    const int choice = choose_row_outputs(limits, signals, split_for);
+    sums = split_for(channel_threads(limits, length, row_outputs<T>()[choice]));
     filter_rows_on_device(exec, series, signals, sums, choice);
   } else {
     sums = split_for(length);
@@ -94,19 +96,21 @@ void filter_on_device(Executor exec, const Packed<T>& series, const Signals<T>& 
 
 }  // namespace
 
-Index partial_sums_size(Executor exec, const Outline& outline) {
-  const bool splits = on_device(exec) && outline.method != Method::unrolled &&
-                      outline.blocks >= min_blocks_to_split;
-  return splits ? 2 * Index{resident_threads(exec)} : 0;
+template <class T>
+Index workspace_size(Executor exec, const Outline& outline) {
+  if (!on_device(exec)) return concurrency(exec) * host_window_size<T>(outline);
+  const bool splits = outline.method != Method::unrolled && outline.blocks >= min_blocks_to_split;
+  return splits ? 2 * Index{device_limits(exec).resident_threads()} : 0;
 }
 
 template <class T>
-void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals, T* partial_sums) {
+void filter(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+            std::span<T> workspace) {
   constexpr int min_vector_outputs = 4;
   if (on_device(exec)) {
-    if constexpr (has_device) filter_on_device(exec, series, signals, partial_sums);
+    if constexpr (has_device) filter_on_device(exec, series, signals, workspace);
   } else if (can_stage(series) && signals.y.size() >= min_vector_outputs) {
-    filter_rows_on_host(exec, series, signals);
+    filter_rows_on_host(exec, series, signals, workspace);
   } else {
     filter_plainly(exec, series, signals, whole_sums(signals.y));
   }
@@ -124,11 +128,12 @@ void filter_once(Executor exec, const VolterraTerms<T>& terms, const Outline& ou
   const Packed<T> series = storage.series(memory.data());
   write_table(exec, series, series.table);
   pack(exec, terms, series);
-  filter(exec, series, signals, storage.partial_sums(memory.data()));
+  filter(exec, series, signals, storage.workspace(memory.data()));
 }
 
-#define KARYON_INSTANTIATE(T)                                                                 \
-  template void filter(Executor, const Packed<T>&, const Signals<T>&, std::add_pointer_t<T>); \
+#define KARYON_INSTANTIATE(T)                                                        \
+  template void filter(Executor, const Packed<T>&, const Signals<T>&, std::span<T>); \
+  template Index workspace_size<T>(Executor, const Outline&);                        \
   template void filter_once(Executor, const VolterraTerms<T>&, const Outline&, const Signals<T>&);
 KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
 #undef KARYON_INSTANTIATE

@@ -78,8 +78,7 @@ class Segments {
 
   [[nodiscard]] Index groups() const { return ceil_div(signals_.channels() * per_channel_, width); }
 
-  void filter(Index group) const {
-    Lanes<T> window[max_length + max_staged_span<T> + width];
+  void filter(Index group, Lanes<T>* window) const {
     Lanes<T> y[max_length];
     Lanes<T> ones[Thread::outputs];
     std::fill_n(ones, Thread::outputs, Thread::spread(from_real<T>(1)));
@@ -184,19 +183,30 @@ class Segments {
 }  // namespace
 
 template <class T>
-void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals) {
-  constexpr int min_blocks_per_worker = 1 << 12;  // summed over its outputs
-  const int workers = worker_count(exec, signals.y.size(), min_blocks_per_worker / series.blocks);
-  const Segments<T> segments(series, signals, workers);
-  for_each_share(exec, "karyon::volterra::filter_rows", segments.groups(), workers,
-                 [&](Share share) {
-                   for (Index group = share.begin; group < share.end; ++group)
-                     segments.filter(group);
-                 });
+Index host_window_size(const Outline& outline) {
+  constexpr int width = Segments<T>::width;
+  return (Segments<T>::max_length + std::min(outline.span, max_staged_span<T>) + width) * width;
 }
 
-#define KARYON_INSTANTIATE(T) \
-  template void filter_rows_on_host(Executor, const Packed<T>&, const Signals<T>&);
+template <class T>
+void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                         std::span<T> windows) {
+  constexpr int min_blocks_per_worker = 1 << 12;  // summed over its outputs
+  const Index window_size = host_window_size<T>(series);
+  const int workers =
+      std::min(worker_count(exec, signals.y.size(), min_blocks_per_worker / series.blocks),
+               static_cast<int>(std::ssize(windows) / window_size));
+  const Segments<T> segments(series, signals, workers);
+  for_each_share(
+      exec, "karyon::volterra::filter_rows", segments.groups(), workers, [&](Share share) {
+        auto* const window = reinterpret_cast<Lanes<T>*>(&windows[share.worker * window_size]);
+        for (Index group = share.begin; group < share.end; ++group) segments.filter(group, window);
+      });
+}
+
+#define KARYON_INSTANTIATE(T)                         \
+  template Index host_window_size<T>(const Outline&); \
+  template void filter_rows_on_host(Executor, const Packed<T>&, const Signals<T>&, std::span<T>);
 KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
 #undef KARYON_INSTANTIATE
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "support/matrix_instruction.hpp"
+#include "support/device_limits.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
@@ -117,7 +117,7 @@ void choose_nests(Executor exec, const std::vector<Box>& boxes, Packing rows, Ou
   Index saving = 0;
   Nest tiled[4];
   const bool may_tile = on_device(exec) && outline.span <= max_staged_span<T> &&
-                        std::is_same_v<T, double> && has_matrix_instruction;
+                        std::is_same_v<T, double> && device_limits(exec).matrix_instruction;
   for (const Box& box : boxes) {
     const Priced in_rows = cheaper_nest(box, rows);
     const Priced in_tiles = may_tile ? cheaper_nest(box, Packing::tiles()) : in_rows;

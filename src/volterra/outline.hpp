@@ -25,7 +25,7 @@ inline constexpr int host_row_width = std::is_floating_point_v<T> ? 12 : 4;
 template <class T>
 inline constexpr int row_packet = 16 / sizeof(T);
 
-/// The most lags, from the first to the last, whose samples are staged in scratch or on the stack.
+/// The most lags, from the first to the last, whose samples are staged in scratch or in a window.
 template <class T>
 inline constexpr int max_staged_span = Packing::max_staged_span / (is_complex<T> ? 2 : 1);
 

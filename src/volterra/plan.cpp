@@ -1,4 +1,5 @@
 // What is behind VolterraPlan.
+#include "support/first_launch.hpp"
 #include "volterra/checks.hpp"
 #include "volterra/storage.hpp"
 
@@ -45,7 +46,7 @@ struct VolterraFilter<T>::State {
   void run(const VolterraCall<T>& call, Strided<T, 2> past, Index first_time) const {
     const Packed<T> series = storage.series(memory);
     filter(call.exec, series, Signals<T>{call.x, call.y, past, first_time - series.least_delay},
-           storage.partial_sums(memory));
+           storage.workspace(memory));
   }
 };
 
@@ -86,6 +87,7 @@ Index VolterraFilter<T>::memory_bytes() const {
 
 template <class T>
 void VolterraFilter<T>::attach(Executor exec, std::byte* memory, const VolterraTerms<T>& terms) {
+  FirstLaunch::make_all(exec);
   state().memory = memory;
   const Region region("karyon::volterra::plan");
   const Packed<T> series = state().storage.series(memory);

@@ -3,6 +3,7 @@
 
 #include "support/agreement.hpp"
 #include "volterra/algorithms.hpp"
+#include "volterra/fingerprint.hpp"
 #include "volterra/halo.hpp"
 
 namespace karyon::detail {
@@ -44,17 +45,20 @@ struct OneShot {
     const Index channels = call.x.extent[0];
     std::optional<Halo<T>> halo;
     Index first_time = 0;
+    double coefficients = 0;
     agree(
         check, ranks,
         {{"the scalar", sizeof(T) + (is_complex<T> ? 0.5 : 0) + (std::is_integral_v<T> ? 0.25 : 0),
           false},
          {"the number of channels", static_cast<double>(channels)},
          {"the memory", static_cast<double>(memory)},
-         {"the options", 2.0 * static_cast<int>(options.mode) + (options.baseband ? 1 : 0), false}},
+         {"the options", 2.0 * static_cast<int>(options.mode) + (options.baseband ? 1 : 0), false},
+         {"the coefficients", coefficients, false}},
         [&] {
           first_time = check_arguments(check, split.own_part());
           check.require((memory - 1) * channels <= max_past_size, "the halo has ",
                         (memory - 1) * channels, " samples; expected at most ", max_past_size);
+          coefficients = fingerprint_of(call.exec, terms);
           halo.emplace(call.exec, ranks, split, call.x, memory - 1);
         });
     halo->exchange(ranks);

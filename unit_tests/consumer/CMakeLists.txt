@@ -25,6 +25,12 @@ endif()
 
 add_executable(first_call first_call.cpp)
 target_link_libraries(first_call PRIVATE karyon::karyon)
+if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
+  set_target_properties(first_call PROPERTIES ${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES
+                        "${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES}")
+  enable_language(${Kokkos_COMPILE_LANGUAGE})
+  set_source_files_properties(first_call.cpp PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
+endif()
 
 get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
 if(kokkos_type STREQUAL "STATIC_LIBRARY")

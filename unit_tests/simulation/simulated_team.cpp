@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "support/teams.hpp"
+#include "support/spaces.hpp"
 
 namespace karyon::detail::simulated {
 namespace {
@@ -100,8 +100,7 @@ int Team::team_scan(int value) const {
 void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::int64_t teams,
             int team_size, std::size_t scratch_bytes,
             const std::function<void(const Team&)>& kernel) {
-  if (scratch_bytes > max_scratch_bytes || team_size > 1024)
-    Kokkos::abort("no GPU has such a team");
+  if (team_size > 1024) Kokkos::abort("no GPU has such a team");
   Kokkos::parallel_for(label, range_policy(space, teams), [&](Index index) {
     std::vector<unsigned char> scratch(scratch_bytes, 0xff);
     scheduler.body = [&](int rank) {

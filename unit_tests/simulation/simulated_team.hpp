@@ -10,9 +10,6 @@
 
 namespace karyon::detail::simulated {
 
-/// Few, so that small tests reach the kernels that are meant for large problems.
-inline constexpr int resident_threads = 4096;
-
 /// The part of a Kokkos team handle that the kernels use.
 class Team {
  public:

@@ -176,7 +176,7 @@ class CholeskySuite : public OnEverySpace {
   template <class Space, class T, class View, class Info>
   static void give_arrays(const Space& exec, const CholeskyCall<T>& call, const View& a,
                           const View& b, const View& result, const Info& info) {
-    if (call.op == Op::factor) return cholesky_factor(exec, a, result, info, call.options.triangle);
+    if (call.op == Op::factor) return cholesky_factor(exec, a, result, info, call.options);
     if (call.op == Op::invert) return cholesky_invert(exec, a, result, info, call.options);
     if (b.extent(2) != 1) return cholesky_solve(exec, a, b, result, info, call.options);
     cholesky_solve(exec, a, without<2>(b), without<2>(result), info, call.options);

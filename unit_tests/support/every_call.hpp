@@ -26,6 +26,7 @@ class EveryCall {
     add_cholesky();
     add_volterra(4);
     add_volterra(20);
+    add_complex();
     add_conv2d(Conv2dMethod::direct);
     add_conv2d(Conv2dMethod::implicit_gemm);
     add_polynomials<Kokkos::LayoutLeft>(256);
@@ -78,6 +79,14 @@ class EveryCall {
         plan->fill(exec, samples);
         plan->density(exec, density);
       });
+      const auto weighted = std::make_shared<WeightedHistogram<1, Space>>(WeightedHistogram(
+          exec, UniformAxis(70000, 0, 10), {.method = method, .samples_per_fill = 300000}));
+      add("WeightedHistogram", true, density, [=, filler = weighted->filler(exec)] {
+        weighted->reset(exec);
+        weighted->fill(exec, samples, samples);
+        weighted->collect(exec, filler);
+        weighted->density(exec, density);
+      });
     }
   }
 
@@ -110,6 +119,20 @@ class EveryCall {
       plan->reset(exec);
       for (int block = 0; block < 2; ++block) plan->stream(exec, x, y);
     });
+  }
+
+  /// These have the largest buffers on the host.
+  void add_complex() {
+    using Z = Kokkos::complex<double>;
+    const Space exec = exec_;
+    const auto a = filled<Z***>(9, 32, 32);
+    const auto inverse = filled<Z***>(9, 32, 32);
+    const auto info = filled<int*>(9);
+    add("cholesky_invert", true, inverse, [=] { cholesky_invert(exec, a, inverse, info); });
+    const auto x = filled<Z*>(3000);
+    const auto y = filled<Z*>(3000);
+    const auto kernel = filled<Z*>(2500);
+    add("volterra", false, y, [=] { volterra(exec, x, kernel, y, {VolterraMode::causal}); });
   }
 
   void add_conv2d(Conv2dMethod method) {

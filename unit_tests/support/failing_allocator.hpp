@@ -1,12 +1,15 @@
-// The tests replace the aligned operator new, which host workspaces and Views come from.
+// The tests replace operator new. Host workspaces and Views come from its aligned form, and
+// strings, vectors and functions from its plain one.
 #pragma once
 
 namespace karyon::test {
 
-/// While it lives, every such allocation of this thread fails once `allowed` have succeeded.
+/// While it lives, every allocation of one form on this thread fails once `allowed` have succeeded.
 class FailingAllocator {
  public:
-  explicit FailingAllocator(int allowed);
+  enum class Form { aligned, plain };
+
+  explicit FailingAllocator(int allowed, Form form = Form::aligned);
   FailingAllocator(const FailingAllocator&) = delete;
   FailingAllocator& operator=(const FailingAllocator&) = delete;
   ~FailingAllocator();

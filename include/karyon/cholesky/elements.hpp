@@ -2,6 +2,7 @@
 #pragma once
 
 #include <karyon/detail/complex.hpp>
+#include <karyon/detail/ieee.hpp>
 
 #include <utility>
 
@@ -46,9 +47,9 @@ template <int Rank, class Array>
 KARYON_INLINE auto get_element(const Array& array, int i, int j) {
   const auto value = element<Rank>(array, i, j);
   if constexpr (ComplexElement<decltype(value)>) {
-    return ScalarOf<decltype(value)>{value.real(), value.imag()};
+    return ScalarOf<decltype(value)>{opaque(value.real()), opaque(value.imag())};
   } else {
-    return value;
+    return opaque(value);
   }
 }
 

@@ -3,18 +3,11 @@
 #pragma once
 
 #include <Kokkos_MathematicalFunctions.hpp>
+#include <karyon/cholesky/options.hpp>
 #include <karyon/detail/complex.hpp>
-
-#include <limits>
+#include <karyon/detail/ieee.hpp>
 
 namespace karyon::detail {
-
-template <class T>
-inline constexpr T least_normal = std::numeric_limits<T>::min();
-template <class T>
-inline constexpr T largest = std::numeric_limits<T>::max();
-template <class T>
-inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
 /// A diagonal entry of L. The host kernels specialise this for their vectors.
 template <class Real>
@@ -26,10 +19,12 @@ struct Diagonal {
 
   KARYON_INLINE static Diagonal root_of(Real pivot) {
     KOKKOS_IF_ON_DEVICE((return from_inverse_root(pivot);))
-    KOKKOS_IF_ON_HOST((return from_root(Kokkos::sqrt(pivot));))
+    KOKKOS_IF_ON_HOST((return from_root(opaque(Kokkos::sqrt(pivot)));))
   }
 
   KARYON_INLINE static Diagonal from_root(Real root) { return {root, 1 / root}; }
+
+  KARYON_INLINE static bool is_usable(Real root) { return is_positive_finite(root); }
 
   /// A GPU has a quick 1 / sqrt, which in float needs a Newton step. Another gives the root.
   KARYON_INLINE static Diagonal from_inverse_root(Real pivot) {
@@ -41,8 +36,8 @@ struct Diagonal {
   }
 };
 
-/// Info from the diagonal d of L, as a Real so that it can be a vector. A pivot is positive and
-/// finite exactly if its root is.
+/// Info from the diagonal d of L, as a Real so that it can be a vector. A pivot has passed exactly
+/// if its root is positive and finite.
 template <class Real, class Entry>
 KARYON_INLINE Real first_bad_root(int n, const Entry& d) {
   using Number = typename Diagonal<Real>::Number;
@@ -50,8 +45,7 @@ KARYON_INLINE Real first_bad_root(int n, const Entry& d) {
   Real first = zero;
   KARYON_UNROLL
   for (int j = n; j > 0; --j) {
-    const Real root = d(j - 1);
-    first = root > zero && root <= largest<Number> ? first : zero + static_cast<Number>(j);
+    first = Diagonal<Real>::is_usable(d(j - 1)) ? first : zero + static_cast<Number>(j);
   }
   return first;
 }
@@ -63,9 +57,9 @@ KARYON_INLINE Real log_of_squared_product(int n, const Entry& d) {
   Real product = 1;
   KARYON_UNROLL
   for (int j = 0; j < n; ++j) {
-    const Real next = product * d(j);
-    const bool in_range = next >= least_normal<Real> && next <= largest<Real>;
-    if (!in_range) sum += Kokkos::log(product);
+    const Real next = opaque(product * d(j));
+    const bool in_range = is_positive_normal(next);
+    if (!in_range) sum += opaque(Kokkos::log(product));
     product = in_range ? next : d(j);
   }
   return 2 * (sum + Kokkos::log(product));
@@ -77,6 +71,7 @@ template <class Scalar, class Offset = int>
 class Factorization {
  public:
   using Real = RealOf<Scalar>;
+  using Number = typename Diagonal<Real>::Number;
 
   KARYON_INLINE static constexpr Offset place(int i, int j) { return Offset{i} * (i + 1) / 2 + j; }
 
@@ -99,7 +94,7 @@ class Factorization {
   }
 
   /// Makes L ready for use: from A, or from L itself if the triangle holds that already.
-  KARYON_INLINE void factor(bool factored) const {
+  KARYON_INLINE void factor(bool factored, PivotShares<Number> least_shares) const {
     const Factorization& l = *this;
     if (factored) {
       KARYON_UNROLL
@@ -108,7 +103,9 @@ class Factorization {
     }
     KARYON_UNROLL
     for (int j = 0; j < n_; ++j) {
-      set_diagonal(j, Diagonal<Real>::root_of(real_part(remainder(j, j))));
+      const Real pivot = opaque(real_part(remainder(j, j)));
+      const Real passed = pivot > least_shares(j) * diagonal(j) ? pivot : Real{};
+      set_diagonal(j, Diagonal<Real>::root_of(passed));
       KARYON_UNROLL
       for (int i = j + 1; i < n_; ++i) l(i, j) = remainder(i, j) * reciprocal(j);
     }
@@ -120,7 +117,7 @@ class Factorization {
 
   /// What is added to every result: 0, or NaN if the matrix has failed.
   KARYON_INLINE static Real taint(const Real& info) {
-    return info == Real{} ? Real{} : Real{} + not_a_number<Number>;
+    return info == Real{} ? Real{} : Real{} + quiet_nan<Number>();
   }
 
   /// From L to the lower triangle of A^-1 = X^H X, where X solves X L = I. Solving L X = I, as
@@ -150,7 +147,7 @@ class Factorization {
   }
 
   /// Calls `put(i, j, entry)` for the whole matrix: above the diagonal are the mirror image if
-  /// `hermitian`, and else zeros.
+  /// `hermitian`, and else zeros. They go first, since (i, j) and (j, i) may be one cell.
   template <class Put>
   KARYON_INLINE void write(bool hermitian, const Real& taint, const Put& put) const {
     KARYON_UNROLL
@@ -158,8 +155,8 @@ class Factorization {
       KARYON_UNROLL
       for (int j = 0; j <= i; ++j) {
         const Scalar entry = add_to_each_part((*this)(i, j), taint);
-        put(i, j, entry);
         if (j < i) put(j, i, hermitian ? conjugate(entry) : in_each_part<Scalar>(taint));
+        put(i, j, entry);
       }
     }
   }
@@ -190,8 +187,6 @@ class Factorization {
   }
 
  private:
-  using Number = typename Diagonal<Real>::Number;
-
   [[nodiscard]] KARYON_INLINE Real reciprocal(int j) const { return real_part((*this)(n_, j)); }
 
   KARYON_INLINE void set_diagonal(int j, const Diagonal<Real>& entry) const {

@@ -26,7 +26,7 @@ class LocalFactor {
   KARYON_INLINE LocalFactor(const Matrix& a, CholeskyOptions options)
       : upper_(options.triangle == Triangle::upper) {
     l().read([&](int i, int j) { return get_element<2>(a, upper_ ? j : i, upper_ ? i : j); });
-    l().factor(options.factored);
+    l().factor(options.factored, options.tolerance.shares<Real>());
     info_ = l().info();
   }
 
@@ -91,10 +91,15 @@ namespace cholesky {
 
 /// L or U, written whole, with zeros in the other triangle.
 template <int N, class Matrix, class Factor>
-KARYON_INLINE int factor(const Matrix& a, Factor&& result, Triangle triangle = Triangle::lower) {
-  detail::LocalFactor<N, Matrix> local(a, {.triangle = triangle});
+KARYON_INLINE int factor(const Matrix& a, Factor&& result, CholeskyOptions options) {
+  detail::LocalFactor<N, Matrix> local(a, options);
   local.write(false, result);
   return local.info();
+}
+
+template <int N, class Matrix, class Factor>
+KARYON_INLINE int factor(const Matrix& a, Factor&& result, Triangle triangle = Triangle::lower) {
+  return factor<N>(a, result, CholeskyOptions{.triangle = triangle});
 }
 
 /// A^-1, written whole.

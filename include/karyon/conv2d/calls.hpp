@@ -5,6 +5,7 @@
 #include <karyon/detail/arguments.hpp>
 
 #include <optional>
+#include <span>
 
 namespace karyon::detail {
 
@@ -94,7 +95,7 @@ struct Conv2dPlanSteps {
   static void set(Executor exec, const Conv2dSetup* setup, const Conv2dWeights<T>& weights,
                   T* memory);
   static void apply(Executor exec, const Conv2dSetup* setup, const Conv2dImages<T>& images,
-                    T* memory);
+                    std::span<T> memory);
 };
 
 }  // namespace karyon::detail

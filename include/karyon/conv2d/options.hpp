@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 
 namespace karyon {
 
@@ -23,10 +24,24 @@ enum class Conv2dMethod {
   blas_gemm       ///< tiles of patches through KokkosBlas::gemm; needs Kokkos Kernels
 };
 
+/// The cells that are added on the top, left, bottom and right.
+struct Padding : std::array<int, 4> {
+  constexpr Padding() : Padding(0, 0) {}
+  /// The same on both sides of each axis.
+  constexpr Padding(int rows, int columns) : Padding(rows, columns, rows, columns) {}
+  constexpr Padding(int top, int left, int bottom, int right) : array{top, left, bottom, right} {}
+  // A template, or a short list in braces would become an array that ends in zeros.
+  template <std::same_as<std::array<int, 4>> Sides>
+  constexpr Padding(const Sides& sides) : array(sides) {}
+
+  Padding(int) = delete;            // give {rows, columns}, or {top, left, bottom, right}
+  Padding(int, int, int) = delete;  // give {rows, columns}, or {top, left, bottom, right}
+};
+
 struct Conv2dOptions {
-  std::array<int, 2> stride{1, 1};         ///< down, across
-  std::array<int, 4> padding{0, 0, 0, 0};  ///< top, left, bottom, right
-  std::array<int, 2> dilation{1, 1};       ///< down, across
+  std::array<int, 2> stride{1, 1};  ///< down, across
+  Padding padding = {};
+  std::array<int, 2> dilation{1, 1};  ///< down, across
   int groups = 1;
   Boundary boundary = Boundary::constant;
   double fill = 0;

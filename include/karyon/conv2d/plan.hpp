@@ -8,6 +8,7 @@
 namespace karyon {
 
 /// A filter, repacked and ready for images of any extents and layout. No call allocates or waits.
+/// On the host the calls share a workspace, so one must follow another.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
 class Conv2dPlan {
   static_assert(detail::OneOf<T, float, double>,
@@ -36,7 +37,7 @@ class Conv2dPlan {
     if constexpr (views_fit) {
       if constexpr (detail::check_space<Space, Input, Output>()) {
         Steps::apply(detail::executor(exec), setup_.get(), detail::conv2d_images(input, output),
-                     memory_.data());
+                     {memory_.data(), memory_.size()});
       }
     }
   }

@@ -1,4 +1,4 @@
-// Inlining and unrolling, as each compiler spells them.
+// Inlining, unrolling and registers, as each compiler spells them.
 #pragma once
 
 #include <Kokkos_Macros.hpp>
@@ -10,6 +10,19 @@
 #define KARYON_INLINE __attribute__((always_inline)) inline
 #else
 #define KARYON_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define KARYON_DEVICE_PASS
+#endif
+
+// The operand of an empty asm statement that hides a floating-point value on the host.
+#if defined(__x86_64__)
+#define KARYON_FLOAT_REGISTER "+v"
+#elif defined(__aarch64__)
+#define KARYON_FLOAT_REGISTER "+w"
+#else
+#define KARYON_FLOAT_REGISTER "+m"
 #endif
 
 #define KARYON_PRAGMA(text) _Pragma(#text)

@@ -59,7 +59,12 @@ class Accumulator {
     plan_.merge(executor(exec), other.plan_);
   }
 
-  void reset(const Space& exec) { plan_.reset(executor(exec)); }
+  /// Sets everything to zero, and what the fillers hold too.
+  void reset(const Space& exec) {
+    plan_.reset(executor(exec), fillers_.size(), [this](std::size_t k) {
+      return std::span(fillers_[k].data(), is_in_use(fillers_[k]) ? fillers_[k].size() : 0);
+    });
+  }
 
   /// Overwrites `result` with each bin's share of all bins, divided by its volume.
   template <class Result>
@@ -75,14 +80,16 @@ class Accumulator {
 
   /// Allocates a handle for use in the caller's own kernels.
   [[nodiscard]] Filler filler(const Space& exec) const {
-    return Filler(exec, plan_.grid(), memory_);
+    std::erase_if(fillers_, [](const Copies& copies) { return !is_in_use(copies); });
+    Filler filler(exec, plan_.grid(), memory_);
+    fillers_.push_back(filler.copies_);
+    return filler;
   }
 
   /// Moves what one of this histogram's fillers holds into the histogram.
   void collect(const Space& exec, const Filler& filler) {
     plan_.check_filler(filler.tables_.data());
-    filler.gather(exec);
-    plan_.collect(executor(exec), filler.partial_.data(), static_cast<Index>(filler.copies_));
+    plan_.collect(executor(exec), {filler.copies_.data(), filler.copies_.size()});
   }
 
  protected:
@@ -102,6 +109,10 @@ class Accumulator {
   }
 
  private:
+  using Copies = typename Filler::Copies;
+
+  static bool is_in_use(const Copies& copies) { return copies.use_count() > 1; }
+
   Accumulator(std::vector<Axis> axes, const Space& exec, const HistogramOptions& options)
       : plan_(executor(exec), std::move(axes), options) {
     const auto named = [&](const std::string& label) {
@@ -125,6 +136,7 @@ class Accumulator {
   Array<std::byte*> memory_;
   std::array<BinsOf<Value>, planes> bins_;
   std::array<Array<Value*>, planes> flow_;
+  mutable std::vector<Copies> fillers_;
 };
 
 }  // namespace karyon::detail

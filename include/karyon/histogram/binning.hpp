@@ -1,11 +1,11 @@
-// From a sample to its cell, exactly as the axes' edges say. Karyon's kernels and users' share it.
+// From a sample to its cell, exactly as the axes' edges say. Karyon's kernels and users' share it,
+// so each step whose rounding matters is opaque.
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <karyon/detail/ieee.hpp>
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 namespace karyon::detail {
@@ -38,20 +38,22 @@ struct Binning {
     if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
       const auto low = static_cast<double>(static_cast<int>(sample & 0x7ff));
       const auto high = static_cast<double>(sample & ~T{0x7ff});  // both are exact
-      if (origin != 0) return (high - origin) + low;
-      const double nearest = high + low;
-      const double excess = (nearest - high) - low;
+      if (origin != 0) return opaque(opaque(high - origin) + low);
+      const double nearest = opaque(high + low);
+      const double excess = opaque(opaque(nearest - high) - low);
       // Rounding down keeps the order against every edge but the last, which is closed.
-      const double below = excess > 0 ? nearest - std::fabs(nearest) * 0x1.2p-53 : nearest;
-      return excess != 0 && below == hi ? HUGE_VAL : below;
+      const double spacing = opaque(std::fabs(nearest) * 0x1.2p-53);
+      const double below = opaque(excess > 0 ? nearest - spacing : nearest);
+      constexpr double past_all_integers = 0x1p65;
+      return excess != 0 && below == hi ? past_all_integers : below;
     } else {
-      return static_cast<double>(sample) - origin;
+      return opaque(static_cast<double>(sample) - origin);
     }
   }
 
-  /// Edge k < bins of a uniform axis: fma(k, step, 0) is a product that no compiler may fuse.
+  /// Edge k < bins of a uniform axis.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double uniform_edge(double k) const {
-    return std::fma(k, step, 0.0) + lo;
+    return opaque(rounded_product(k, step) + lo);
   }
 
   /// The bin of a position that the axis holds; for any other, a number without meaning.
@@ -74,25 +76,20 @@ struct Binning {
 
   /// Never decreases as x grows, which is all that exactness needs of it.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int guide_index(double x) const {
-    const double place = (guide_coordinate(x) - guide_start) * scale;
+    const double place = opaque(guide_coordinate(x) - guide_start) * scale;
     const double last = guide_size - 1;
     return static_cast<int>(place > 0 ? (place < last ? place : last) : 0);
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t bits_of(double x) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &x, sizeof bits);
-    return bits;
-  }
-
   /// No table and no branch: round to the nearest edge, form that edge as the axis does, and let
   /// one exact comparison say on which side of it the sample lies.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_nearest_edge(double x) const {
     constexpr double to_integer = 0x1.8p52;  // leaves the nearest integer in the sum's low bits
-    const double rounded = (x - lo) * scale + to_integer;
+    const double rounded = opaque(opaque(x - lo) * scale + to_integer);
     const auto nearest = static_cast<std::uint32_t>(bits_of(rounded));
-    const auto found = static_cast<int>(nearest - (x < uniform_edge(rounded - to_integer) ? 1 : 0));
+    const auto found =
+        static_cast<int>(nearest - (x < uniform_edge(opaque(rounded - to_integer)) ? 1 : 0));
     return found < bins - 1 ? found : bins - 1;
   }
 
@@ -145,9 +142,11 @@ struct Grid {
     return d == 0 || cell < bins ? refined : cell;
   }
 
+  /// The same from the sample itself, under any flags: it compares no NaN.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, T sample) const {
     const double x = axis[d].position(sample);
+    if (is_nan(x)) return d == 0 || cell < bins ? flow_cell[nan][d] : cell;
     return refine(cell, d, x, axis[d].bin(x));
   }
 };

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace karyon {
 namespace detail {
@@ -18,6 +19,10 @@ class Accumulator;
 KOKKOS_FORCEINLINE_FUNCTION unsigned block_number() {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   return blockIdx.x;
+#elif defined(__SYCL_DEVICE_ONLY__) && __INTEL_LLVM_COMPILER >= 20250000
+  return sycl::ext::oneapi::this_work_item::get_nd_item<3>().get_group_linear_id();
+#elif defined(__SYCL_DEVICE_ONLY__)
+  return sycl::ext::oneapi::experimental::this_nd_item<3>().get_group_linear_id();
 #else
   return 0;
 #endif
@@ -40,7 +45,7 @@ class HistogramFiller {
     static_assert(numbers_fit,
                   "karyon::HistogramFiller: give one float, double or integer for each axis, and "
                   "then the weight if the histogram is weighted");
-    if constexpr (numbers_fit) add<0>(0, numbers...);
+    if constexpr (numbers_fit) add_unflushed(detail::unflushed(numbers)...);
   }
 
  private:
@@ -50,41 +55,37 @@ class HistogramFiller {
 
   using Device = Kokkos::Device<Space, typename Space::memory_space>;
   using Memory = Kokkos::View<std::byte*, typename Space::memory_space>;
-  template <class Duplication, class Contribution>
-  using Scatter = Kokkos::Experimental::ScatterView<Value*, Kokkos::LayoutRight, Device,
-                                                    Kokkos::Experimental::ScatterSum, Duplication,
-                                                    Contribution>;
-  using Atomic =
-      Scatter<Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
-  // Duplicated on Serial too, because only that kind contributes into another View.
-  using PerThread = std::conditional_t<
-      on_host,
-      Scatter<Kokkos::Experimental::ScatterDuplicated, Kokkos::Experimental::ScatterNonAtomic>,
-      Atomic>;
+  using Copies = Kokkos::View<Value*, Kokkos::LayoutRight, Device>;
+  using Shared = Kokkos::Experimental::ScatterView<
+      Value*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
+      Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
+  using HostThreads = Kokkos::Experimental::UniqueToken<
+      std::conditional_t<on_host, Space, Kokkos::DefaultHostExecutionSpace>,
+      Kokkos::Experimental::UniqueTokenScope::Global>;
 
   HistogramFiller(const Space& exec, const detail::Grid& grid, Memory tables)
-      : grid_(grid), tables_(std::move(tables)) {
-    // A GPU is slow to add to few addresses, so its blocks spread over copies that fit its cache.
-    constexpr std::size_t gpu_bytes = std::size_t{8} << 20;
-    constexpr std::size_t host_bytes = std::size_t{64} << 20;
-    // Host threads' copies are padded, so that no two share a cache line.
-    const std::size_t size = std::size_t{planes} * grid_.cells() + (on_host ? 16 : 0);
-    while (!on_host && copies_ < 1024 && 2 * copies_ * size * sizeof(Value) <= gpu_bytes) {
-      copies_ *= 2;
+      : grid_(grid), tables_(std::move(tables)), pitch_(detail::filler_pitch<Value>(grid)) {
+    const std::size_t copy_bytes = pitch_ * sizeof(Value);
+    std::size_t copies = 1;
+    if constexpr (on_host) {
+      constexpr std::size_t most_bytes = std::size_t{64} << 20;
+      const auto threads = static_cast<std::size_t>(HostThreads().size());
+      per_thread_ = threads * copy_bytes <= most_bytes;
+      if (per_thread_) copies = threads;
+    } else {
+      // A GPU is slow to add to few addresses, so its blocks spread over copies that fit its cache.
+      constexpr std::size_t most_bytes = std::size_t{8} << 20;
+      while (copies < 1024 && 2 * copies * copy_bytes <= most_bytes) copies *= 2;
+      block_mask_ = copies - 1;
     }
-    partial_ =
-        decltype(partial_)(Kokkos::view_alloc(exec, "karyon::histogram::filler"), copies_ * size);
-    atomic_ = Atomic(exec, partial_);
-    if (on_host && Space().concurrency() * size * sizeof(Value) <= host_bytes) {
-      per_thread_ = PerThread(Kokkos::view_alloc(exec, "karyon::histogram::filler_copies"), size);
-    }
+    copies_ = Copies(Kokkos::view_alloc(exec, "karyon::histogram::filler"), copies * pitch_);
+    shared_ = Shared(exec, copies_);
   }
 
-  /// Leaves all that was filled in `partial_`.
-  void gather(const Space& exec) const {
-    if (!per_thread_.is_allocated()) return;
-    per_thread_.contribute_into(exec, partial_);
-    PerThread(per_thread_).reset(exec);
+  template <class... Numbers>
+  KOKKOS_FORCEINLINE_FUNCTION void add_unflushed(Numbers... numbers) const {
+    const detail::KeepSubnormals subnormals((detail::is_tiny(numbers) || ...));
+    add<0>(0, detail::opaque(numbers)...);
   }
 
   template <int D, class First, class... Others>
@@ -101,20 +102,23 @@ class HistogramFiller {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_at(std::size_t place, Value value) const {
-    if (on_host && per_thread_.is_allocated()) {
-      per_thread_.access()(place) += value;
-    } else {
-      const std::size_t copy = detail::block_number() & (copies_ - 1);
-      atomic_.access()(copy * planes * grid_.cells() + place) += value;
+    if constexpr (on_host) {
+      if (per_thread_) {
+        copies_.data()[threads_.acquire() * pitch_ + place] += value;
+        return;
+      }
     }
+    shared_.access()((detail::block_number() & block_mask_) * pitch_ + place) += value;
   }
 
   detail::Grid grid_;
   Memory tables_;  // keeps what the grid points to, and names the histogram
-  std::size_t copies_ = 1;
-  Kokkos::View<Value*, Kokkos::LayoutRight, Device> partial_;
-  Atomic atomic_;
-  PerThread per_thread_;
+  std::size_t pitch_;
+  std::size_t block_mask_ = 0;
+  bool per_thread_ = false;
+  Copies copies_;
+  Shared shared_;
+  std::conditional_t<on_host, HostThreads, std::monostate> threads_;
 };
 
 }  // namespace karyon

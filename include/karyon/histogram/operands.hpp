@@ -5,6 +5,7 @@
 #include <karyon/histogram/binning.hpp>
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -54,6 +55,12 @@ struct Column {
 /// Counts have one plane of totals. Weights have two: their sums, and the sums of their squares.
 template <class Value>
 inline constexpr int planes_of = std::is_same_v<Value, double> ? 2 : 1;
+
+/// From one of a filler's (planes, cells) copies to the next. No two share a cache line.
+template <class Value>
+std::size_t filler_pitch(const Grid& grid) {
+  return std::size_t{planes_of<Value>} * grid.cells() + 16;
+}
 
 /// Where the cells of each row's histogram lie.
 template <class Value>

@@ -7,6 +7,7 @@
 #include <karyon/histogram/options.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,9 +34,11 @@ class HistogramPlan {
   void merge(Executor exec, const HistogramPlan& other);
   /// Throws unless `owner` is this plan's memory.
   void check_filler(const std::byte* owner) const;
-  /// Adds a filler's (copies, planes, cells) array, and clears it.
-  void collect(Executor exec, Value* partial, Index copies);
-  void reset(Executor exec);
+  /// Adds a filler's copies, and clears them.
+  void collect(Executor exec, std::span<Value> copies);
+  /// Clears the totals, and the copies of each filler.
+  void reset(Executor exec, std::size_t fillers,
+             const std::function<std::span<Value>(std::size_t)>& copies_of);
   template <int Rank>
   void density(Executor exec, const Strided<double, Rank>& result) const;
 

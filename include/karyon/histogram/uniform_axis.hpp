@@ -1,8 +1,7 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <karyon/detail/ieee.hpp>
 
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -22,9 +21,10 @@ class UniformAxis {
   [[nodiscard]] KOKKOS_FUNCTION double hi() const { return hi_; }
 
   /// Edge k of bins() + 1, equal bit for bit to numpy.linspace(lo, hi, bins + 1)[k].
-  [[nodiscard]] KOKKOS_FUNCTION double edge(int k) const {
-    // fma(k, step, 0) is the rounded product, in a form that no compiler may fuse with the sum.
-    return k == bins_ ? hi_ : std::fma(static_cast<double>(k), step_, 0.0) + lo_;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double edge(int k) const {
+    using detail::opaque;
+    const detail::KeepSubnormals subnormals(detail::is_tiny(step_) || detail::is_tiny(lo_));
+    return k == bins_ ? hi_ : opaque(detail::rounded_product(k, opaque(step_)) + opaque(lo_));
   }
 
   [[nodiscard]] std::vector<double> edges() const;
@@ -33,7 +33,7 @@ class UniformAxis {
   int bins_;
   double lo_;
   double hi_;
-  double step_;
+  double step_ = 0;
 };
 
 }  // namespace karyon

@@ -2,13 +2,10 @@
 #pragma once
 
 #include <mpi.h>
+#include <karyon/mpi/gpu_support.hpp>
 #include <karyon/mpi/ranks.hpp>
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 #include <algorithm>
-#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -33,17 +30,7 @@ class Communicator final : public Ranks {
 
   [[nodiscard]] int rank() const override { return rank_; }
 
-  [[nodiscard]] bool reaches_device() const override {
-    for (const char* name : {"KARYON_GPU_AWARE_MPI", "MPICH_GPU_SUPPORT_ENABLED"}) {
-      if (const char* const setting = std::getenv(name)) return std::string(setting) == "1";
-    }
-#if defined(KOKKOS_ENABLE_CUDA) && \
-    (defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA))
-    return MPIX_Query_cuda_support() == 1;
-#else
-    return false;
-#endif
-  }
+  [[nodiscard]] bool reaches_device() const override { return mpi_is_gpu_aware(); }
 
   [[nodiscard]] std::vector<Index> gather(Index value) const override {
     std::vector<Index> values(static_cast<std::size_t>(size_));

@@ -22,9 +22,10 @@ class Goldilocks {
     return Goldilocks(static_cast<std::uint64_t>(integer) + (integer < 0 ? modulus : 0));
   }
 
-  /// The root of order 2^log_order that Karyon's NTT uses, for a log_order of 0 to 32. Up to order
-  /// 64, it is a power of two.
+  /// The root of order 2^log_order that Karyon's NTT uses. Up to order 64, it is a power of two.
+  /// There is none unless log_order is 0 to 32, and the result is then 0.
   KOKKOS_FUNCTION static constexpr Goldilocks root_of_unity(int log_order) {
+    if (log_order < 0 || log_order > 32) return {};
     Goldilocks root(12037493425763644479U);
     for (int halvings = log_order; halvings < 32; ++halvings) root *= root;
     return root;

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <karyon/cholesky/options.hpp>
+#include <karyon/detail/complex.hpp>
+#include <karyon/detail/ieee.hpp>
 
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <limits>
 #include <type_traits>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Factor {
  public:
   using Wide = decltype(widened(std::declval<typename Matrices::non_const_value_type>()));
   using Column = std::vector<Wide>;
+  using Real = karyon::detail::RealOf<karyon::detail::ScalarOf<typename Matrices::value_type>>;
 
   Factor(const Matrices& a, std::size_t m, CholeskyOptions options)
       : n(a.extent(1)), l(n, Column(n)) {
@@ -43,7 +45,12 @@ class Factor {
           l[i][j] -= l[i][k] * conjugated(l[j][k]);
       }
       const long double pivot = std::real(l[j][j]);
-      if (!(pivot > 0 && std::isfinite(pivot))) info = static_cast<int>(j) + 1;
+      const long double floor = options.factored
+                                    ? 0
+                                    : options.tolerance.shares<Real>()(static_cast<int>(j)) *
+                                          std::real(widened(a(m, j, j)));
+      if (!karyon::detail::is_finite(static_cast<double>(pivot)) || pivot <= floor)
+        info = static_cast<int>(j) + 1;
       l[j][j] = pivot;
       for (std::size_t i = j; i < n && !options.factored; ++i) l[i][j] /= std::sqrt(pivot);
     }
@@ -66,11 +73,10 @@ class Factor {
   /// Rounds a result, or gives NaN if the matrix has failed.
   template <class Element, class Value>
   void store(Element& to, const Value& value) const {
-    const long double taint = info == 0 ? 0 : std::numeric_limits<long double>::quiet_NaN();
+    const long double taint = info == 0 ? 0 : karyon::detail::quiet_nan<double>();
     if constexpr (std::is_floating_point_v<Element>) {
       to = static_cast<Element>(std::real(value) + taint);
     } else {
-      using Real = typename Element::value_type;
       to = Element(static_cast<Real>(std::real(value) + taint),
                    static_cast<Real>(std::imag(value) + taint));
     }

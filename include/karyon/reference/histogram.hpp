@@ -25,10 +25,10 @@ class BinFinder {
   /// A bin, or one of the three constants.
   template <class T>
   int operator()(T sample) const {
+    if (karyon::detail::is_nan(static_cast<double>(sample))) return nan;
     const auto x = static_cast<Exact>(sample);
     if (x < edges_.front()) return underflow;
     if (x > edges_.back() || (x == edges_.back() && !closed_)) return overflow;
-    if (!(x <= edges_.back())) return nan;
     const auto above = std::upper_bound(edges_.begin(), edges_.end() - 1, x);
     return static_cast<int>(above - edges_.begin()) - 1;
   }

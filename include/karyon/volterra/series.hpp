@@ -3,19 +3,35 @@
 #include <karyon/volterra/calls.hpp>
 
 #include <array>
+#include <concepts>
 
 namespace karyon {
+namespace detail {
+
+/// A delay for each axis. A plain array would take a short list, and end it with zeros.
+template <int Order>
+struct Delays : std::array<int, Order> {
+  Delays() : std::array<int, Order>{} {}
+  template <std::same_as<std::array<int, Order>> Array>
+  Delays(const Array& delays) : Array(delays) {}
+  template <std::integral... Each>
+  Delays(Each... delays) requires(sizeof...(Each) == Order)
+      : std::array<int, Order>{static_cast<int>(delays)...} {}
+};
+
+}  // namespace detail
 
 /// One term of a VolterraSeries. It refers to a View's memory, and does not keep that alive.
 template <class T, int Order, class Space>
 class VolterraKernel {
  public:
-  VolterraKernel() = default;
+  // Without the noexcept, GCC 12 crashes on a series in the initialiser of a member.
+  VolterraKernel() noexcept = default;
 
   /// A View of rank Order serves all channels; with a leading axis more, it has a kernel for each.
   /// Index k of an axis meets the sample that is delay[axis] + k old.
   template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-  VolterraKernel(const View& coefficients, const std::array<int, Order>& delay = {}) {
+  VolterraKernel(const View& coefficients, const detail::Delays<Order>& delay = {}) {
     constexpr bool shared = detail::InputOf<View, Order, T>;
     constexpr bool fits = shared || detail::InputOf<View, Order + 1, T>;
     static_assert(fits,
