@@ -28,6 +28,18 @@ install_packages() {
   "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >&2
 }
 
+# python_tools NAME PACKAGE...: puts those programs from PyPI on the PATH, out of a folder of that name.
+python_tools() {
+  local folder=$build_root/python-$1
+  if [[ ! -e $folder/complete ]]; then
+    install_packages python3-venv
+    python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+    touch "$folder/complete"
+  fi
+  PATH=$folder/bin:$PATH
+}
+
 need_build_tools() {
   local missing=()
   command -v cmake >/dev/null || missing+=(cmake)
