@@ -40,6 +40,7 @@ elseif(BACK_END STREQUAL "HIP")
   target_compile_options(Kokkos::kokkos INTERFACE
     "SHELL:-x hip" --offload-arch=gfx90a -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 --rocm-path=${ROCM}
     "SHELL:-isystem ${ROCM}/include" -fsyntax-only -Wno-unused-command-line-argument)
+  list(APPEND CMAKE_CXX_COMPILE_OBJECT "\"${CMAKE_COMMAND}\" -E touch <OBJECT>")
 endif()
 foreach(language IN ITEMS CXX CUDA)
   set(CMAKE_${language}_LINK_EXECUTABLE "\"${CMAKE_COMMAND}\" -E touch <TARGET>")
