@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_root=${KARYON_BUILD_DIR:-$root/build}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
-say() { echo "== $*" >&2; }
+say() { echo "== $(date +%T) $*" >&2; }
 
 on_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 

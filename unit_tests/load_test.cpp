@@ -19,7 +19,9 @@ Result result_of(const Call& call) {
   return call.take_result();
 }
 
-bool is_untouched(const Result& result) { return result == Result(result.size()); }
+bool is_untouched(const Result& result) {
+  return result == Result(result.size(), std::byte{Call::spoiled});
+}
 
 class UnderLoad : public OnEverySpace {
  protected:

@@ -25,7 +25,7 @@ class Job {
   void abandon() const;
 
  private:
-  bool uses_mpi_ = false;
+  [[maybe_unused]] bool uses_mpi_ = false;
   int rank_ = 0;
   int ranks_ = 1;
 };

@@ -12,15 +12,15 @@ namespace karyon::detail::cholesky_kernels {
 
 /// What one row of a grid is told at each pivot. Pivots use the two halves in turn, so that each
 /// needs only one barrier.
-template <class Message, class Real, int Blocks>
+template <class Message>
 struct Mailbox {
-  static constexpr int filled = 2 * sizeof(Message) / packet_bytes;
-  static constexpr int for_floors = ceil_div(Blocks, Packet<Real>::count);
-
   Message half[2];
-  /// What each pivot of this row must exceed. An odd number of packets avoids bank conflicts.
-  Real floors[(((filled + for_floors) | 1) - filled) * Packet<Real>::count];
+  Packet<char> against_bank_conflicts;
 };
+
+/// What each pivot of one row of a grid must exceed. An odd number avoids bank conflicts.
+template <class Real, int Blocks>
+using PivotFloors = Real[Blocks | 1];
 
 /// A thread's place in its grid.
 struct GridPlace {
@@ -65,7 +65,8 @@ class GridPart {
   using Real = RealOf<T>;
   /// A value for each block, and some for the caller's own use.
   using Message = Packet<T, Blocks + Extra>;
-  using Mail = Mailbox<Message, Real, Blocks>;
+  using Mail = Mailbox<Message>;
+  using Floors = PivotFloors<Real, Blocks>;
 
   const GridPlace at;
 
@@ -160,14 +161,14 @@ class GridPart {
   }
 
   /// From A to L, and returns info. With `unit_form`, each column is divided by its diagonal entry,
-  /// and that entry is replaced by its reciprocal.
+  /// and that entry is replaced by its reciprocal. `floors` is scratch, with one for each mailbox.
   KOKKOS_FORCEINLINE_FUNCTION int factor(const Team& team, PivotShares<Real> least_shares,
-                                         bool unit_form) {
+                                         Floors* floors, bool unit_form) {
     if (at.p == at.q) {
       KARYON_UNROLL
       for (int block = 0; block < Blocks; ++block) {
-        mailboxes_[at.mailbox(at.p)].floors[block] =
-            least_shares(at.p + at.side * block) * real_part((*this)(block, block));
+        floors[at.mailbox(at.p)][block] =
+            least_shares.floor(at.p + at.side * block, real_part((*this)(block, block)));
       }
     }
     int first_bad = n_;
@@ -177,7 +178,7 @@ class GridPart {
       const Mail& mail = mailboxes_[at.mailbox(k.turn)];
       const Real pivot = real_part(mail.half[(1 - to_other_half_) / 2].value[k.block]);
       // No infinite pivot passes, since its floor is infinite or NaN.
-      if (!(pivot > mail.floors[k.block]))
+      if (!(pivot > floors[at.mailbox(k.turn)][k.block]))
         first_bad = smaller(first_bad, k.turn + at.side * k.block);
       const Diagonal<Real> root = Diagonal<Real>::root_of(pivot);
       const auto of_l = [&](const Message& column, int thread, Real scale, Real at_pivot) {

@@ -49,8 +49,10 @@ struct ColumnsInGrids {
   using Real = RealOf<T>;
   using Part = GridPart<T, Blocks, columns_per_thread>;
   using Mail = typename Part::Mail;
+  using Floors = typename Part::Floors;
   using Row = Packet<T, columns_per_thread>;
-  static constexpr std::size_t bytes_per_grid_row = sizeof(Mail) + Blocks * sizeof(Diagonal<Real>);
+  static constexpr std::size_t bytes_per_grid_row =
+      sizeof(Mail) + Blocks * sizeof(Diagonal<Real>) + sizeof(Floors);
 
   GridTiles<T> tiles;
 
@@ -60,6 +62,7 @@ struct ColumnsInGrids {
     const int grid_rows = tiles.tile_size() * tiles.side;
     Mail* const mailboxes = team_scratch<Mail>(team);
     auto* const diagonals = reinterpret_cast<Diagonal<Real>*>(mailboxes + grid_rows);
+    auto* const floors = reinterpret_cast<Floors*>(diagonals + grid_rows * Blocks);
 
     const Seat seat = tiles.seat(team);
     const GridPlace at = seat.place;
@@ -68,8 +71,8 @@ struct ColumnsInGrids {
     const bool present = seat.m < tile.count;
     Part grid(at, n, mailboxes);
     if (present) grid.read(matrix_at(problem.a, m));
-    auto info =
-        static_cast<Real>(problem.factored ? 0 : grid.factor(team, problem.least_shares, false));
+    auto info = static_cast<Real>(
+        problem.factored ? 0 : grid.factor(team, problem.least_shares, floors, false));
 
     const auto diagonal = [&](int j) -> Diagonal<Real>& {
       return diagonals[j * tiles.tile_size() + seat.m];

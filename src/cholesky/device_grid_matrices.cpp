@@ -11,11 +11,13 @@ struct MatricesInGrids {
   using Real = RealOf<T>;
   using Part = GridPart<T, Blocks>;
   using Mail = typename Part::Mail;
+  using Floors = typename Part::Floors;
   using Post = typename GridInverse<T, Blocks>::Post;
 
   GridTiles<T> tiles;
   Staging<T> staging;
   bool lower_only;
+  int image_bytes;  ///< of the tile. The floors follow, and the board later takes the place of both
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Problem<T>& problem = tiles.problem;
@@ -29,11 +31,14 @@ struct MatricesInGrids {
     const Seat seat = tiles.seat(team);
     const bool present = seat.m < tile.count;
     Part grid(seat.place, problem.order(), mailboxes);
+    auto* const floors =
+        reinterpret_cast<Floors*>(static_cast<char*>(images_or_board) + image_bytes);
     int info = 0;
     if (present) staging.with_input(problem.a, tile, seat.m, [&](const auto& a) { grid.read(a); });
     if (present && problem.factored)
       info = adopt_factor(grid, seat.place, matrix_at(problem.a, tile.first + seat.m));
-    if (!problem.factored) info = grid.factor(team, problem.least_shares, problem.inverts());
+    if (!problem.factored)
+      info = grid.factor(team, problem.least_shares, floors, problem.inverts());
     if (problem.inverts())
       GridInverse<T, Blocks>(team, grid, static_cast<Post*>(images_or_board), mailbox_count).run();
     deliver(team, grid, seat.m, info, tile.images);
@@ -124,14 +129,18 @@ void give_matrices_in_grids(Executor exec, const Problem<T>& problem) {
     constexpr int resident = threads_holding<T>(blocks * (blocks + 5) / 2);
     const int side = ceil_div(problem.order(), blocks);
     const std::size_t mail_bytes = side * sizeof(typename Kernel::Mail);
-    const Staging<T> staging = staging_for(problem, side, limits.team_scratch_bytes - mail_bytes);
+    const std::size_t floor_bytes = side * sizeof(typename Kernel::Floors);
+    const Staging<T> staging =
+        staging_for(problem, side, limits.team_scratch_bytes - mail_bytes - floor_bytes);
     const std::size_t board_bytes =
         problem.inverts() ? side * side * sizeof(typename Kernel::Post) : 0;
-    const GridTiles<T> tiles(limits, problem, side, resident,
-                             mail_bytes + larger(staging.bytes_per_matrix(), board_bytes));
+    const GridTiles<T> tiles(
+        limits, problem, side, resident,
+        mail_bytes + larger(staging.bytes_per_matrix() + floor_bytes, board_bytes));
+    const auto image_bytes = static_cast<int>(tiles.tile_size() * staging.bytes_per_matrix());
     const bool lower_only = upper_pays_apart(limits, tiles);
     for_each_team<resident, 1>(exec, "karyon::cholesky::matrices_in_grids", tiles.league,
-                               Kernel{tiles, staging, lower_only});
+                               Kernel{tiles, staging, lower_only, image_bytes});
     if (lower_only) fill_upper_triangles(exec, problem);
   });
 }

@@ -18,7 +18,7 @@ Range range_on_host(Executor exec, const Column& samples) {
   Kokkos::MinMaxScalar<double> range{};
   with_host_space(exec, [&](const auto& space) {
     Kokkos::parallel_reduce(for_tools("karyon::histogram::find_range"),
-                            range_policy(space, workers).set_chunk_size(1), join_share,
+                            range_policy(space, workers), join_share,
                             Kokkos::MinMax<double, Kokkos::HostSpace>(range));
   });
   return {range.min_val, range.max_val};

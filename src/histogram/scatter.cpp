@@ -23,14 +23,16 @@ struct Scatter {
   int length;
   int threads_per_row;
 
-  Scatter(const Space& space, const Problem<Value>& problem, int warp_lanes)
-      : points(problem.points), totals(problem.totals), lanes(warp_lanes) {
+  Scatter(Executor exec, const Space& space, const Problem<Value>& problem)
+      : points(problem.points),
+        totals(problem.totals),
+        lanes(exec.kind == Executor::Kind::device ? device_limits(exec).lanes : 1) {
     const auto span = totals.offset(points.rows - 1, totals.bin_count - 1) + 1;
     for (int plane = 0; plane < planes_of<Value>; ++plane) {
       bins[plane] = Bins(space, typename Bins::original_view_type(totals.bins[plane], span));
     }
     length = static_cast<int>(
-        smaller<Index>(ceil_div(points.rows * points.size, space.concurrency()), points.size));
+        smaller<Index>(ceil_div(points.rows * points.size, concurrency(exec)), points.size));
     lanes = smaller(lanes, ceil_div(points.size, length));
     threads_per_row = static_cast<int>(ceil_div(points.size, Index{lanes} * length) * lanes);
   }
@@ -86,9 +88,8 @@ struct Scatter {
 
 template <class Value>
 void count_by_scatter(Executor exec, const Problem<Value>& problem) {
-  const int lanes = exec.kind == Executor::Kind::device ? device_limits(exec).lanes : 1;
   with_space(exec, [&]<class Space>(const Space& space) {
-    const Scatter<Value, Space> kernel(space, problem, lanes);
+    const Scatter<Value, Space> kernel(exec, space, problem);
     Kokkos::parallel_for(for_tools("karyon::histogram::scatter"),
                          range_policy(space, problem.points.rows * kernel.threads_per_row), kernel);
   });

@@ -27,7 +27,7 @@ struct VectorLanes {
 
   template <class T, class Other, class Function>
   KARYON_INLINE static T each(const T& x, const Other& other, const Function& function) {
-    T result;
+    T result{};
     for (int lane = 0; lane < Count; ++lane) result[lane] = function(x[lane], other[lane]);
     return result;
   }

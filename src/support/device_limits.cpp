@@ -11,10 +11,10 @@ std::optional<DeviceLimits> assumed_limits;
 
 DeviceLimits limits_of([[maybe_unused]] const DeviceSpace& space) {
   using Policy = Kokkos::TeamPolicy<DeviceSpace>;
+  static const int scratch_bytes = Policy::scratch_size_max(0);  // asking allocates
   DeviceLimits limits{};
   // Whole KiB, of which the rest serves to align it.
-  limits.team_scratch_bytes =
-      static_cast<std::size_t>(Policy::scratch_size_max(0) - 16) >> 10 << 10;
+  limits.team_scratch_bytes = static_cast<std::size_t>(scratch_bytes - 16) >> 10 << 10;
   limits.lanes = std::clamp(Policy::vector_length_max(), 32, 64);
 #if defined(KOKKOS_ENABLE_CUDA)
   const cudaDeviceProp& device = space.cuda_device_prop();

@@ -7,7 +7,15 @@
 namespace karyon::detail {
 
 int concurrency(Executor exec) {
-  return with_space(exec, [](const auto& space) { return space.concurrency(); });
+  return with_space(exec, []<class Space>(const Space& space) {
+    // In Kokkos 4, OpenMP's is static: with no argument it allocates, and tells of another
+    // instance.
+    if constexpr (requires { Space::concurrency(space); }) {
+      return Space::concurrency(space);
+    } else {
+      return space.concurrency();
+    }
+  });
 }
 
 void wait_for(Executor exec, const char* label) {
@@ -33,8 +41,7 @@ void run_shares(Executor exec, const char* label, Index items, int workers,
     body(share_of(static_cast<int>(worker), workers, items));
   };
   with_host_space(exec, [&](const auto& space) {
-    Kokkos::parallel_for(for_tools(label), range_policy(space, workers).set_chunk_size(1),
-                         run_share);
+    Kokkos::parallel_for(for_tools(label), range_policy(space, workers), run_share);
   });
 }
 

@@ -35,10 +35,11 @@ decltype(auto) with_space(Executor exec, const Function& function) {
 /// Keeps a large functor in the launch's arguments; in constant memory it would make the host wait.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
-/// The range [0, count) on `space`, indexed in 64 bits.
+/// The range [0, count) on `space`, indexed in 64 bits. Kokkos 4 would allocate to choose a chunk.
 template <class Space>
 auto range_policy(const Space& space, Index count) {
-  return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(space, 0, count);
+  return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(space, 0, count,
+                                                                           Kokkos::ChunkSize(1));
 }
 
 /// Kokkos takes a label as a string, whose allocation could fail between two kernels of a call.

@@ -2,13 +2,22 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-if(KARYON_SOURCES OR KARYON_REPOSITORY)
+macro(enable_kokkos_language)  # CXX, unless Kokkos takes CUDA or HIP as a CMake language
+  if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
+    set(CMAKE_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES ${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES})
+    enable_language(${Kokkos_COMPILE_LANGUAGE})
+  endif()
+endmacro()
+
+if(KARYON_SOURCES)
   include(settings.cmake)
   find_package(Kokkos REQUIRED)
+  enable_kokkos_language()
   set(CMAKE_DISABLE_FIND_PACKAGE_Kokkos ON)  # Karyon must take the target that is there
   if(KARYON_REPOSITORY)
     include(FetchContent)
-    FetchContent_Declare(karyon GIT_REPOSITORY ${KARYON_REPOSITORY} GIT_TAG main)
+    FetchContent_Declare(karyon GIT_REPOSITORY ${KARYON_REPOSITORY} GIT_TAG main
+                         SOURCE_DIR ${KARYON_SOURCES} BINARY_DIR ${PROJECT_BINARY_DIR}/karyon)
   endif()
 
   list_settings(before)
@@ -21,16 +30,12 @@ if(KARYON_SOURCES OR KARYON_REPOSITORY)
   expect_only_the_library("${before}" "${after}")
 else()
   find_package(karyon 0.1 REQUIRED)
+  enable_kokkos_language()
 endif()
 
 add_executable(first_call first_call.cpp)
 target_link_libraries(first_call PRIVATE karyon::karyon)
-if(Kokkos_COMPILE_LANGUAGE MATCHES "CUDA|HIP")
-  set_target_properties(first_call PROPERTIES ${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES
-                        "${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES}")
-  enable_language(${Kokkos_COMPILE_LANGUAGE})
-  set_source_files_properties(first_call.cpp PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
-endif()
+set_source_files_properties(first_call.cpp PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
 
 get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
 if(kokkos_type STREQUAL "STATIC_LIBRARY")

@@ -1,5 +1,6 @@
 # Builds and runs the project in ../consumer against a static and then a shared Karyon, in one WAY.
-# SETTINGS is a cache file with this build's compiler and Kokkos. All happens under WORK.
+# SETTINGS is a cache file with this build's compiler and Kokkos. All happens under WORK, where every
+# way has the library in sources and build/karyon, so that a compiler cache can serve all three.
 cmake_minimum_required(VERSION 3.22)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
 file(REMOVE_RECURSE ${WORK})
@@ -29,22 +30,24 @@ if(WAY STREQUAL "subdirectory")
   endforeach()
 
 elseif(WAY STREQUAL "fetch_content")
-  set(git git -C sources -c user.name=test -c user.email=test -c commit.gpgsign=false)
+  file(RENAME ${WORK}/sources ${WORK}/repository)
+  set(git git -C repository -c user.name=test -c user.email=test -c commit.gpgsign=false)
   step(${git} init --quiet --initial-branch=main)
   step(${git} add .)
   step(${git} commit --quiet --no-verify --message=Karyon)
   foreach(kind IN ITEMS STATIC SHARED)
-    consume(build ${kind} -DKARYON_REPOSITORY=file://${WORK}/sources ${shared_if_${kind}})
+    consume(build ${kind} -DKARYON_REPOSITORY=file://${WORK}/repository -DKARYON_SOURCES=${WORK}/sources
+            ${shared_if_${kind}})
   endforeach()
 
 else()
   foreach(kind IN ITEMS STATIC SHARED)
-    build(sources library -DKARYON_BUILD_CHECK=OFF ${shared_if_${kind}})
-    step(${CMAKE_COMMAND} --install library --prefix ${WORK}/installed)
+    build(sources build/karyon -DKARYON_BUILD_CHECK=OFF ${shared_if_${kind}})
+    step(${CMAKE_COMMAND} --install build/karyon --prefix ${WORK}/installed)
     file(RENAME ${WORK}/installed ${WORK}/moved-${kind})
-    step(${CMAKE_CPACK_COMMAND} --config library/CPackConfig.cmake -B archive-${kind})
+    step(${CMAKE_CPACK_COMMAND} --config build/karyon/CPackConfig.cmake -B archive-${kind})
   endforeach()
-  file(REMOVE_RECURSE ${WORK}/sources ${WORK}/library)
+  file(REMOVE_RECURSE ${WORK}/sources ${WORK}/build)
   foreach(kind IN ITEMS STATIC SHARED)
     file(GLOB archive ${WORK}/archive-${kind}/karyon-*.tar.gz)
     file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${WORK}/unpacked-${kind})

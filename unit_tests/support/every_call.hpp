@@ -11,6 +11,8 @@
 namespace karyon::test {
 
 struct Call {
+  static constexpr char spoiled = 77;
+
   std::string name;
   bool planned;
   std::function<void()> run;
@@ -56,7 +58,7 @@ class EveryCall {
                         Kokkos::View<char*, Kokkos::HostSpace>(
                             reinterpret_cast<char*>(result.data()), result.size()),
                         bytes);
-      Kokkos::deep_copy(exec, bytes, 0);
+      Kokkos::deep_copy(exec, bytes, char{Call::spoiled});
       exec.fence();
       return result;
     };

@@ -104,7 +104,7 @@ class Factorization {
     KARYON_UNROLL
     for (int j = 0; j < n_; ++j) {
       const Real pivot = opaque(real_part(remainder(j, j)));
-      const Real passed = pivot > least_shares(j) * diagonal(j) ? pivot : Real{};
+      const Real passed = pivot > least_shares.floor(j, diagonal(j)) ? pivot : Real{};
       set_diagonal(j, Diagonal<Real>::root_of(passed));
       KARYON_UNROLL
       for (int i = j + 1; i < n_; ++i) l(i, j) = remainder(i, j) * reciprocal(j);

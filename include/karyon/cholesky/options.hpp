@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <karyon/detail/compiler.hpp>
 
 namespace karyon {
 namespace detail {
@@ -10,9 +10,11 @@ struct PivotShares {
   Real first;
   Real step;
 
-  /// Of pivot j, counted from 0.
-  KOKKOS_FORCEINLINE_FUNCTION Real operator()(int j) const {
-    return first + static_cast<Real>(j) * step;
+  /// What pivot j, counted from 0, must exceed. In this order no part of it is the same for all
+  /// matrices, which a GPU would keep in registers throughout.
+  template <class Entry>
+  [[nodiscard]] KARYON_INLINE Entry floor(int j, const Entry& diagonal) const {
+    return diagonal * first + diagonal * step * static_cast<Real>(j);
   }
 };
 

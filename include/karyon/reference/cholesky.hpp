@@ -47,8 +47,8 @@ class Factor {
       const long double pivot = std::real(l[j][j]);
       const long double floor = options.factored
                                     ? 0
-                                    : options.tolerance.shares<Real>()(static_cast<int>(j)) *
-                                          std::real(widened(a(m, j, j)));
+                                    : options.tolerance.shares<Real>().floor(
+                                          static_cast<int>(j), std::real(widened(a(m, j, j))));
       if (!karyon::detail::is_finite(static_cast<double>(pivot)) || pivot <= floor)
         info = static_cast<int>(j) + 1;
       l[j][j] = pivot;
