@@ -106,15 +106,15 @@ KOKKOS_FORCEINLINE_FUNCTION auto unflushed(T number) {
   }
 }
 
-/// Whether the number is a double so small that it, its square, or a bin edge beside it may be
-/// subnormal.
+/// Whether the number is finite, and so far from zero that flushing subnormal numbers changes
+/// neither it, nor its square in double, nor its order against any other.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool is_tiny([[maybe_unused]] T number) {
-  if constexpr (std::is_same_v<T, double>) {
-    return (bits_of(number) & Format<double>::magnitude) <
-           Kokkos::bit_cast<std::uint64_t>(0x1p-500);
+KOKKOS_FORCEINLINE_FUNCTION bool is_ordinary([[maybe_unused]] T number) {
+  if constexpr (std::is_floating_point_v<T>) {
+    constexpr auto least = Format<T>::least_normal * (sizeof(T) == 4 ? 1 : 1023 - 500);  // 2^-500
+    return (bits_of(number) & Format<T>::magnitude) - least < Format<T>::infinity - least;
   } else {
-    return false;
+    return true;
   }
 }
 

@@ -142,11 +142,11 @@ struct Grid {
     return d == 0 || cell < bins ? refined : cell;
   }
 
-  /// The same from the sample itself, under any flags: it compares no NaN.
-  template <class T>
+  /// The same from the sample itself. Under fast-math, no comparison can be trusted with a NaN.
+  template <bool MayBeNaN = false, class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, T sample) const {
     const double x = axis[d].position(sample);
-    if (is_nan(x)) return d == 0 || cell < bins ? flow_cell[nan][d] : cell;
+    if (MayBeNaN && is_nan(x)) return d == 0 || cell < bins ? flow_cell[nan][d] : cell;
     return refine(cell, d, x, axis[d].bin(x));
   }
 };

@@ -45,7 +45,10 @@ class HistogramFiller {
     static_assert(numbers_fit,
                   "karyon::HistogramFiller: give one float, double or integer for each axis, and "
                   "then the weight if the histogram is weighted");
-    if constexpr (numbers_fit) add_unflushed(detail::unflushed(numbers)...);
+    if constexpr (numbers_fit) {
+      if ((detail::is_ordinary(numbers) && ...)) return add<false, 0>(0, numbers...);
+      add_unusual(numbers...);
+    }
   }
 
  private:
@@ -83,21 +86,21 @@ class HistogramFiller {
   }
 
   template <class... Numbers>
-  KOKKOS_FORCEINLINE_FUNCTION void add_unflushed(Numbers... numbers) const {
-    const detail::KeepSubnormals subnormals((detail::is_tiny(numbers) || ...));
-    add<0>(0, detail::opaque(numbers)...);
+  KARYON_RARE void add_unusual(Numbers... numbers) const {
+    const detail::KeepSubnormals subnormals;
+    add<true, 0>(0, detail::opaque(detail::unflushed(numbers))...);
   }
 
-  template <int D, class First, class... Others>
+  template <bool MayBeNaN, int D, class First, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void add(detail::Cell cell, First first, Others... others) const {
     if constexpr (D == Rank) {
       const auto weight = static_cast<double>(first);
       add_at(cell, weight);
       add_at(grid_.cells() + cell, weight * weight);
     } else if constexpr (sizeof...(Others) == 0) {
-      add_at(grid_.refine(cell, D, first), 1);
+      add_at(grid_.refine<MayBeNaN>(cell, D, first), 1);
     } else {
-      add<D + 1>(grid_.refine(cell, D, first), others...);
+      add<MayBeNaN, D + 1>(grid_.refine<MayBeNaN>(cell, D, first), others...);
     }
   }
 

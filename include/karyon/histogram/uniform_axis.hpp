@@ -23,7 +23,8 @@ class UniformAxis {
   /// Edge k of bins() + 1, equal bit for bit to numpy.linspace(lo, hi, bins + 1)[k].
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double edge(int k) const {
     using detail::opaque;
-    const detail::KeepSubnormals subnormals(detail::is_tiny(step_) || detail::is_tiny(lo_));
+    const detail::KeepSubnormals subnormals(!detail::is_ordinary(step_) ||
+                                            !detail::is_ordinary(lo_));
     return k == bins_ ? hi_ : opaque(detail::rounded_product(k, opaque(step_)) + opaque(lo_));
   }
 
