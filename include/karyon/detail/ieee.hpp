@@ -26,11 +26,8 @@ KARYON_INLINE T opaque(T value) {
   const volatile T copy = value;
   value = copy;
 #else
-  if constexpr (std::is_integral_v<T>) {
-    asm volatile("" : "+r"(value));
-  } else {
-    asm volatile("" : KARYON_FLOAT_REGISTER(value));
-  }
+  if constexpr (std::is_integral_v<T>) asm volatile("" : "+r"(value));
+  if constexpr (!std::is_integral_v<T>) asm volatile("" : KARYON_FLOAT_REGISTER(value));
 #endif
   return value;
 }
