@@ -35,11 +35,22 @@ decltype(auto) with_space(Executor exec, const Function& function) {
 /// Keeps a large functor in the launch's arguments; in constant memory it would make the host wait.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
+#if KOKKOS_VERSION < 40700
+/// Older Kokkos allocates an error message for every bound that is a plain integer, right or wrong.
+struct RangeBound {
+  Index value;
+
+  operator Index() const { return value; }
+};
+#else
+using RangeBound = Index;
+#endif
+
 /// The range [0, count) on `space`, indexed in 64 bits. Kokkos 4 would allocate to choose a chunk.
 template <class Space>
 auto range_policy(const Space& space, Index count) {
-  return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(space, 0, count,
-                                                                           Kokkos::ChunkSize(1));
+  return Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(
+      space, RangeBound{0}, RangeBound{count}, Kokkos::ChunkSize(1));
 }
 
 /// Kokkos takes a label as a string, whose allocation could fail between two kernels of a call.
