@@ -37,9 +37,6 @@ struct DeviceLimits {
   }
 };
 
-/// No supported GPU has less, so a kernel whose scratch has a fixed size takes this at most.
-inline constexpr std::size_t least_team_scratch_bytes = std::size_t{39} << 10;
-
 // What the build's architecture allows. Its code may also run on later GPUs, with other limits.
 #if defined(KOKKOS_ARCH_AMPERE86) || defined(KOKKOS_ARCH_AMPERE87) ||  \
     defined(KOKKOS_ARCH_ADA89) || defined(KOKKOS_ARCH_BLACKWELL120) || \

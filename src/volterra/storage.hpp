@@ -6,9 +6,9 @@
 
 namespace karyon::detail::volterra_kernels {
 
-/// How one allocation is divided: the coefficients, the table of blocks, the
-/// workspace, and the past of each channel that is streamed. The row kernels read a packet past the
-/// coefficients, and so into the table.
+/// How one allocation is divided: the coefficients, the table of blocks, the workspace, and the
+/// past of each channel that is streamed. The row kernels read a packet past the coefficients, and
+/// so into the table.
 template <class T>
 class Storage {
  public:

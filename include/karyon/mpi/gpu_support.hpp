@@ -38,7 +38,7 @@ inline bool is_gpu_aware(std::string_view library, bool reports_support) {
   if (const char* const setting = std::getenv("KARYON_GPU_AWARE_MPI"))
     return std::string_view(setting) == "1";
   if (library.find("CRAY MPICH") == std::string_view::npos) return reports_support;
-  // Only Cray's MPI reads this, and it refuses to start if it cannot comply.
+  // This is what turns GPU support on in Cray's MPI. Other MPIs ignore it.
   const char* const setting = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
   return setting != nullptr && std::string_view(setting) == "1";
 }
