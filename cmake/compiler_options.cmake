@@ -25,7 +25,11 @@ endfunction()
 # karyon_configure(target): the options that every target of this project is compiled with.
 function(karyon_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_definitions(${target} PRIVATE $<$<CONFIG:Debug>:KARYON_CHECK_BOUNDS>)
   karyon_use_kokkos_language(${target})
+  if(NOT DEFINED CMAKE_UNITY_BUILD)  # most files take less time to compile than Kokkos' headers do
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  endif()
   if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     return()
   endif()
@@ -33,7 +37,7 @@ function(karyon_configure target)
   target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=fast -Wall -Wextra -Wshadow)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # In a unity build, GCC takes each source file for a header.
-    target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
+    target_compile_options(${target} PRIVATE $<$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>:-Wno-subobject-linkage>)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)  # it warns of its own AVX-512 and string headers
       target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-restrict)
     endif()

@@ -1,49 +1,39 @@
-find_package(benchmark REQUIRED)
+# The workloads and the means to measure them, which karyon-check, karyon-perf and the tests share.
+# They are linked with whichever form of the library the program has.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^perf/|^check/(job|main)|host_spin")
+set(host_spin common/host_spin.cpp)
+karyon_hide_from_device(host_spin)
+add_library(karyon_workloads STATIC ${sources} ${host_spin})
+karyon_configure(karyon_workloads)
+target_include_directories(karyon_workloads PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(karyon_workloads PUBLIC Kokkos::kokkos)
 
-add_executable(karyon-perf main.cpp peers/copy.cpp)
-karyon_configure(karyon-perf)
-target_include_directories(karyon-perf PRIVATE .)
-target_link_libraries(karyon-perf PRIVATE karyon_workloads benchmark::benchmark)
-
-# karyon_add_peer(name HEADER h [LIBRARY l] SOURCES ...): builds the sources if the peer is installed.
-function(karyon_add_peer name)
-  cmake_parse_arguments(peer "" "HEADER;LIBRARY" "SOURCES" ${ARGN})
-  find_path(KARYON_${name}_INCLUDE_DIR ${peer_HEADER} HINTS ${CUDAToolkit_INCLUDE_DIRS}
-            PATH_SUFFIXES eigen3 cccl)
-  set(library "")
-  if(peer_LIBRARY)
-    find_library(KARYON_${name}_LIBRARY ${peer_LIBRARY} HINTS ${CUDAToolkit_LIBRARY_DIR})
-    set(library ${KARYON_${name}_LIBRARY})
+set(commit unknown)
+find_package(Git QUIET)
+if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  execute_process(COMMAND ${GIT_EXECUTABLE} describe --always --dirty --exclude=*
+                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} RESULT_VARIABLE status
+                  OUTPUT_VARIABLE described OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(status EQUAL 0)
+    set(commit ${described})
   endif()
-  if(NOT KARYON_${name}_INCLUDE_DIR OR (peer_LIBRARY AND NOT library))
-    message(STATUS "Karyon: the peer ${name} was not found, and is left out")
-    return()
+  if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)  # it changes with every commit and checkout
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
   endif()
-  list(TRANSFORM peer_SOURCES PREPEND peers/)
-  target_sources(karyon-perf PRIVATE ${peer_SOURCES})
-  target_include_directories(karyon-perf SYSTEM PRIVATE ${KARYON_${name}_INCLUDE_DIR})
-  target_link_libraries(karyon-perf PRIVATE ${library})
-endfunction()
-
-if(KARYON_KOKKOS_KERNELS)
-  target_sources(karyon-perf PRIVATE peers/kokkos_kernels_lu.cpp)
-  target_link_libraries(karyon-perf PRIVATE ${KARYON_KOKKOS_KERNELS})
 endif()
-if(Kokkos_ENABLE_CUDA)
-  find_package(CUDAToolkit REQUIRED)
-  set_target_properties(karyon-perf PROPERTIES UNITY_BUILD OFF)  # nvcc 13.0 crashes on the peers together
-  karyon_add_peer(CUB HEADER cub/cub.cuh SOURCES cub.cpp)
-  karyon_add_peer(cuBLAS HEADER cublas_v2.h LIBRARY cublas SOURCES cublas.cpp)
-  karyon_add_peer(cuDNN HEADER cudnn.h LIBRARY cudnn SOURCES cudnn.cpp)
-  karyon_add_peer(cuFFT HEADER cufft.h LIBRARY cufft SOURCES cufft.cpp)
-  karyon_add_peer(cuSOLVER HEADER cusolverDn.h LIBRARY cusolver SOURCES cusolver.cpp)
-elseif(NOT KARYON_DEVICE)
-  target_sources(karyon-perf PRIVATE peers/triple_loop.cpp)
-  karyon_add_peer(Boost HEADER boost/histogram.hpp SOURCES boost.cpp)
-  karyon_add_peer(Eigen HEADER Eigen/Core SOURCES eigen_cholesky.cpp eigen_volterra.cpp)
-  karyon_add_peer(oneDNN HEADER dnnl.hpp LIBRARY dnnl SOURCES onednn.cpp)
-  karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES fftw.cpp)
-  karyon_add_peer(NTL HEADER NTL/lzz_pX.h LIBRARY ntl SOURCES ntl.cpp)
-  # Eigen would start threads of its own inside each of ours.
-  target_compile_definitions(karyon-perf PRIVATE EIGEN_DONT_PARALLELIZE)
+set_property(SOURCE common/build_info.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             KARYON_COMMIT="${commit}")
+set_property(SOURCE common/build_info.cpp ${host_spin} APPEND PROPERTY COMPILE_DEFINITIONS KARYON_HOST_KERNELS)
+
+add_executable(karyon-check check/job.cpp check/main.cpp)
+karyon_configure(karyon-check)
+target_link_libraries(karyon-check PRIVATE karyon_workloads karyon::karyon)
+if(KARYON_MPI)
+  target_compile_definitions(karyon-check PRIVATE KARYON_HAS_MPI)
+  target_link_libraries(karyon-check PRIVATE MPI::MPI_CXX)
+endif()
+
+if(KARYON_BUILD_PERF_TESTS)
+  add_subdirectory(perf)
 endif()

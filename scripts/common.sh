@@ -97,10 +97,8 @@ configure() {
   fi
   local native=-march=native
   [[ $(uname -m) == x86_64 ]] || native=-mcpu=native
-  # Each unity file parses Kokkos again, so few cores do better with few files.
-  ((jobs > 2)) || arguments+=(-DCMAKE_UNITY_BUILD_BATCH_SIZE=16)
   say "configuring $folder"
-  cmake -S "$root" -B "$folder" --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+  cmake -S "$root" -B "$folder" --no-warn-unused-cli -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS="${CXXFLAGS-$native}" "${arguments[@]}" "$@" >&2
 }
 

@@ -1,90 +1,7 @@
-# Argument checks and the choice of algorithm, which ask whether the build has a GPU.
-set(dispatch_sources
-    cholesky/cholesky.cpp
-    conv2d/choice.cpp
-    histogram/fit.cpp
-    histogram/schedule.cpp
-    polynomial/products.cpp
-    polynomial/transforms.cpp
-    support/on_device.cpp
-    volterra/filter.cpp
-    volterra/outline.cpp)
-
-# Kernels for a GPU.
-set(device_sources
-    cholesky/device_grid_columns.cpp
-    cholesky/device_grid_matrices.cpp
-    cholesky/device_registers.cpp
-    cholesky/device_upper_triangle.cpp
-    conv2d/device_direct.cpp
-    conv2d/device_product.cpp
-    conv2d/device_scratch.cpp
-    histogram/device_adjacent_rows.cpp
-    histogram/device_column.cpp
-    histogram/device_range.cpp
-    histogram/device_scratch.cpp
-    histogram/device_two_level.cpp
-    histogram/device_weights.cpp
-    polynomial/device_long_products.cpp
-    polynomial/device_products.cpp
-    polynomial/device_spectra.cpp
-    polynomial/device_transpose.cpp
-    volterra/device_rows.cpp
-    volterra/device_tiles.cpp
-    volterra/device_unrolled.cpp)
-
-# Kernels on host vectors.
-set(host_sources
-    cholesky/host_lanes.cpp
-    conv2d/host_convolve.cpp
-    histogram/host_cells.cpp
-    histogram/host_count.cpp
-    histogram/host_range.cpp
-    histogram/host_two_level.cpp
-    polynomial/host_products.cpp
-    polynomial/host_spectra.cpp
-    support/configuration.cpp
-    volterra/host_rows.cpp)
-
-# What every back end shares.
-set(common_sources
-    cholesky/general.cpp
-    conv2d/checks.cpp
-    conv2d/conv2d.cpp
-    conv2d/general.cpp
-    conv2d/pack_filter.cpp
-    histogram/axes.cpp
-    histogram/density.cpp
-    histogram/edges.cpp
-    histogram/histogram.cpp
-    histogram/operands.cpp
-    histogram/plan.cpp
-    histogram/range.cpp
-    histogram/scatter.cpp
-    histogram/totals.cpp
-    histogram/uniform_axis.cpp
-    polynomial/few_points.cpp
-    polynomial/modular.cpp
-    polynomial/pointwise.cpp
-    polynomial/residue_basis.cpp
-    polynomial/roots.cpp
-    polynomial/schoolbook.cpp
-    support/agreement.cpp
-    support/checks.cpp
-    support/device_limits.cpp
-    support/execution.cpp
-    support/first_launch.cpp
-    support/overlap.cpp
-    support/parcel.cpp
-    support/workspace.cpp
-    volterra/general.cpp
-    volterra/pack.cpp
-    volterra/plan.cpp
-    volterra/volterra.cpp)
-
-if(KARYON_KOKKOS_KERNELS)
-  list(APPEND common_sources conv2d/blas.cpp)
-endif()
+# A library for each layer and each family. The folder of a source says how it is compiled:
+#   host/     on compiler vectors, and out of the sight of nvcc's device pass
+#   device/   only where there is a GPU, or simulated teams
+#   the rest  for every back end. Only *plan.cpp knows whether the GPU kernels are there.
 
 function(karyon_add_library target)
   add_library(${target} ${ARGN})
@@ -93,44 +10,77 @@ function(karyon_add_library target)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos)
-  target_compile_definitions(${target} PRIVATE KARYON_IEEE_FLAGS)
+  target_compile_definitions(${target} PRIVATE KARYON_IEEE_FLAGS
+                             $<$<BOOL:${KARYON_KOKKOS_KERNELS}>:KARYON_HAS_KOKKOS_KERNELS>)
   if(KARYON_NVCC)  # whatever --use_fast_math would say
     target_compile_options(${target} PRIVATE --ftz=false --prec-div=true --prec-sqrt=true)
   endif()
-  if(KARYON_KOKKOS_KERNELS)
-    target_compile_definitions(${target} PRIVATE KARYON_HAS_KOKKOS_KERNELS)
-    target_link_libraries(${target} PRIVATE ${KARYON_KOKKOS_KERNELS})
-  endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(NOT KARYON_INSTALL AND NOT PROJECT_IS_TOP_LEVEL)  # so that a project compiles only what it links
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
-karyon_add_library(karyon_common OBJECT ${common_sources})
-target_compile_definitions(karyon_common PRIVATE KARYON_UNROLL=)
-karyon_hide_from_device(host_sources)
-karyon_add_library(karyon_host OBJECT ${host_sources})
-target_compile_definitions(karyon_host PRIVATE KARYON_HOST_KERNELS KARYON_BUILD_TYPE="$<CONFIG>"
+# karyon_add_component(name SOURCES pattern... [USES library...]): the library karyon::name.
+function(karyon_add_component name)
+  cmake_parse_arguments(given "" "" "SOURCES;USES" ${ARGN})
+  file(GLOB common CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${given_SOURCES})
+  if(NOT KARYON_KOKKOS_KERNELS)
+    list(FILTER common EXCLUDE REGEX "/blas.cpp")
+  endif()
+  set(host_pattern "/host/")
+  set(device_pattern "/device/")
+  set(plan_pattern "(plan|on_device).cpp")
+  foreach(kind IN ITEMS host device plan)
+    set(${kind} ${common})
+    list(FILTER ${kind} INCLUDE REGEX ${${kind}_pattern})
+    list(FILTER common EXCLUDE REGEX ${${kind}_pattern})
+  endforeach()
+
+  set(target karyon_${name})
+  karyon_add_library(${target}_common OBJECT ${common})
+  target_compile_definitions(${target}_common PRIVATE KARYON_UNROLL=)
+  set(objects $<TARGET_OBJECTS:${target}_common>)
+  if(host)
+    karyon_hide_from_device(host)
+    karyon_add_library(${target}_host OBJECT ${host})
+    target_compile_definitions(${target}_host PRIVATE KARYON_HOST_KERNELS)
+    # Some inlined functions return vectors that are two registers wide.
+    target_compile_options(${target}_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
+    list(APPEND objects $<TARGET_OBJECTS:${target}_host>)
+  endif()
+
+  karyon_add_library(${target} ${KARYON_LIBRARY_TYPE} ${plan} ${objects})
+  if(KARYON_DEVICE)
+    target_sources(${target} PRIVATE ${device})
+    target_compile_definitions(${target} PRIVATE KARYON_DEVICE_KERNELS)
+    if(NOT DEFINED CMAKE_UNITY_BUILD)  # optimising these takes long, so each gets a job of its own
+      set_source_files_properties(${device} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endif()
+  target_link_libraries(${target} PUBLIC ${given_USES})
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" major_and_minor ${KARYON_VERSION})
+  set_target_properties(${target} PROPERTIES VERSION ${KARYON_VERSION} SOVERSION ${major_and_minor}
+                        EXPORT_NAME ${name} OPTIMIZE_DEPENDENCIES ON)
+  add_library(karyon::${name} ALIAS ${target})
+
+  # The tests build a second form of the library from these.
+  list(TRANSFORM plan PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(TRANSFORM device PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  set_target_properties(${target} PROPERTIES KARYON_OBJECTS "${objects}" KARYON_GPU_SOURCES "${plan};${device}")
+endfunction()
+
+karyon_add_component(core SOURCES backend/*.cpp backend/host/*.cpp core/*.cpp mpi/*.cpp)
+target_compile_definitions(karyon_core_host PRIVATE KARYON_BUILD_TYPE="$<CONFIG>"
                            KARYON_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
-# Some inlined functions return vectors that are two registers wide.
-target_compile_options(karyon_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
+karyon_add_component(math SOURCES math/*.cpp math/*/*.cpp USES karyon_core)
 
-karyon_add_library(karyon ${KARYON_LIBRARY_TYPE} ${dispatch_sources}
-                   $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
-if(KARYON_DEVICE)
-  target_sources(karyon PRIVATE ${device_sources})
-endif()
-string(REGEX MATCH "^[0-9]+\\.[0-9]+" major_and_minor ${KARYON_VERSION})
-set_target_properties(karyon PROPERTIES VERSION ${KARYON_VERSION} SOVERSION ${major_and_minor})
+add_library(karyon INTERFACE)
 add_library(karyon::karyon ALIAS karyon)
-
-# The same library with its GPU kernels on simulated teams, so that they are tested without a GPU.
-if(KARYON_BUILD_TESTS AND KARYON_SIMULATE_GPU AND NOT KARYON_DEVICE)
-  karyon_add_library(karyon_simulated STATIC ${dispatch_sources} ${device_sources}
-                     ${PROJECT_SOURCE_DIR}/unit_tests/simulation/simulated_team.cpp
-                     $<TARGET_OBJECTS:karyon_common> $<TARGET_OBJECTS:karyon_host>)
-  # Little unrolling, inlining and optimising make it several times quicker to compile.
-  target_compile_definitions(karyon_simulated PRIVATE KARYON_SIMULATED_DEVICE KARYON_UNROLL=
-                             KOKKOS_IMPL_FORCEINLINE_FUNCTION=inline)
-  target_compile_options(karyon_simulated PRIVATE $<$<CONFIG:Release>:-O1>
-                         $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
-  target_include_directories(karyon_simulated PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests/simulation)
-endif()
+foreach(family IN LISTS KARYON_FAMILIES)
+  karyon_add_component(${family} SOURCES ${family}/*.cpp ${family}/*/*.cpp mpi/${family}/*.cpp USES karyon_core)
+  target_link_libraries(karyon INTERFACE karyon_${family})
+endforeach()
+target_link_libraries(karyon_polynomial PRIVATE karyon_math)
+target_link_libraries(karyon_conv2d_common PRIVATE ${KARYON_KOKKOS_KERNELS})
+target_link_libraries(karyon_conv2d PRIVATE ${KARYON_KOKKOS_KERNELS})

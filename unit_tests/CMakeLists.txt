@@ -5,7 +5,8 @@ get_filename_component(default_data ${PROJECT_SOURCE_DIR}/../shared/data ABSOLUT
 set(KARYON_TEST_DATA ${default_data} CACHE PATH "The real inputs; tests that need them skip without")
 
 add_library(karyon_test_settings INTERFACE)
-target_include_directories(karyon_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(karyon_test_settings INTERFACE . ${PROJECT_SOURCE_DIR}/perf_tests
+                           ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(karyon_test_settings INTERFACE KARYON_DEFAULT_TEST_DATA="${KARYON_TEST_DATA}")
 target_link_libraries(karyon_test_settings INTERFACE Kokkos::kokkos GTest::gtest karyon_npy)
 # The tests' own code takes far longer to optimise than to run.
@@ -13,9 +14,10 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
-  accumulator_test.cpp cholesky_pivot_test.cpp cholesky_test.cpp contract_test.cpp conv2d_test.cpp
-  histogram_test.cpp polynomial_plan_test.cpp polynomial_test.cpp spectra_test.cpp
-  volterra_series_test.cpp volterra_test.cpp
+  cholesky/cholesky_test.cpp cholesky/pivot_test.cpp contract/contract_test.cpp
+  contract/random_shapes_test.cpp conv2d/conv2d_test.cpp histogram/accumulator_test.cpp
+  histogram/histogram_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
+  polynomial/spectra_test.cpp volterra/series_test.cpp volterra/volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)
@@ -24,7 +26,7 @@ if(KARYON_KOKKOS_KERNELS)
 endif()
 find_package(LAPACK QUIET)
 if(LAPACK_FOUND)
-  target_sources(karyon_kernel_tests PRIVATE cholesky_lapack_test.cpp)
+  target_sources(karyon_kernel_tests PRIVATE cholesky/lapack_test.cpp)
   target_link_libraries(karyon_kernel_tests PUBLIC LAPACK::LAPACK)
 else()
   message(STATUS "Karyon: LAPACK was not found, so the tests beside it are left out")
@@ -42,28 +44,32 @@ function(karyon_discover_tests target)
 endfunction()
 
 add_executable(karyon-tests
-  axes_test.cpp check_test.cpp cholesky_one_matrix_test.cpp cholesky_tiling_test.cpp examples_test.cpp
-  goldilocks_test.cpp large_test.cpp load_test.cpp npy_test.cpp overlap_test.cpp refusal_test.cpp
-  version_test.cpp view_types_test.cpp support/failing_allocator.cpp)
+  cholesky/one_matrix_test.cpp cholesky/tiling_test.cpp contract/dispatch_test.cpp
+  contract/failing_allocator.cpp contract/large_test.cpp contract/load_test.cpp contract/refusal_test.cpp
+  core/memory_test.cpp core/overlap_test.cpp core/version_test.cpp core/view_types_test.cpp
+  histogram/axes_test.cpp polynomial/goldilocks_test.cpp programs/check_test.cpp
+  programs/examples_test.cpp programs/npy_test.cpp programs/sweep_test.cpp)
 karyon_configure(karyon-tests)
 karyon_discover_tests(karyon-tests)
 target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_VERSION="${KARYON_VERSION}")
 find_package(Threads REQUIRED)
 target_link_libraries(karyon-tests PRIVATE karyon_test_main_false karyon_kernel_tests karyon_workloads
-                      Threads::Threads)
+                      karyon::karyon Threads::Threads)
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
   target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)
   target_link_libraries(karyon-tests PRIVATE Eigen3::Eigen)
 endif()
 if(KARYON_KOKKOS_KERNELS)
-  target_sources(karyon-tests PRIVATE kokkos_kernels_test.cpp)
+  target_sources(karyon-tests PRIVATE cholesky/kokkos_kernels_test.cpp)
   target_link_libraries(karyon-tests PRIVATE ${KARYON_KOKKOS_KERNELS})
 endif()
 
-if(TARGET karyon_simulated)
+if(KARYON_SIMULATE_GPU AND NOT KARYON_DEVICE)
+  add_subdirectory(simulation)
   add_executable(karyon-tests-simulated)
-  target_link_libraries(karyon-tests-simulated PRIVATE karyon_test_main_true karyon_kernel_tests karyon_simulated)
+  target_link_libraries(karyon-tests-simulated PRIVATE karyon_test_main_true karyon_kernel_tests
+                        karyon_workloads karyon_simulated)
   foreach(gpu IN ITEMS H100 T4 MI250)
     karyon_discover_tests(karyon-tests-simulated TEST_PREFIX Simulated${gpu}/
                           PROPERTIES ENVIRONMENT KARYON_TEST_GPU=${gpu})
@@ -72,8 +78,9 @@ endif()
 
 # A user's flags, and not those of karyon_configure.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
-  add_executable(karyon-tests-fast-math fast_math_test.cpp)
+  add_executable(karyon-tests-fast-math contract/fast_math_test.cpp)
   karyon_use_kokkos_language(karyon-tests-fast-math)
+  target_include_directories(karyon-tests-fast-math PRIVATE .)
   target_compile_options(karyon-tests-fast-math PRIVATE -O3 -ffast-math $<$<BOOL:${KARYON_NVCC}>:--use_fast_math>)
   target_link_options(karyon-tests-fast-math PRIVATE $<HOST_LINK:-ffast-math>)
   target_link_libraries(karyon-tests-fast-math PRIVATE karyon_test_main_false karyon::karyon GTest::gtest)
@@ -82,7 +89,7 @@ endif()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
-  add_test(NAME Report.WritesTheTables COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+  add_test(NAME Report.WritesTheTables COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/report_test.py)
 endif()
 
 include(mpi_tests.cmake)

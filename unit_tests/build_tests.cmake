@@ -8,22 +8,9 @@ set_target_properties(karyon_wrong_types PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME WrongTypes.GiveOneSentenceEach
          COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -P ${scripts}/wrong_types.cmake)
 
-# Each C++ block of the docs becomes a file, which manual.cpp must include in a function.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-add_custom_command(OUTPUT manual/extracted DEPENDS ${pages} manual.cpp ${scripts}/manual.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -P ${scripts}/manual.cmake)
-add_library(karyon_manual OBJECT manual.cpp manual/extracted)
-karyon_configure(karyon_manual)
-target_compile_options(karyon_manual PRIVATE -Wno-unused-variable -Wno-unused-but-set-variable)
-target_include_directories(karyon_manual PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual)
-target_link_libraries(karyon_manual PRIVATE karyon_test_settings)
-if(KARYON_MPI)
-  target_compile_definitions(karyon_manual PRIVATE KARYON_HAS_MPI)
-  target_link_libraries(karyon_manual PRIVATE MPI::MPI_CXX)
-  target_link_libraries(karyon-tests-mpi PRIVATE karyon_manual)
-else()
-  target_link_libraries(karyon-tests PRIVATE karyon_manual)
-endif()
+add_test(NAME Layers.OnlyLookDown COMMAND ${CMAKE_COMMAND} "-DFAMILIES=${KARYON_FAMILIES}" -P ${scripts}/layers.cmake)
+
+include(manual.cmake)
 
 # A GPU's Kokkos needs its own compiler.
 if(NOT KARYON_DEVICE)

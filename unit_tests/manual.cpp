@@ -1,4 +1,4 @@
-// The C++ blocks of the README and the docs, each given the variables that it speaks of. They are
+// The C++ fragments of the docs, each given the variables that it speaks of. They are
 // compiled and linked. Their own #include lines find their headers already read.
 #include <karyon/karyon.hpp>
 #ifdef KARYON_HAS_MPI
@@ -12,10 +12,6 @@ namespace manual {
 using Exec = const Kokkos::DefaultExecutionSpace&;
 template <class Data>
 using In = const Kokkos::View<Data>&;
-
-void readme(In<float*> samples) {
-#include "README-1.inc"
-}
 
 void version() {
 #include "building-1.inc"

@@ -4,7 +4,7 @@ if(NOT KARYON_MPI)
   return()
 endif()
 
-add_executable(karyon-tests-mpi mpi_test.cpp support/arrays.cpp)
+add_executable(karyon-tests-mpi mpi/mpi_test.cpp support/arrays.cpp)
 karyon_configure(karyon-tests-mpi)
 target_link_libraries(karyon-tests-mpi PRIVATE karyon_test_settings karyon::karyon MPI::MPI_CXX)
 

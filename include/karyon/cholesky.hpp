@@ -3,7 +3,7 @@
 // finite, or not above its tolerance; the results for that matrix are then all NaN.
 #pragma once
 
-#include <karyon/cholesky/calls.hpp>
+#include <karyon/cholesky/detail/views.hpp>
 #include <karyon/cholesky/one_matrix.hpp>
 
 namespace karyon {
@@ -19,7 +19,9 @@ void cholesky_factor(const Space& exec, const Matrices& a, const Factors& factor
                 "scalar: float, double, or a complex form of these");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Factors>()) {
-      detail::cholesky_calls(exec, a, info, options).factor(detail::writing(factor));
+      detail::call_cholesky(
+          exec, a, info, options,
+          {.operation = detail::CholeskyOperation::factor, .result = detail::writing(factor)});
     }
   }
 }
@@ -41,7 +43,9 @@ void cholesky_invert(const Space& exec, const Matrices& a, const Inverses& inver
                 "scalar: float, double, or a complex form of these");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Inverses>()) {
-      detail::cholesky_calls(exec, a, info, options).invert(detail::writing(inverse));
+      detail::call_cholesky(
+          exec, a, info, options,
+          {.operation = detail::CholeskyOperation::invert, .result = detail::writing(inverse)});
     }
   }
 }
@@ -60,7 +64,11 @@ void cholesky_solve(const Space& exec, const Matrices& a, const Sides& b, const 
       "of these, and b and a writable x Views of that scalar, both of rank 2 or both of rank 3");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Sides, Solutions>()) {
-      detail::cholesky_calls(exec, a, info, options).solve(detail::reading(b), detail::writing(x));
+      detail::call_cholesky(exec, a, info, options,
+                            {.operation = detail::CholeskyOperation::solve,
+                             .b = detail::reading_as<3>(b),
+                             .result = detail::writing_as<3>(x),
+                             .has_columns = rank == 3});
     }
   }
 }
@@ -76,7 +84,9 @@ void cholesky_log_determinant(const Space& exec, const Matrices& a, const Result
                 "complex form of these, and result a writable rank-1 View of its real type");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Results>()) {
-      detail::cholesky_calls(exec, a, info, options).log_determinant(detail::writing(result));
+      detail::call_cholesky(exec, a, info, options,
+                            {.operation = detail::CholeskyOperation::log_determinant,
+                             .numbers = detail::writing_as<2>(result)});
     }
   }
 }
@@ -97,8 +107,11 @@ void cholesky_chi_square(const Space& exec, const Matrices& a, const Residuals& 
       "of its real type with one rank less");
   if constexpr (fits) {
     if constexpr (detail::check_cholesky_types<Space, Matrices, Info, Residuals, Results>()) {
-      detail::cholesky_calls(exec, a, info, options)
-          .chi_square(detail::reading(r), detail::writing(result));
+      detail::call_cholesky(exec, a, info, options,
+                            {.operation = detail::CholeskyOperation::chi_square,
+                             .b = detail::reading_as<3>(r),
+                             .numbers = detail::writing_as<2>(result),
+                             .has_columns = rank == 3});
     }
   }
 }

@@ -4,7 +4,8 @@
 #pragma once
 
 #include <karyon/histogram.hpp>
-#include <karyon/mpi/communicator.hpp>
+#include <karyon/mpi/detail/calls.hpp>
+#include <karyon/mpi/detail/communicator.hpp>
 #include <karyon/volterra.hpp>
 
 namespace karyon::mpi {
@@ -13,7 +14,9 @@ namespace karyon::mpi {
 template <class Space, class Samples>
 UniformAxis fit_axis(const Space& exec, MPI_Comm comm, const Samples& samples, std::int64_t bins) {
   const detail::Communicator ranks("karyon::mpi::fit_axis", comm);
-  return detail::fit_axis_of_view(exec, &ranks, samples, bins);
+  if constexpr (detail::check_fit_axis<Space, Samples>())
+    return detail::fit_axis_across(detail::executor(exec), ranks,
+                                   detail::Column(detail::reading(samples)), bins);
 }
 
 /// Overwrites `counts`, on every rank, with the histogram of the samples of all ranks.
@@ -21,7 +24,9 @@ template <class Space, class Samples, class Counts>
 void histogram(const Space& exec, MPI_Comm comm, const Samples& samples, const Axis& axis,
                const Counts& counts, HistogramMethod method = HistogramMethod::automatic) {
   const detail::Communicator ranks("karyon::mpi::histogram", comm);
-  detail::histogram_of_views(exec, &ranks, {axis}, counts, method, samples);
+  if constexpr (detail::check_histogram<Space, Counts, Samples>())
+    detail::histogram_across(detail::executor(exec), ranks,
+                             detail::histogram_call({&axis}, counts, method, samples));
 }
 
 template <class Space, class X, class Y, class Counts>
@@ -29,7 +34,9 @@ void histogram(const Space& exec, MPI_Comm comm, const X& x, const Axis& x_axis,
                const Axis& y_axis, const Counts& counts,
                HistogramMethod method = HistogramMethod::automatic) {
   const detail::Communicator ranks("karyon::mpi::histogram", comm);
-  detail::histogram_of_views(exec, &ranks, {x_axis, y_axis}, counts, method, x, y);
+  if constexpr (detail::check_histogram<Space, Counts, X, Y>())
+    detail::histogram_across(detail::executor(exec), ranks,
+                             detail::histogram_call({&x_axis, &y_axis}, counts, method, x, y));
 }
 
 template <class Space, class X, class Y, class Z, class Counts>
@@ -37,14 +44,17 @@ void histogram(const Space& exec, MPI_Comm comm, const X& x, const Axis& x_axis,
                const Axis& y_axis, const Z& z, const Axis& z_axis, const Counts& counts,
                HistogramMethod method = HistogramMethod::automatic) {
   const detail::Communicator ranks("karyon::mpi::histogram", comm);
-  detail::histogram_of_views(exec, &ranks, {x_axis, y_axis, z_axis}, counts, method, x, y, z);
+  if constexpr (detail::check_histogram<Space, Counts, X, Y, Z>())
+    detail::histogram_across(
+        detail::executor(exec), ranks,
+        detail::histogram_call({&x_axis, &y_axis, &z_axis}, counts, method, x, y, z));
 }
 
 /// How many outputs a rank that holds `samples` samples gets from karyon::mpi::volterra.
 inline std::int64_t volterra_length(MPI_Comm comm, std::int64_t samples, std::int64_t memory,
                                     VolterraMode mode = VolterraMode::valid) {
-  return detail::volterra_share(detail::Communicator("karyon::mpi::volterra_length", comm), samples,
-                                memory, mode);
+  return detail::volterra_length_across(detail::Communicator("karyon::mpi::volterra_length", comm),
+                                        samples, memory, mode);
 }
 
 /// Filters the signal that the ranks' `x` make up, in the order of the ranks. Each rank gets the
@@ -55,7 +65,9 @@ void volterra(const Space& exec, MPI_Comm comm, const Signal& x,
               const std::type_identity_t<VolterraSeries<T, Space>>& series, const Output& y,
               VolterraOptions options = {}) {
   const detail::Communicator ranks("karyon::mpi::volterra", comm);
-  detail::filter_by_series(exec, &ranks, x, series, y, options);
+  if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>())
+    detail::volterra_across(detail::executor(exec), ranks,
+                            detail::call_with_series(x, series, y, options));
 }
 
 template <class Space, class Signal, class Kernel, class Output,
@@ -63,7 +75,9 @@ template <class Space, class Signal, class Kernel, class Output,
 void volterra(const Space& exec, MPI_Comm comm, const Signal& x, const Kernel& kernel,
               const Output& y, VolterraOptions options = {}) {
   const detail::Communicator ranks("karyon::mpi::volterra", comm);
-  detail::filter_by_kernel(exec, &ranks, x, kernel, y, options);
+  if constexpr (detail::check_volterra_kernel<Space, Signal, Kernel, Output>())
+    detail::volterra_across(detail::executor(exec), ranks,
+                            detail::call_with_kernel(x, kernel, y, options));
 }
 
 }  // namespace karyon::mpi

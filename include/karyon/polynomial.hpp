@@ -16,8 +16,8 @@ void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c,
                 "type: std::int32_t, std::uint32_t or std::uint64_t");
   if constexpr (views_fit) {
     if constexpr (detail::check_space<Space, A, B, C>()) {
-      detail::negacyclic_multiply(detail::executor(exec), detail::reading(a), detail::reading(b),
-                                  detail::writing(c), {.method = method});
+      detail::multiply_once(detail::executor(exec), detail::reading(a), detail::reading(b),
+                            detail::writing(c), {.method = method});
     }
   }
 }
@@ -31,8 +31,8 @@ void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c, 
                 "Views of one type: std::uint32_t or std::uint64_t");
   if constexpr (views_fit) {
     if constexpr (detail::check_space<Space, A, B, C>()) {
-      detail::negacyclic_multiply(detail::executor(exec), detail::reading(a), detail::reading(b),
-                                  detail::writing(c), {.modulus = modulus});
+      detail::multiply_once(detail::executor(exec), detail::reading(a), detail::reading(b),
+                            detail::writing(c), {.modulus = modulus});
     }
   }
 }

@@ -12,7 +12,8 @@ template <class Space, class Signal, class Output, class T = typename Signal::no
 void volterra(const Space& exec, const Signal& x,
               const std::type_identity_t<VolterraSeries<T, Space>>& series, const Output& y,
               VolterraOptions options = {}) {
-  detail::filter_by_series(exec, nullptr, x, series, y, options);
+  if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>())
+    detail::volterra_once(detail::executor(exec), detail::call_with_series(x, series, y, options));
 }
 
 /// One term for all channels, whose order is the rank of `kernel`, and whose memory is its largest
@@ -21,7 +22,8 @@ template <class Space, class Signal, class Kernel, class Output,
           std::enable_if_t<!detail::is_volterra_series<Kernel>, int> = 0>
 void volterra(const Space& exec, const Signal& x, const Kernel& kernel, const Output& y,
               VolterraOptions options = {}) {
-  detail::filter_by_kernel(exec, nullptr, x, kernel, y, options);
+  if constexpr (detail::check_volterra_kernel<Space, Signal, Kernel, Output>())
+    detail::volterra_once(detail::executor(exec), detail::call_with_kernel(x, kernel, y, options));
 }
 
 }  // namespace karyon

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <karyon/cholesky/factorization.hpp>
+#include <karyon/cholesky/detail/calls.hpp>
+#include <karyon/cholesky/detail/factorization.hpp>
 
-#include "support/scalar.hpp"
+#include "backend/scalar.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 
-enum class Operation { factor, invert, solve, log_determinant, chi_square };
+using Operation = CholeskyOperation;
 
 /// The arguments of any call, checked. Kernels know only the lower triangle: for the upper one they
 /// get the matrices transposed, which are the conjugates, and so they conjugate b and x too.

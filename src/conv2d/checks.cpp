@@ -1,6 +1,6 @@
 #include "conv2d/checks.hpp"
 
-#include "conv2d/algorithms.hpp"
+#include "conv2d/kernels.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -43,33 +43,33 @@ Index output_extent(const ImageAxis& axis, const Conv2dOptions& options, int alo
 
 }  // namespace
 
-void check_setup(const Checks& check, const Conv2dSetup& setup) {
-  check_options(check, setup.options);
+void check_layer(const Checks& check, const Conv2dLayer& layer) {
+  check_options(check, layer.options);
   constexpr Index max_taps = Index{1} << 30;  // so that taps times dilation cannot overflow
-  for (const Index taps : {setup.filter[2], setup.filter[3]}) {
+  for (const Index taps : {layer.filter[2], layer.filter[3]}) {
     check.require(taps >= 1 && taps <= max_taps, "filter has ", taps,
                   " taps along an axis; expected 1 to ", max_taps);
   }
-  check.require(setup.filter[0] % setup.options.groups == 0, "groups is ", setup.options.groups,
-                "; expected a divisor of the ", setup.filter[0], " filters");
+  check.require(layer.filter[0] % layer.options.groups == 0, "groups is ", layer.options.groups,
+                "; expected a divisor of the ", layer.filter[0], " filters");
 }
 
 Conv2dExtents output_extents(const Checks& check, const Conv2dExtents& input,
-                             const Conv2dSetup& setup) {
-  const auto& [k, c, r, s] = setup.filter;
-  const Conv2dOptions& options = setup.options;
+                             const Conv2dLayer& layer) {
+  const auto& [k, c, r, s] = layer.filter;
+  const Conv2dOptions& options = layer.options;
   check.require(input[1] % options.groups == 0, "groups is ", options.groups,
                 "; expected a divisor of the ", input[1], " channels of input");
   check.require(input[1] / options.groups == c, "filter has extents (", k, ", ", c, ", ", r, ", ",
                 s, "); expected (", k, ", ", input[1] / options.groups, ", ", r, ", ", s,
                 ") for the ", input[1], " channels of input");
-  return {input[0], k, output_extent(image_axis(input, setup, 0), options, 0),
-          output_extent(image_axis(input, setup, 1), options, 1)};
+  return {input[0], k, output_extent(image_axis(input, layer, 0), options, 0),
+          output_extent(image_axis(input, layer, 1), options, 1)};
 }
 
-ImageAxis image_axis(const Conv2dExtents& input, const Conv2dSetup& setup, int along) {
-  const Conv2dOptions& options = setup.options;
-  ImageAxis axis{input[2 + along],      setup.filter[2 + along], options.padding[along],
+ImageAxis image_axis(const Conv2dExtents& input, const Conv2dLayer& layer, int along) {
+  const Conv2dOptions& options = layer.options;
+  ImageAxis axis{input[2 + along],      layer.filter[2 + along], options.padding[along],
                  options.stride[along], options.dilation[along], options.boundary};
   if (options.same != SamePadding::none) {
     const Index last_window = (output_extent(axis, options, along) - 1) * axis.stride;
@@ -78,5 +78,31 @@ ImageAxis image_axis(const Conv2dExtents& input, const Conv2dSetup& setup, int a
   }
   return axis;
 }
+
+template <class T>
+void check_weights(const Checks& check, const Conv2dWeights<T>& weights) {
+  check.input("filter", weights.filter);
+  if (weights.bias) check.input("bias", *weights.bias, {weights.filter.extent[0]});
+}
+
+template <class T>
+void check_images(const Checks& check, const Conv2dImages<T>& images, const Conv2dLayer& layer) {
+  const auto& [input, output, are_fields] = images;
+  check.input("input", input);
+  const auto [n, k, p, q] = output_extents(check, std::to_array(input.extent), layer);
+  if (are_fields && k == 1) {
+    check.output("output", Footprint(output).axes(2, 2), {p, q});
+  } else {
+    check.output("output", output, {n, k, p, q});
+  }
+  check.disjoint("output", output, "input", input);
+  check.require(output.size() == 0 || layer.options.boundary == Boundary::constant ||
+                    (input.extent[2] > 0 && input.extent[3] > 0),
+                "input has planes of ", input.extent[2], " x ", input.extent[3],
+                " cells; expected a cell for the boundary to repeat");
+}
+
+KARYON_INSTANTIATE(KARYON_REALS, check_weights)
+KARYON_INSTANTIATE(KARYON_REALS, check_images)
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -4,8 +4,9 @@
 #include <karyon/conv2d/options.hpp>
 
 #include <algorithm>
+#include <utility>
 
-#include "support/scalar.hpp"
+#include "backend/scalar.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
@@ -133,5 +134,24 @@ struct Convolution {
     }
   }
 };
+
+template <class T, int Rank>
+void swap_axes(Strided<T, Rank>& view, int first) {
+  std::swap(view.extent[first], view.extent[first + 1]);
+  std::swap(view.stride[first], view.stride[first + 1]);
+}
+
+/// For kernels that run along rows, the problem is transposed where its columns lie closer.
+template <class T>
+Convolution<T> along_memory(Convolution<T> problem) {
+  const auto& output = problem.output;
+  if (output.extent[2] > 1 && (output.extent[3] == 1 || output.stride[2] < output.stride[3])) {
+    swap_axes(problem.input, 2);
+    swap_axes(problem.weights, 3);
+    swap_axes(problem.output, 2);
+    std::swap(problem.rows, problem.columns);
+  }
+  return problem;
+}
 
 }  // namespace karyon::detail::conv2d_kernels

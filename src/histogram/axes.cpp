@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/checks.hpp"
 #include "histogram/edges.hpp"
-#include "support/checks.hpp"
 
 namespace karyon {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <karyon/detail/strided.hpp>
-#include <karyon/histogram/binning.hpp>
+#include <karyon/histogram/detail/binning.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/checks.hpp"
+#include "core/checks.hpp"
 
 namespace karyon::detail {
 

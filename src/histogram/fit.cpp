@@ -1,17 +1,12 @@
-// fit_axis.
+#include "histogram/fit.hpp"
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
 #include "histogram/edges.hpp"
-#include "histogram/operands.hpp"
-#include "histogram/range.hpp"
-#include "support/agreement.hpp"
-#include "support/has_device.hpp"
 
-namespace karyon::detail {
-
-using namespace histogram_kernels;
+namespace karyon::detail::histogram_kernels {
 
 namespace {
 
@@ -34,28 +29,8 @@ Range with_room_for(int bins, Range range) {
 
 }  // namespace
 
-UniformAxis fit_axis(Executor exec, const Ranks* ranks, const Column& samples, std::int64_t bins) {
+UniformAxis axis_spanning(const Checks& check, Range range, Index bins) {
   const KeepSubnormals subnormals;
-  const Checks check(ranks == nullptr ? "karyon::fit_axis" : "karyon::mpi::fit_axis");
-  Range range{};
-  const auto find_range = [&] {
-    check_columns(check, {&samples, 1}, 1);
-    check_bin_count(check, bins, UniformAxis::max_bins);
-    const Region region("karyon::histogram::fit_axis");
-    if (!on_device(exec)) {
-      range = range_on_host(exec, samples);
-    } else if constexpr (has_device) {
-      range = range_on_device(exec, samples);
-    }
-  };
-  if (ranks == nullptr) {
-    find_range();
-  } else {
-    agree(check, *ranks, {{"bins", static_cast<double>(bins)}}, find_range);
-    double extremes[] = {-range.lo, range.hi};
-    ranks->maximum(extremes);
-    range = {-extremes[0], extremes[1]};
-  }
   // Adding zero hides which of -0 and +0 the reduction met first.
   range = {range.lo + 0.0, range.hi + 0.0};
   if (range.lo > range.hi) return {bins, 0.0, 1.0};
@@ -66,4 +41,4 @@ UniformAxis fit_axis(Executor exec, const Ranks* ranks, const Column& samples, s
   return {bins, range.lo, range.hi};
 }
 
-}  // namespace karyon::detail
+}  // namespace karyon::detail::histogram_kernels

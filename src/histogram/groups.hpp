@@ -6,12 +6,12 @@
 
 namespace karyon::detail::histogram_kernels {
 
-template <class Value>
+template <class Kind>
 struct Groups {
   /// A tile's keys fit in scratch beside a counter for each group.
   static constexpr int tile_size = 8192;
   /// A group's tallies fill 32 KiB.
-  static constexpr int key_bits = weighted<Value> ? 11 : 13;
+  static constexpr int key_bits = Kind::weighted ? 11 : 13;
   static constexpr Cell group_cells = 1 << key_bits;
   static constexpr int max_groups = 2047;
   /// More cells than this take several sweeps over the samples.
@@ -36,12 +36,12 @@ struct Groups {
         tiles(static_cast<int>(ceil_div(samples + early, tile_size))),
         keys(reinterpret_cast<std::uint16_t*>(memory)),
         weights(reinterpret_cast<double*>(keys + places(samples))),
-        sizes(reinterpret_cast<std::uint64_t*>(weights + (weighted<Value> ? places(samples) : 0))),
+        sizes(reinterpret_cast<std::uint64_t*>(weights + (Kind::weighted ? places(samples) : 0))),
         starts(reinterpret_cast<std::uint16_t*>(sizes + groups)) {}
 
   static Index bytes(Index samples, Cell all_cells) {
     const Index most_groups = ceil_div(smaller(all_cells, max_cells), group_cells);
-    return places(samples) * (weighted<Value> ? 10 : 2) + most_groups * 8 +
+    return places(samples) * (Kind::weighted ? 10 : 2) + most_groups * 8 +
            ceil_div(samples + early, tile_size) * (most_groups + 1) * 2;
   }
 

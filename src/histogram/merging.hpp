@@ -3,7 +3,7 @@
 
 #include <Kokkos_Atomic.hpp>
 
-#include "histogram/algorithms.hpp"
+#include "histogram/kernels.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
@@ -20,20 +20,20 @@ inline int parts_for(Index teams, Index tasks, Index size, Index least_part) {
 }
 
 /// `shared` says that a cell may get other than exactly one tally. Clears the totals if need be.
-template <class Value>
-Merge start_merging(Executor exec, const Problem<Value>& problem, bool shared) {
+template <class Kind>
+Merge start_merging(Executor exec, const Problem<Kind>& problem, bool shared) {
   if (!shared) return problem.overwrites ? Merge::store : Merge::add;
   if (problem.overwrites) clear(exec, problem.totals, problem.points.rows);
   return Merge::atomic_add;
 }
 
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION void merge(Merge how, const Tally<Value>& tally,
-                                       const Totals<Value>& totals, Index row, Cell cell) {
+template <class Kind>
+KOKKOS_FORCEINLINE_FUNCTION void merge(Merge how, const Tally<Kind>& tally,
+                                       const Totals<Kind>& totals, Index row, Cell cell) {
   if (how != Merge::store && tally.empty()) return;
   for (int plane = 0; plane < tally.planes; ++plane) {
-    Value& total = totals(plane, row, cell);
-    const Value addend = tally.value[plane];
+    TotalOf<Kind>& total = totals(plane, row, cell);
+    const TotalOf<Kind> addend = tally.value[plane];
     if (how == Merge::atomic_add) {
       Kokkos::atomic_add(&total, addend);
     } else {

@@ -1,164 +1,139 @@
-#include <karyon/histogram/plan.hpp>
+#include "histogram/plan.hpp"
 
-#include <utility>
+#include "backend/has_device.hpp"
+#include "core/workspace.hpp"
 
-#include "histogram/operands.hpp"
-#include "histogram/schedule.hpp"
-#include "histogram/totals.hpp"
-#include "support/first_launch.hpp"
-
-namespace karyon::detail {
-
-using namespace histogram_kernels;
+namespace karyon::detail::histogram_kernels {
 
 namespace {
 
-/// The plan's memory begins with the sum that density needs, then the tables, then the workspace.
-constexpr Index sum_bytes = 16;
-
-template <class Value>
-Checks checks_of(const char* counting, const char* weighing) {
-  return Checks(weighted<Value> ? weighing : counting);
+/// The samples [first, first + size) of the rows from `row` on.
+Column part_of(Column column, Index row, Index first, Index size) {
+  column.data = address_of(column, row, first);
+  column.size = size;
+  return column;
 }
 
-template <class Value>
-void check_apart(const Checks& check, const char* name, const Footprint& other,
-                 const Totals<Value>& totals) {
-  for (int plane = 0; plane < planes_of<Value>; ++plane) {
-    const Strided<Value, 1> bins{totals.bins[plane], {totals.bin_count}, {1}};
-    const Strided<Value, 1> flow{totals.flow[plane], {totals.cells - totals.bin_count}, {1}};
-    for (const auto& part : {bins, flow}) check.disjoint(name, other, "the histogram", part);
+bool has_two_levels(Kernel kernel) {
+  return kernel == Kernel::host_two_level || kernel == Kernel::device_two_level;
+}
+
+bool only_adds(Kernel kernel) {
+  return has_two_levels(kernel) || kernel == Kernel::atomics ||
+         kernel == Kernel::host_across_rows || kernel == Kernel::host_copies;
+}
+
+template <class Kind>
+void run_two_levels(Executor exec, Kernel kernel, const Problem<Kind>& problem,
+                    std::byte* workspace) {
+  for (Cell first = 0; first < problem.totals.cells; first += Groups<Kind>::max_cells) {
+    const Groups<Kind> groups(workspace, problem.points.size, first, problem.totals.cells);
+    if (kernel == Kernel::host_two_level) count_groups_on_host(exec, problem, groups);
+    if constexpr (has_device) {
+      if (kernel == Kernel::device_two_level) count_groups_on_device(exec, problem, groups);
+    }
+  }
+}
+
+template <class Kind>
+void run_kernel(Executor exec, Choice choice, const Problem<Kind>& problem, std::byte* workspace) {
+  const Kernel kernel = choice.kernel;
+  if (has_two_levels(kernel)) return run_two_levels(exec, kernel, problem, workspace);
+  if (kernel == Kernel::atomics) return count_by_scatter(exec, problem);
+  if (kernel == Kernel::host_scratch) return count_in_host_scratch(exec, problem);
+  if (kernel == Kernel::host_copies)
+    return count_in_copies(exec, problem, choice.parts, reinterpret_cast<Tally<Kind>*>(workspace));
+  if constexpr (std::is_same_v<Kind, Counting>) {
+    if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem);
+    if constexpr (has_device) {
+      if (kernel == Kernel::device_column) return count_column(exec, problem);
+      if (kernel == Kernel::device_adjacent_rows) return count_adjacent_rows(exec, problem);
+      if (kernel == Kernel::device_scratch) return count_in_device_scratch(exec, problem);
+    }
+  } else if constexpr (has_device) {
+    if (kernel == Kernel::device_weights) return weigh_in_device_scratch(exec, problem);
   }
 }
 
 }  // namespace
 
-template <class Value>
-HistogramPlan<Value>::HistogramPlan(Executor exec, std::vector<Axis> axes,
-                                    const HistogramOptions& options)
-    : axes_(std::move(axes)), method_(options.method) {
-  const Checks check = checks_of<Value>("karyon::Histogram", "karyon::WeightedHistogram");
-  check_method(check, method_);
-  check.require(options.samples_per_fill >= 0, "samples_per_fill is ", options.samples_per_fill,
-                "; expected 0 or more");
-  grid_ = make_grid(check, axes_);
-  table_bytes_ = table_bytes(exec, grid_);
-  const Index size = smaller(options.samples_per_fill, Points::max_size);
-  const Column floats(Strided<const float, 1>{nullptr, {size}, {1}});
-  const Index input_bytes = size * floats.element_bytes() * (grid_.rank + planes_of<Value> - 1);
-  workspace_bytes_ =
-      Schedule<Value>(exec, method_, grid_, floats, 2 * input_bytes).workspace_bytes();
-}
-
-template <class Value>
-Index HistogramPlan<Value>::memory_bytes() const {
-  return sum_bytes + table_bytes_ + workspace_bytes_;
-}
-
-template <class Value>
-void HistogramPlan<Value>::attach(Executor exec, std::byte* memory, std::span<Value* const> bins,
-                                  std::span<Value* const> flow) {
-  FirstLaunch::make_all(exec);
-  memory_ = memory;
-  move_tables(exec, grid_, memory + sum_bytes);
-  totals_ = totals_in(Strided<Value, 1>{bins[0], {grid_.bins}, {1}});
-  totals_.cells = grid_.cells();
-  std::copy(bins.begin(), bins.end(), totals_.bins);
-  std::copy(flow.begin(), flow.end(), totals_.flow);
-  reset(exec, 0, {});
-}
-
-template <class Value>
-void HistogramPlan<Value>::check_usable() const {
-  checks_of<Value>("karyon::Histogram", "karyon::WeightedHistogram")
-      .require(!axes_.empty(), "this histogram was moved from; expected one that holds its bins");
-}
-
-template <class Value>
-const Grid& HistogramPlan<Value>::grid() const {
-  check_usable();
-  return grid_;
-}
-
-template <class Value>
-const Axis& HistogramPlan<Value>::axis(int d) const {
-  checks_of<Value>("karyon::Histogram::axis", "karyon::WeightedHistogram::axis")
-      .require(d >= 0 && d < grid().rank, "d is ", d, "; expected 0 to ", grid_.rank - 1);
-  return axes_[d];
-}
-
-template <class Value>
-void HistogramPlan<Value>::fill(Executor exec, std::span<const Column> columns) {
-  const Checks check =
-      checks_of<Value>("karyon::Histogram::fill", "karyon::WeightedHistogram::fill");
-  check_columns(check, columns, grid().rank);
-  for (int d = 0; d < std::ssize(columns); ++d) {
-    check_apart(check, column_name(d, grid_.rank), footprint_of(columns[d]), totals_);
+Setup::Setup(Executor exec, const Grid& checked, HistogramMethod named, Index workspace_bytes)
+    : host_grid(checked), method(named), workspace(reserve<std::byte>(workspace_bytes)) {
+  for (int d = 0; d < checked.rank; ++d) {
+    const Binning& axis = checked.axis[d];
+    if (exec.kind != Executor::Kind::device || axis.rule != Binning::Rule::guided) continue;
+    edges[d] = reserve<double>(axis.bins + 1);
+    guide[d] = reserve<std::uint32_t>(axis.guide_size);
   }
+}
+
+void Setup::copy_tables(Executor exec, std::byte* memory) const {
+  for (int d = 0; d < host_grid.rank; ++d) {
+    if (edges[d].count == 0) continue;
+    upload(exec, edges[d].in(memory), host_grid.axis[d].edges,
+           edges[d].span_in(memory).size_bytes());
+    upload(exec, guide[d].in(memory), host_grid.axis[d].guide,
+           guide[d].span_in(memory).size_bytes());
+  }
+}
+
+Grid Setup::grid(std::byte* memory) const {
+  Grid result = host_grid;
+  for (int d = 0; d < result.rank; ++d) {
+    if (edges[d].count == 0) continue;
+    result.axis[d].edges = edges[d].in(memory);
+    result.axis[d].guide = guide[d].in(memory);
+  }
+  return result;
+}
+
+template <class Kind>
+void run(Executor exec, Choice choice, const Grid& grid, std::span<const Column> columns,
+         const Totals<Kind>& totals, bool overwrites, std::byte* workspace) {
+  const Index rows = columns[0].rows;
+  const Index size = columns[0].size;
+  if (overwrites && only_adds(choice.kernel)) {
+    clear(exec, totals, rows);
+    overwrites = false;
+  }
+  const Index rows_at_once = has_two_levels(choice.kernel) ? 1 : rows;
+  for (Index row = 0; row < rows; row += rows_at_once) {
+    for (Index first = 0; first < size; first += choice.pass_size) {
+      const auto length = static_cast<int>(smaller(choice.pass_size, size - first));
+      Problem<Kind> problem{{grid, {}, {}, rows_at_once, length}, totals, overwrites && first == 0};
+      for (int d = 0; d < std::ssize(columns); ++d) {
+        Column& column = d < grid.rank ? problem.points.column[d] : problem.points.weights;
+        column = part_of(columns[d], row, first, length);
+      }
+      problem.totals.bins[0] += row * totals.row_stride;
+      run_kernel(exec, choice, problem, workspace);
+    }
+  }
+}
+
+KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, run)
+
+void run_once(Executor exec, const Grid& grid, std::span<const Column> samples,
+              const Totals<Counting>& totals, HistogramMethod method) {
   const Region region("karyon::histogram::fill");
-  Schedule<Value>(exec, method_, grid_, columns[0], workspace_bytes_)
-      .run(grid_, columns, totals_, false, memory_ + sum_bytes + table_bytes_);
+  Index input_bytes = 0;
+  for (const Column& column : samples)
+    input_bytes += column.rows * column.size * column.element_bytes();
+  const Choice choice = choose_kernel<Counting>(
+      {grid, samples[0], totals.cells, method, 2 * input_bytes}, machine_of(exec));
+  const Setup setup(exec, grid, method, choice.workspace_bytes);
+  const Workspace<std::byte> memory(exec, "karyon::histogram::workspace", setup.bytes);
+  setup.copy_tables(exec, memory.data());
+  run(exec, choice, setup.grid(memory.data()), samples, totals, true,
+      setup.workspace.in(memory.data()));
 }
 
-template <class Value>
-void HistogramPlan<Value>::merge(Executor exec, const HistogramPlan& other) {
-  const Checks check =
-      checks_of<Value>("karyon::Histogram::merge", "karyon::WeightedHistogram::merge");
-  for (int d = 0; d < grid().rank; ++d) {
-    const Axis& ours = axis(d);
-    const Axis& theirs = other.axis(d);
-    check.require(ours == theirs, "axis ", d, " of other has ", theirs.bins(), " bins from ",
-                  theirs.edge(0), " to ", theirs.edge(theirs.bins()),
-                  "; expected the same edges as this histogram's ", ours.bins(), " bins from ",
-                  ours.edge(0), " to ", ours.edge(ours.bins()));
+Range find_range(Executor exec, const Column& samples) {
+  const Region region("karyon::histogram::fit_axis");
+  if constexpr (has_device) {
+    if (on_device(exec)) return range_on_device(exec, samples);
   }
-  const Region region("karyon::histogram::merge");
-  add_totals(exec, totals_, other.totals_);
+  return range_on_host(exec, samples);
 }
 
-template <class Value>
-void HistogramPlan<Value>::check_filler(const std::byte* owner) const {
-  check_usable();
-  checks_of<Value>("karyon::Histogram::collect", "karyon::WeightedHistogram::collect")
-      .require(owner == memory_,
-               "filler belongs to another histogram; expected one from this "
-               "histogram's filler()");
-}
-
-template <class Value>
-void HistogramPlan<Value>::collect(Executor exec, std::span<Value> copies) {
-  const Region region("karyon::histogram::collect");
-  drain(exec, totals_, copies, filler_pitch<Value>(grid_));
-}
-
-template <class Value>
-void HistogramPlan<Value>::reset(Executor exec, std::size_t fillers,
-                                 const std::function<std::span<Value>(std::size_t)>& copies_of) {
-  check_usable();
-  const Region region("karyon::histogram::reset");
-  for (std::size_t k = 0; k < fillers; ++k)
-    drain(exec, totals_, copies_of(k), filler_pitch<Value>(grid_));
-  clear(exec, totals_, 1);
-}
-
-template <class Value>
-template <int Rank>
-void HistogramPlan<Value>::density(Executor exec, const Strided<double, Rank>& result) const {
-  const Checks check =
-      checks_of<Value>("karyon::Histogram::density", "karyon::WeightedHistogram::density");
-  check_bins(check, "result", result, grid());
-  check_apart(check, "result", Footprint(result), totals_);
-  const Region region("karyon::histogram::density");
-  find_density(exec, grid_, totals_.bins[0], reinterpret_cast<double*>(memory_), totals_in(result));
-}
-
-template class HistogramPlan<std::uint64_t>;
-template class HistogramPlan<double>;
-template void HistogramPlan<std::uint64_t>::density(Executor, const Strided<double, 1>&) const;
-template void HistogramPlan<std::uint64_t>::density(Executor, const Strided<double, 2>&) const;
-template void HistogramPlan<std::uint64_t>::density(Executor, const Strided<double, 3>&) const;
-template void HistogramPlan<double>::density(Executor, const Strided<double, 1>&) const;
-template void HistogramPlan<double>::density(Executor, const Strided<double, 2>&) const;
-template void HistogramPlan<double>::density(Executor, const Strided<double, 3>&) const;
-
-}  // namespace karyon::detail
+}  // namespace karyon::detail::histogram_kernels

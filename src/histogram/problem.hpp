@@ -1,13 +1,16 @@
-// What a counting kernel is given, and the sums that it keeps.
+// For a counting kernel is given, and the sums that it keeps.
 #pragma once
 
-#include <karyon/histogram/operands.hpp>
+#include <karyon/histogram/detail/operands.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include "support/scalar.hpp"
+#include "backend/scalar.hpp"
+#include "core/instantiate.hpp"
+
+#define KARYON_HISTOGRAM_KINDS(EACH, name) EACH(name, Counting) EACH(name, Weighing)
 
 namespace karyon::detail::histogram_kernels {
 
@@ -58,30 +61,49 @@ struct Points {
   }
 };
 
-template <class Value>
+/// Where the cells of each row's histogram lie.
+template <class Kind>
+struct Totals {
+  TotalOf<Kind>* bins[Kind::planes];
+  TotalOf<Kind>* flow[Kind::planes];  ///< null where what the axes do not hold is dropped
+  Index row_stride;
+  Cell bin_count;
+  Cell cells;          ///< those that are kept
+  bool evenly_spaced;  ///< then only the last stride counts
+  Cell extent[Grid::max_rank];
+  Index stride[Grid::max_rank];
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(Index row, Cell bin) const {
+    if (evenly_spaced) return row * row_stride + bin * stride[2];
+    const Cell line = bin / extent[2];
+    return line / extent[1] * stride[0] + line % extent[1] * stride[1] +
+           bin % extent[2] * stride[2];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION TotalOf<Kind>& operator()(int plane, Index row, Cell cell) const {
+    return cell < bin_count ? bins[plane][offset(row, cell)] : flow[plane][cell - bin_count];
+  }
+};
+
+template <class Kind>
 struct Problem {
   Points points;
-  Totals<Value> totals;
+  Totals<Kind> totals;
   bool overwrites;  ///< or else it adds to the totals
 };
 
-template <class Value>
-inline constexpr bool weighted = std::is_same_v<Value, double>;
-
 /// What some of a pass's samples add to one cell.
-template <class Value>
-struct alignas(weighted<Value> ? 16 : 4) Tally {
-  static constexpr int planes = planes_of<Value>;
+template <class Kind>
+struct alignas(std::bit_floor(Kind::planes * sizeof(typename Kind::Partial))) Tally {
+  static constexpr int planes = Kind::planes;
 
-  std::conditional_t<weighted<Value>, double, std::uint32_t> value[planes];
+  typename Kind::Partial value[planes];
 
-  /// Of one sample. Counts ignore the weight.
-  KOKKOS_FORCEINLINE_FUNCTION static Tally of([[maybe_unused]] double weight) {
-    if constexpr (weighted<Value>) {
-      return {{weight, weight * weight}};
-    } else {
-      return {{1}};
-    }
+  /// Of one sample.
+  KOKKOS_FORCEINLINE_FUNCTION static Tally of(double weight) {
+    Tally tally;
+    for (int plane = 0; plane < planes; ++plane) tally.value[plane] = Kind::term(plane, weight);
+    return tally;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Tally& other) {
@@ -93,14 +115,14 @@ struct alignas(weighted<Value> ? 16 : 4) Tally {
   }
 
   /// For a cell that no other thread writes.
-  KOKKOS_FORCEINLINE_FUNCTION void add_to(const Totals<Value>& totals, Index row, Cell cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_to(const Totals<Kind>& totals, Index row, Cell cell) const {
     for (int plane = 0; plane < planes; ++plane) totals(plane, row, cell) += value[plane];
   }
 };
 
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION Tally<Value> tally_of(const Points& points, Index i) {
-  return Tally<Value>::of(weighted<Value> ? points.weight(i) : 0);
+template <class Kind>
+KOKKOS_FORCEINLINE_FUNCTION Tally<Kind> tally_of(const Points& points, Index i) {
+  return Tally<Kind>::of(Kind::weighted ? points.weight(i) : 0);
 }
 
 }  // namespace karyon::detail::histogram_kernels

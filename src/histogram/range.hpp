@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "backend/execution.hpp"
 #include "histogram/problem.hpp"
-#include "support/execution.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
@@ -25,7 +25,5 @@ KOKKOS_INLINE_FUNCTION Range range_around(T least, T greatest) {
 
 Range range_on_device(Executor exec, const Column& samples);
 Range range_on_host(Executor exec, const Column& samples);
-/// One thread's part of range_on_host.
-Range range_of_share(const Column& samples, Share share);
 
 }  // namespace karyon::detail::histogram_kernels

@@ -1,7 +1,7 @@
 #include <karyon/histogram/uniform_axis.hpp>
 
+#include "core/checks.hpp"
 #include "histogram/edges.hpp"
-#include "support/checks.hpp"
 
 namespace karyon {
 

@@ -4,11 +4,13 @@
 
 #include <karyon/detail/complex.hpp>
 
-#include "polynomial/complex_ring.hpp"
+#include "math/complex_ring.hpp"
+#include "math/prime_ring.hpp"
 #include "polynomial/goldilocks_ring.hpp"
-#include "polynomial/prime_ring.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 struct ComplexDomain {
   using Number = Complex<double>;

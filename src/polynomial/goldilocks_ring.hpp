@@ -5,10 +5,12 @@
 
 #include <karyon/polynomial/goldilocks.hpp>
 
-#include "polynomial/transform.hpp"
-#include "support/carries.hpp"
+#include "backend/carries.hpp"
+#include "math/transform.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 struct GoldilocksRing {
   using Point = std::uint64_t;

@@ -2,10 +2,12 @@
 // docs/polynomial.md derives the bound.
 #pragma once
 
-#include "polynomial/complex_ring.hpp"
+#include "math/complex_ring.hpp"
 #include "polynomial/scheme.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 /// When a sum of `terms` FFT products rounds to the exact integer. It works on squares of norms.
 struct FftBound {

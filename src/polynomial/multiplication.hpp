@@ -6,9 +6,10 @@
 #include <cstddef>
 #include <optional>
 
-#include "polynomial/plan_memory.hpp"
+#include "backend/execution.hpp"
+#include "core/instantiate.hpp"
+#include "core/plan.hpp"
 #include "polynomial/residue_basis.hpp"
-#include "support/execution.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
@@ -20,32 +21,30 @@ inline constexpr int max_fft_log_length = max_team_log_size + 1;
 /// A GPU's workspace is no larger, unless one team needs more.
 inline constexpr Index max_workspace_bytes = Index{128} << 20;
 
-struct ProductSetup {
-  int log_length;
-  int terms;
-  ProductMethod method;  ///< never automatic
+struct ProductSetup : PlanSetup {
+  int log_length = 0;
+  int terms = 1;
+  ProductMethod method = {};  ///< never automatic
   TargetRing target;
   std::optional<ResidueBasis> basis;  ///< for NTTs modulo 30-bit primes
-  Index workspace_bytes = 0;          ///< which follow the tables
-  Index staging_bytes = 0;            ///< which follow the workspace
+  MemoryPart<std::byte> roots;
+  MemoryPart<ResidueBasis> basis_copy;
+  MemoryPart<std::byte> workspace;
+  MemoryPart<std::byte> staging;
 
   [[nodiscard]] Index length() const { return Index{1} << log_length; }
   [[nodiscard]] bool transforms() const { return log_length >= min_transform_log_length; }
   [[nodiscard]] bool uses_own_prime() const { return method == ProductMethod::ntt && !basis; }
+};
 
-  /// The roots, and then the basis.
-  [[nodiscard]] Index root_bytes() const {
-    if (!transforms()) return 0;
-    return length() * (basis ? 8 * basis->size : (uses_own_prime() ? 16 : 8));
-  }
-  [[nodiscard]] Index table_bytes() const {
-    return root_bytes() + (basis ? aligned_bytes(sizeof(ResidueBasis)) : 0);
-  }
-  [[nodiscard]] Index bytes() const { return table_bytes() + workspace_bytes + staging_bytes; }
+struct PreparedSetup : PlanSetup {
+  ProductSetup plan;
+  int rows;
+  int columns;
 };
 
 /// What a workspace must serve.
-struct Demand {
+struct WorkspaceNeed {
   Index batch;
   bool prepared;  ///< operands too
 };
@@ -66,15 +65,16 @@ struct PreparedMatrix {
   }
   template <class T>
   [[nodiscard]] KOKKOS_FUNCTION Like<T>* entries() const {
-    return reinterpret_cast<Like<T>*>(memory + part_alignment);
+    return reinterpret_cast<Like<T>*>(memory + plan_alignment);
   }
 };
 
 struct ProductCall {
   Executor exec;
   const ProductSetup& setup;
-  const std::byte* tables;
-  std::byte* workspace;
+  std::byte* memory;
+
+  [[nodiscard]] std::byte* workspace() const { return setup.workspace.in(memory); }
 };
 
 /// The items from `first` on, and `most` of them at most.
@@ -95,7 +95,7 @@ class Multiplication {
   virtual ~Multiplication() = default;
 
   [[nodiscard]] virtual Index workspace_bytes(Executor exec, const ProductSetup& setup,
-                                              Demand demand) const = 0;
+                                              WorkspaceNeed need) const = 0;
   /// Of one polynomial in a prepared matrix.
   [[nodiscard]] virtual Index prepared_bytes(const ProductSetup& setup) const = 0;
   /// An item has one term here.
@@ -112,7 +112,10 @@ const Multiplication<Word>& by_schoolbook();
 
 /// A GPU team takes products from their operands to their results.
 template <class Word>
-const Multiplication<Word>& by_teams(const ProductSetup& setup);
+const Multiplication<Word>& by_teams_in_limbs();
+template <class Word>
+const Multiplication<Word>& by_teams_in_residues();
+const Multiplication<std::uint64_t>& by_teams_in_own_prime(std::uint64_t prime);
 
 /// For longer products on a GPU: NTTs on blocks, through device memory.
 template <class Word>
@@ -123,7 +126,7 @@ template <class Word>
 const Multiplication<Word>& by_lanes(ProductMethod method);
 
 template <class Algorithm>
-const Algorithm& the() {
+const Algorithm& instance_of() {
   static const Algorithm algorithm;
   return algorithm;
 }

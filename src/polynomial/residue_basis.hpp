@@ -8,10 +8,12 @@
 
 #include <cstdint>
 
-#include "polynomial/prime_ring.hpp"
+#include "math/prime_ring.hpp"
 #include "polynomial/target_ring.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 /// Six primes hold any sum of 2^20 products of 64-bit words.
 inline constexpr int max_primes = 6;

@@ -14,7 +14,7 @@
 
 #include <type_traits>
 
-#include "support/shared_math.hpp"
+#include "backend/shared_math.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 

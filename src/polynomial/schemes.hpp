@@ -8,16 +8,17 @@
 
 namespace karyon::detail::polynomial_kernels {
 
+/// Without memory, it only tells sizes.
 template <class Scheme>
-Scheme scheme_of(const ProductSetup& setup, const std::byte* tables = nullptr) {
+Scheme scheme_of(const ProductSetup& setup, std::byte* memory = nullptr) {
+  const std::byte* const tables = memory != nullptr ? setup.roots.in(memory) : nullptr;
   if constexpr (Scheme::fold == 2) {
     return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
             FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
   } else if constexpr (sizeof(typename Scheme::PreparedPoint) == 8) {
     return {tables, setup.log_length, setup.target.prime()};
   } else {
-    const std::byte* const basis = tables != nullptr ? tables + setup.root_bytes() : nullptr;
-    return {reinterpret_cast<const ResidueBasis*>(basis),
+    return {memory != nullptr ? setup.basis_copy.in(memory) : nullptr,
             reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,
             setup.basis->size, setup.target};
   }
@@ -31,16 +32,5 @@ class ByScheme : public Multiplication<typename Scheme::Word> {
     return scheme.slots() * Index{sizeof(typename Scheme::PreparedPoint)} << scheme.log_size;
   }
 };
-
-/// The GPU algorithm for the NTTs of a setup.
-template <template <class> class Algorithm, class Word>
-const Multiplication<Word>& ntt_algorithm(const ProductSetup& setup) {
-  if constexpr (sizeof(Word) == 8) {
-    if (setup.target.prime() == Goldilocks::modulus)
-      return the<Algorithm<OwnPrimeScheme<GoldilocksDomain>>>();
-    if (setup.uses_own_prime()) return the<Algorithm<OwnPrimeScheme<PrimeDomain>>>();
-  }
-  return the<Algorithm<ResidueScheme<Word>>>();
-}
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,11 +1,16 @@
 // A checked call of a transform's plan, and the algorithms for it.
 #pragma once
 
-#include <karyon/polynomial/calls.hpp>
+#include <karyon/polynomial/detail/calls.hpp>
 
+#include "backend/execution.hpp"
+#include "core/instantiate.hpp"
 #include "polynomial/domains.hpp"
 #include "polynomial/target_ring.hpp"
-#include "support/execution.hpp"
+
+#define KARYON_DOMAINS(EACH, name) \
+  EACH(name, ComplexDomain) EACH(name, GoldilocksDomain) EACH(name, PrimeDomain)
+#define KARYON_SPECTRUM_NUMBERS(EACH, name) EACH(name, Complex<double>) EACH(name, std::uint64_t)
 
 namespace karyon::detail::polynomial_kernels {
 

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 
-#include "polynomial/modular.hpp"
-#include "support/scalar.hpp"
+#include "backend/scalar.hpp"
+#include "math/modular.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 /// Where a product's coefficients live: modulo an odd prime below 2^64, or modulo the size of a
 /// word.

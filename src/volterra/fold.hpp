@@ -1,23 +1,23 @@
-// The coefficients of the nests, from the caller's kernels.
+// The folded coefficients, from the caller's kernels.
 #pragma once
 
-#include "volterra/outline.hpp"
+#include "volterra/series_layout.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
-/// A term with its axes in the order of its nest's levels.
+/// A term with its axes in the order of its layout's levels.
 template <class T>
 class Source {
  public:
   Source() = default;
 
-  Source(const VolterraTerm<T>& term, const Nest& nest, int least_delay)
-      : kernels_(term.coefficients), value_(term.value) {
+  Source(const VolterraTerm<T>& given, const TermLayout& term, int least_delay)
+      : kernels_(given.coefficients), value_(given.value) {
     for (int level = 0; level < 3; ++level) {
-      const int axis = nest.axes[level];
-      kernels_.extent[level + 1] = term.coefficients.extent[axis + 1];
-      kernels_.stride[level + 1] = term.coefficients.stride[axis + 1];
-      const int delay = axis < nest.order ? term.delay[axis] - least_delay : 0;
+      const int axis = term.axes[level];
+      kernels_.extent[level + 1] = given.coefficients.extent[axis + 1];
+      kernels_.stride[level + 1] = given.coefficients.stride[axis + 1];
+      const int delay = axis < term.order ? given.delay[axis] - least_delay : 0;
       lags_[level] = {delay, delay + static_cast<int>(kernels_.extent[level + 1])};
     }
   }
@@ -25,14 +25,14 @@ class Source {
   /// Coefficient number `place` of a block. `IsCube` promises that the kernel has the lags of the
   /// block in any order.
   template <bool IsCube = false>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T packed(const Nest& nest, const Block& block,
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T packed(const TermLayout& term, const Block& block,
                                                      Index channel, int place) const {
-    LagTriple lags = nest.lags_at(block, place);
+    LagTriple lags = term.lags_at(block, place);
     const bool inside =
         block.inner.holds(lags.i) && block.middle.holds(lags.j) && block.outer.holds(lags.l);
     if (!inside) return {};
-    if (nest.is_turned(block.middle)) lags = {lags.l, lags.j, lags.i};
-    return kernels_.data == nullptr ? value_ : folded<IsCube>(nest.fold, channel, lags);
+    if (term.is_turned(block.middle)) lags = {lags.l, lags.j, lags.i};
+    return kernels_.data == nullptr ? value_ : folded<IsCube>(term.fold, channel, lags);
   }
 
  private:
@@ -54,10 +54,10 @@ class Source {
     if (fold == Fold::i_l) return i > l ? T{} : i == l ? k(i, j, l) : k(i, j, l) + k(l, j, i);
     if (fold == Fold::i_j) return i > j ? T{} : i == j ? k(i, j, l) : k(i, j, l) + k(j, i, l);
     if (i > j || j > l) return {};
-    const T given = k(i, j, l);
-    const T rotations = given + k(j, l, i) + k(l, i, j);
+    const T own = k(i, j, l);
+    const T rotations = own + k(j, l, i) + k(l, i, j);
     const T reflections = k(l, j, i) + k(j, i, l) + k(i, l, j);
-    return i == l ? given : i == j || j == l ? rotations : rotations + reflections;
+    return i == l ? own : i == j || j == l ? rotations : rotations + reflections;
   }
 
   Strided<const T, 4> kernels_ = {};
@@ -71,9 +71,9 @@ struct Sources {
 
   Sources() = default;
 
-  Sources(const VolterraTerms<T>& given, const Outline& outline) {
+  Sources(const VolterraTerms<T>& given, const SeriesLayout& layout) {
     for (int order = 0; order <= 3; ++order)
-      terms[order] = Source<T>(given[order], outline.nests[order], outline.least_delay);
+      terms[order] = Source<T>(given[order], layout.terms[order], layout.least_delay);
   }
 };
 

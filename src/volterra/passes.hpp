@@ -1,11 +1,11 @@
 // The order in which the row kernels take a series, and the samples that they stage for it.
 #pragma once
 
-#include "volterra/outline.hpp"
+#include "volterra/series_layout.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
-/// Some blocks of one nest, and the lags whose samples are staged for them.
+/// Some blocks of one term, and the lags whose samples are staged for them.
 struct Pass {
   int order;
   int first_block;
@@ -18,19 +18,19 @@ struct Pass {
 template <class T, int Width>
 class Passes {
  public:
-  KARYON_INLINE explicit Passes(const Outline& series) : series_(series) {}
+  KARYON_INLINE explicit Passes(const SeriesLayout& series) : series_(series) {}
 
   [[nodiscard]] KARYON_INLINE int count() const {
-    return 2 + ceil_div(series_.nests[1].blocks, max_blocks);
+    return 2 + ceil_div(series_.terms[1].blocks, max_blocks);
   }
 
   KARYON_INLINE Pass operator[](int number) const {
-    const Nest& nest = series_.nests[larger(3 - number, 1)];
-    Pass pass{nest.order, 0, nest.blocks, nest.hull()};
+    const TermLayout& term = series_.terms[larger(3 - number, 1)];
+    Pass pass{term.order, 0, term.blocks, term.hull()};
     if (number >= 2) {
       pass.first_block = (number - 2) * max_blocks;
-      pass.end_block = smaller(pass.first_block + max_blocks, nest.blocks);
-      pass.lags = nest.inner.part(nest.inner.begin + pass.first_block * Width, max_blocks * Width);
+      pass.end_block = smaller(pass.first_block + max_blocks, term.blocks);
+      pass.lags = term.inner.part(term.inner.begin + pass.first_block * Width, max_blocks * Width);
     }
     if (series_.span <= max_staged_span<T>) pass.lags = {0, series_.span};
     return pass;
@@ -39,7 +39,7 @@ class Passes {
  private:
   static constexpr int max_blocks = max_staged_span<T> / Width;
 
-  const Outline& series_;
+  const SeriesLayout& series_;
 };
 
 }  // namespace karyon::detail::volterra_kernels

@@ -1,158 +1,81 @@
-// What is behind VolterraPlan.
-#include "support/first_launch.hpp"
-#include "volterra/checks.hpp"
-#include "volterra/storage.hpp"
+#include "volterra/plan.hpp"
 
-namespace karyon::detail {
+#include "backend/has_device.hpp"
+#include "core/workspace.hpp"
 
-using namespace volterra_kernels;
+namespace karyon::detail::volterra_kernels {
 
 namespace {
 
-/// What set_coefficients may not change, in words.
 template <class T>
-std::string shape_of(const VolterraTerm<T>& term, int order) {
-  if (term.kind == VolterraTerm<T>::Kind::absent) return "absent";
-  std::ostringstream words;
-  if (is_per_channel(term)) {
-    words << "for " << term.coefficients.extent[0] << " channels";
-  } else {
-    words << "shared";
-  }
-  for (int axis = 0; axis < order; ++axis)
-    words << (axis == 0 ? ", with extents (" : ", ") << term.coefficients.extent[axis + 1];
-  for (int axis = 0; axis < order; ++axis)
-    words << (axis == 0 ? ") and delays (" : ", ") << term.delay[axis];
-  return words.str() + (order > 0 ? ")" : "");
-}
+void run_kernel(Executor exec, Choice choice, const Packed<T>& series, const Signals<T>& signals,
+                std::span<T> workspace) {
+  const Strided<T, 2>& y = signals.y;
+  Sums<T> sums = whole_sums(y);
+  if (choice.parts > 1)
+    sums = {workspace.data(), {choice.parts, y.extent[0], y.extent[1]}, {y.size(), y.extent[1], 1}};
 
-template <class T>
-bool same_shape(const VolterraTerm<T>& a, const VolterraTerm<T>& b) {
-  constexpr auto absent = VolterraTerm<T>::Kind::absent;
-  return (a.kind == absent) == (b.kind == absent) && is_per_channel(a) == is_per_channel(b) &&
-         std::equal(a.delay, a.delay + 3, b.delay) &&
-         std::equal(a.coefficients.extent, a.coefficients.extent + 4, b.coefficients.extent);
+  const Kernel kernel = choice.kernel;
+  if (kernel == Kernel::plain) filter_plainly(exec, series, signals, sums);
+  if (kernel == Kernel::host_rows) filter_rows_on_host(exec, series, signals, workspace);
+  if constexpr (has_device) {
+    if (kernel == Kernel::device_rows)
+      filter_rows_on_device(exec, series, signals, sums, choice.row_choice);
+    if constexpr (std::is_floating_point_v<T>) {
+      if (kernel == Kernel::device_unrolled) filter_unrolled(exec, series, signals);
+      if (kernel == Kernel::device_across_channels) filter_across_channels(exec, series, signals);
+    }
+    if constexpr (std::is_same_v<T, double>) {
+      if (kernel == Kernel::device_tiles) filter_tiles(exec, series, signals, sums);
+    }
+  }
+  if (choice.parts > 1) add_parts(exec, sums, y);
 }
 
 }  // namespace
 
 template <class T>
-struct VolterraFilter<T>::State {
-  VolterraTerms<T> shapes;  ///< their coefficients may be gone
-  Index channels;
-  Storage<T> storage;
-  std::byte* memory = nullptr;
-
-  void run(const VolterraCall<T>& call, Strided<T, 2> past, Index first_time) const {
-    const Packed<T> series = storage.series(memory);
-    filter(call.exec, series, Signals<T>{call.x, call.y, past, first_time - series.least_delay},
-           storage.workspace(memory));
-  }
-};
+Setup<T>::Setup(const Machine& machine, const VolterraTerms<T>& terms, bool baseband, Index streams)
+    : shapes(terms),
+      layout(layout_of(terms, baseband, machine)),
+      channels(streams),
+      coefficients(reserve<T>(layout.size + row_packet<T>)),  // the row kernels read a packet ahead
+      table(reserve<Block>(layout.blocks)),
+      workspace(reserve<T>(workspace_size<T>(layout, machine))),
+      past(reserve<T>(channels * (layout.memory - 1))) {}
 
 template <class T>
-VolterraFilter<T>::VolterraFilter(Executor exec, const VolterraTerms<T>& terms,
-                                  const VolterraPlanOptions& options) {
-  const Checks check("karyon::VolterraPlan");
-  for (int order = 0; order <= 3; ++order)
-    check_term(check, term_names[order], terms[order], order);
-  const auto own = std::find_if(terms.begin(), terms.end(), is_per_channel<T>);
-  const Index count =
-      options.channels.value_or(own == terms.end() ? 1 : own->coefficients.extent[0]);
-  check_channels(check, terms, count);
-  check.require(count * memory_of(terms) <= max_past_size, "the channels times the memory are ",
-                count * memory_of(terms), "; expected at most ", max_past_size);
-  state_ = std::make_unique<State>(
-      State{terms, count, Storage<T>(exec, outline_of(exec, terms, options.baseband), count)});
+void Setup<T>::initialise(Executor exec, std::byte* memory, const VolterraTerms<T>& terms) const {
+  write_table(exec, layout, table.in(memory));
+  pack(exec, terms, series(memory));
 }
 
 template <class T>
-VolterraFilter<T>::VolterraFilter(VolterraFilter&& other) noexcept = default;
-template <class T>
-VolterraFilter<T>& VolterraFilter<T>::operator=(VolterraFilter&& other) noexcept = default;
-template <class T>
-VolterraFilter<T>::~VolterraFilter() = default;
-
-template <class T>
-typename VolterraFilter<T>::State& VolterraFilter<T>::state() const {
-  Checks("karyon::VolterraPlan")
-      .require(state_ != nullptr, "this plan was moved from; expected one that holds its series");
-  return *state_;
+void Setup<T>::run(Executor exec, std::byte* memory, const VolterraOperands<T>& operands,
+                   Strided<T, 2> before, Index first_time) const {
+  const Signals<T> signals{operands.x, operands.y, before, first_time - layout.least_delay};
+  run_kernel(exec, choose_kernel(layout, signals, workspace.count, machine_of(exec)),
+             series(memory), signals, workspace.span_in(memory));
 }
 
 template <class T>
-Index VolterraFilter<T>::memory_bytes() const {
-  return state().storage.bytes();
-}
-
-template <class T>
-void VolterraFilter<T>::attach(Executor exec, std::byte* memory, const VolterraTerms<T>& terms) {
-  FirstLaunch::make_all(exec);
-  state().memory = memory;
-  const Region region("karyon::volterra::plan");
-  const Packed<T> series = state().storage.series(memory);
-  write_table(exec, series, series.table);
-  pack(exec, terms, series);
-  forget(exec, state().storage.past(memory));
-}
-
-template <class T>
-Index VolterraFilter<T>::memory() const {
-  return memory_of(state().shapes);
-}
-
-template <class T>
-Index VolterraFilter<T>::channels() const {
-  return state().channels;
-}
-
-template <class T>
-void VolterraFilter<T>::apply(const VolterraCall<T>& call, VolterraMode mode) {
-  const Checks check("karyon::VolterraPlan::apply");
-  const Index first_time = check_signals(check, call, memory(), mode);
-  check_channels(check, state().shapes, call.x.extent[0]);
+void run_once(Executor exec, const VolterraCall<T>& call, Strided<T, 2> before, Index first_time) {
   if (call.y.size() == 0) return;
-  const Region region("karyon::volterra::apply");
-  state().run(call, {}, first_time);
-}
-
-template <class T>
-void VolterraFilter<T>::stream(const VolterraCall<T>& call) {
-  const Checks check("karyon::VolterraPlan::stream");
-  check.require(call.x.extent[0] == channels(), "x has ", call.x.extent[0],
-                " channels; expected the plan's ", channels());
-  const Index first_time = check_signals(check, call, memory(), VolterraMode::causal);
-  if (call.y.size() == 0) return;
-  const Region region("karyon::volterra::stream");
-  const Strided<T, 2> past = state().storage.past(state().memory);
-  state().run(call, past, first_time);
-  advance(call.exec, Signals<T>{call.x, call.y, past, first_time});
-}
-
-template <class T>
-void VolterraFilter<T>::reset(Executor exec) {
-  const Strided<T, 2> past = state().storage.past(state().memory);
-  const Region region("karyon::volterra::reset");
-  forget(exec, past);
-}
-
-template <class T>
-void VolterraFilter<T>::set_coefficients(Executor exec, const VolterraTerms<T>& terms) {
-  const Checks check("karyon::VolterraPlan::set_coefficients");
-  for (int order = 0; order <= 3; ++order) {
-    const VolterraTerm<T>& own = state().shapes[order];
-    if (!same_shape(terms[order], own)) {
-      check.fail(std::string(term_names[order]) + " is " + shape_of(terms[order], order) +
-                 "; expected it " + shape_of(own, order));
-    }
-    check_term(check, term_names[order], terms[order], order);
+  const Region region("karyon::volterra::filter");
+  const Machine machine = machine_of(exec);
+  const Setup<T> setup(machine, call.terms, call.options.baseband, 0);
+  if constexpr (has_device && std::is_floating_point_v<T>) {
+    // This kernel can fold the terms for itself, which saves the memory and two launches.
+    const Signals<T> signals{call.x, call.y, before, first_time - setup.layout.least_delay};
+    if (choose_kernel(setup.layout, signals, 0, machine).kernel == Kernel::device_unrolled)
+      return filter_unrolled(exec, Packed<T>{setup.layout, nullptr, nullptr}, signals, &call.terms);
   }
-  const Region region("karyon::volterra::set_coefficients");
-  pack(exec, terms, state().storage.series(state().memory));
+  const Workspace<std::byte> memory(exec, "karyon::volterra::folded_series", setup.bytes);
+  setup.initialise(exec, memory.data(), call.terms);
+  setup.run(exec, memory.data(), call, before, first_time);
 }
 
-#define KARYON_INSTANTIATE(T) template class VolterraFilter<T>;
-KARYON_FOR_EACH_VOLTERRA_NUMBER(KARYON_INSTANTIATE)
-#undef KARYON_INSTANTIATE
+KARYON_INSTANTIATE_STRUCT(KARYON_VOLTERRA_NUMBERS, Setup)
+KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, run_once)
 
-}  // namespace karyon::detail
+}  // namespace karyon::detail::volterra_kernels

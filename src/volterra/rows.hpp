@@ -6,8 +6,8 @@
 // instruction cache as soon as its teams fall out of step.
 #pragma once
 
-#include "support/shared_math.hpp"
-#include "volterra/outline.hpp"
+#include "backend/shared_math.hpp"
+#include "volterra/series_layout.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
@@ -29,18 +29,18 @@ class RowSum {
   /// Adds a block, whose coefficients at `h` are followed by room for a packet. `newest` is where
   /// output 0 has its sample at lag 0. `ones` has a 1 for each output, and stands in for the
   /// factors that a term does not have, so that one code serves every order.
-  KARYON_INLINE void add(const Nest& nest, const Block& block, const Number* h, const Value* newest,
-                         const Value* ones) {
+  KARYON_INLINE void add(const TermLayout& term, const Block& block, const Number* h,
+                         const Value* newest, const Value* ones) {
     const int pitch = round_up(static_cast<unsigned>(block.inner.size()), packet_size);
     const int padding = pitch - block.inner.size();
     const int first_i = block.inner.end - pitch;
     Window window;
     load_window<0>(newest - first_i + outputs - 1, padding, pitch, window);
 
-    const Value* const outer = nest.order >= 2 ? newest : ones;
-    const RealOf<Number> outer_sign = nest.conjugates ? -1 : 1;
+    const Value* const outer = term.order >= 2 ? newest : ones;
+    const RealOf<Number> outer_sign = term.conjugates ? -1 : 1;
     // Where the fold keeps i <= l, a row has only zeros past that.
-    const int diagonal = nest.fold == Fold::i_l ? first_i - 1 : -pitch;
+    const int diagonal = term.fold == Fold::i_l ? first_i - 1 : -pitch;
     Value middle[outputs] = {};
     auto packet = Thread::packet(h);
     KARYON_NO_UNROLL
@@ -57,7 +57,7 @@ class RowSum {
         middle[n] = add_product(middle[n], sums[n], x_l);
       }
     }
-    const Value* const x_j = (nest.order == 3 ? newest : ones) - block.middle.begin;
+    const Value* const x_j = (term.order == 3 ? newest : ones) - block.middle.begin;
     KARYON_UNROLL_BY(64)
     for (int n = 0; n < outputs; ++n) y[n] = add_product(y[n], middle[n], Thread::load(x_j + n));
   }

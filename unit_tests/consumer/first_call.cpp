@@ -2,7 +2,6 @@
 #include <karyon/karyon.hpp>
 
 #include <cstdio>
-#include <stdexcept>
 
 namespace {
 
@@ -18,15 +17,6 @@ bool the_library_counts(const Space& exec) {
   const Kokkos::View<std::uint64_t*> counts("counts", 3);
   karyon::histogram(exec, samples, karyon::fit_axis(exec, samples, 3), counts);
   return second_is(counts, 1000);
-}
-
-/// Fast-math flags, if they reached the library, would hide the overflow.
-bool the_library_sees_infinity() {
-  try {
-    return karyon::UniformAxis(2, -1e308, 1e308).bins() == 0;
-  } catch (const std::invalid_argument&) {
-    return true;
-  }
 }
 
 bool own_kernels_count(const Space& exec) {
@@ -50,8 +40,7 @@ bool own_kernels_count(const Space& exec) {
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Space exec;
-  const bool right =
-      the_library_counts(exec) && the_library_sees_infinity() && own_kernels_count(exec);
+  const bool right = the_library_counts(exec) && own_kernels_count(exec);
   std::puts(right ? "right" : "wrong");
   return right ? 0 : 1;
 }

@@ -24,10 +24,15 @@ file(COPY ${root}/CMakeLists.txt ${root}/LICENSE ${root}/cmake ${root}/include $
 set(shared_if_STATIC -DBUILD_SHARED_LIBS=OFF)
 set(shared_if_SHARED -DBUILD_SHARED_LIBS=ON)
 
-if(WAY STREQUAL "subdirectory")
+if(WAY STREQUAL "subdirectory")  # for one family
   foreach(kind IN ITEMS STATIC SHARED)
-    consume(build ${kind} -DKARYON_SOURCES=${WORK}/sources ${shared_if_${kind}})
+    consume(build ${kind} -DKARYON_SOURCES=${WORK}/sources -DLIBRARY=karyon::histogram ${shared_if_${kind}})
   endforeach()
+  file(GLOB_RECURSE others RELATIVE ${WORK} ${WORK}/build/karyon/*.o)
+  list(FILTER others EXCLUDE REGEX "karyon_(core|histogram)")
+  if(others)
+    message(FATAL_ERROR "A project that links only karyon::histogram compiled ${others}.")
+  endif()
 
 elseif(WAY STREQUAL "fetch_content")
   file(RENAME ${WORK}/sources ${WORK}/repository)

@@ -2,7 +2,7 @@
 get_filename_component(include ${CMAKE_CURRENT_LIST_DIR}/../../include ABSOLUTE)
 file(GLOB_RECURSE headers RELATIVE ${include} ${include}/*.hpp)
 if(NOT WITH_MPI)
-  list(FILTER headers EXCLUDE REGEX "mpi\\.hpp|communicator")
+  list(FILTER headers EXCLUDE REGEX "mpi\\.hpp|communicator|gpu_support")
 endif()
 foreach(header IN LISTS headers)
   execute_process(COMMAND ${CMAKE_COMMAND} -E echo "#include <${header}>"

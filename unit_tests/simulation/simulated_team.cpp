@@ -1,13 +1,11 @@
-#include "simulated_team.hpp"
+#include "backend/team_launch.hpp"
 
 #include <ucontext.h>
 
 #include <memory>
 #include <vector>
 
-#include "support/spaces.hpp"
-
-namespace karyon::detail::simulated {
+namespace karyon::detail {
 namespace {
 
 constexpr std::size_t stack_bytes = std::size_t{64} << 10;
@@ -97,12 +95,15 @@ int Team::team_scan(int value) const {
   return sum;
 }
 
-void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::int64_t teams,
-            int team_size, std::size_t scratch_bytes,
-            const std::function<void(const Team&)>& kernel) {
+bool on_device(Executor /*exec*/) { return true; }
+
+void simulate_teams(Executor exec, const char* label, LaunchShape shape,
+                    const std::function<void(const Team&)>& kernel) {
+  const Index teams = shape.teams;
+  const int team_size = shape.team_size;
   if (team_size > 1024) Kokkos::abort("no GPU has such a team");
-  Kokkos::parallel_for(label, range_policy(space, teams), [&](Index index) {
-    std::vector<unsigned char> scratch(scratch_bytes, 0xff);
+  Kokkos::parallel_for(label, range_policy(device_space(exec), teams), [&](Index index) {
+    std::vector<unsigned char> scratch(shape.scratch_bytes, 0xff);
     scheduler.body = [&](int rank) {
       kernel(
           Team(static_cast<int>(index), static_cast<int>(teams), rank, team_size, scratch.data()));
@@ -116,4 +117,4 @@ void launch(const Kokkos::DefaultExecutionSpace& space, const char* label, std::
   });
 }
 
-}  // namespace karyon::detail::simulated
+}  // namespace karyon::detail

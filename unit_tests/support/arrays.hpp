@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "check/random_inputs.hpp"
+#include "common/random_inputs.hpp"
 #include "npy_view.hpp"
 
 namespace karyon::test {

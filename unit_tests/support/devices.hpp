@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "support/device_limits.hpp"
+#include "backend/device_limits.hpp"
 
 namespace karyon::test {
 

@@ -3,8 +3,8 @@
 // returns info, and gives NaN unless that is 0. An output may be the input of the same shape.
 #pragma once
 
-#include <karyon/cholesky/elements.hpp>
-#include <karyon/cholesky/factorization.hpp>
+#include <karyon/cholesky/detail/elements.hpp>
+#include <karyon/cholesky/detail/factorization.hpp>
 #include <karyon/cholesky/options.hpp>
 
 namespace karyon {

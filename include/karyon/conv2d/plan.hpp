@@ -1,9 +1,7 @@
 #pragma once
 
-#include <karyon/conv2d/calls.hpp>
-
-#include <memory>
-#include <string>
+#include <karyon/conv2d/detail/views.hpp>
+#include <karyon/detail/plan_storage.hpp>
 
 namespace karyon {
 
@@ -17,15 +15,13 @@ class Conv2dPlan {
  public:
   /// Copies the filter.
   template <class Filter>
-  Conv2dPlan(const Space& exec, const Filter& filter, const Conv2dOptions& options = {}) {
-    build(exec, weights(filter), options);
-  }
+  Conv2dPlan(const Space& exec, const Filter& filter, const Conv2dOptions& options = {})
+      : Conv2dPlan(weights(filter), options, exec) {}
 
   template <class Filter, class Bias, std::enable_if_t<Kokkos::is_view<Bias>::value, int> = 0>
   Conv2dPlan(const Space& exec, const Filter& filter, const Bias& bias,
-             const Conv2dOptions& options = {}) {
-    build(exec, weights(filter, bias), options);
-  }
+             const Conv2dOptions& options = {})
+      : Conv2dPlan(weights(filter, bias), options, exec) {}
 
   template <class Input, class Output>
   void apply(const Space& exec, const Input& input, const Output& output) {
@@ -36,8 +32,8 @@ class Conv2dPlan {
                   "scalar, both of rank 4 or both of rank 2");
     if constexpr (views_fit) {
       if constexpr (detail::check_space<Space, Input, Output>()) {
-        Steps::apply(detail::executor(exec), setup_.get(), detail::conv2d_images(input, output),
-                     {memory_.data(), memory_.size()});
+        Steps::apply(detail::executor(exec), storage_.state(),
+                     detail::conv2d_images(input, output));
       }
     }
   }
@@ -45,17 +41,19 @@ class Conv2dPlan {
   /// Takes a filter of the same extents. The bias becomes 0.
   template <class Filter>
   void set_filter(const Space& exec, const Filter& filter) {
-    Steps::set(detail::executor(exec), setup_.get(), weights(filter), memory_.data());
+    Steps::set_filter(detail::executor(exec), storage_.state(), weights(filter));
   }
 
   template <class Filter, class Bias>
   void set_filter(const Space& exec, const Filter& filter, const Bias& bias) {
-    Steps::set(detail::executor(exec), setup_.get(), weights(filter, bias), memory_.data());
+    Steps::set_filter(detail::executor(exec), storage_.state(), weights(filter, bias));
   }
 
+  /// The memory that it holds.
+  [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
+
  private:
-  using Steps = detail::Conv2dPlanSteps<T>;
-  using Memory = Kokkos::View<T*, typename Space::memory_space>;
+  using Steps = detail::Conv2dSteps<T>;
 
   template <class Filter, class... Bias>
   static detail::Conv2dWeights<T> weights(const Filter& filter, const Bias&... bias) {
@@ -71,19 +69,13 @@ class Conv2dPlan {
     return {};
   }
 
-  void build(const Space& exec, const detail::Conv2dWeights<T>& given,
-             const Conv2dOptions& options) {
-    const detail::Index size = Steps::size(detail::executor(exec), given, options);
-    setup_ = std::make_unique<detail::Conv2dSetup>(
-        detail::Conv2dSetup{std::to_array(given.filter.extent), options});
-    memory_ = Memory(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("karyon::conv2d::plan")),
-        size);
-    Steps::set(detail::executor(exec), setup_.get(), given, memory_.data());
+  Conv2dPlan(const detail::Conv2dWeights<T>& given, const Conv2dOptions& options, const Space& exec)
+      : storage_(exec, "karyon::conv2d::plan",
+                 Steps::set_up(detail::executor(exec), given, options)) {
+    Steps::set_filter(detail::executor(exec), storage_.state(), given);
   }
 
-  std::unique_ptr<const detail::Conv2dSetup> setup_;
-  Memory memory_;
+  detail::PlanStorage<typename Steps::Setup, Space> storage_;
 };
 
 }  // namespace karyon

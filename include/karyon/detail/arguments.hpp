@@ -90,4 +90,15 @@ auto writing(const View& view) {
   return strided<ScalarOf<typename View::value_type>>(view);
 }
 
+/// The same, with axes of extent 1 after the View's own.
+template <int Rank, class View>
+auto reading_as(const View& view) {
+  return embedded<const ScalarOf<typename View::value_type>, Rank>(view, 0);
+}
+
+template <int Rank, class View>
+auto writing_as(const View& view) {
+  return embedded<ScalarOf<typename View::value_type>, Rank>(view, 0);
+}
+
 }  // namespace karyon::detail

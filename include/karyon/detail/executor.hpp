@@ -11,6 +11,7 @@ struct Executor {
   const void* instance;
 };
 
-class Ranks;
+/// Launches once from each file of the library, so that later launches can be captured in a graph.
+void make_first_launches(Executor exec);
 
 }  // namespace karyon::detail

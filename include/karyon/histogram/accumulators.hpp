@@ -1,7 +1,7 @@
 // Histograms that live in an execution space's memory. Once built, they neither allocate nor wait.
 #pragma once
 
-#include <karyon/histogram/accumulator_base.hpp>
+#include <karyon/histogram/detail/accumulator.hpp>
 
 #include <cstdint>
 #include <tuple>
@@ -11,9 +11,9 @@ namespace karyon {
 /// Counts samples over any number of fills. Build it from an instance, one to three axes, and
 /// optionally HistogramOptions.
 template <int Rank = 1, class Space = Kokkos::DefaultExecutionSpace>
-class Histogram : public detail::Accumulator<std::uint64_t, Rank, Space> {
+class Histogram : public detail::Accumulator<detail::Counting, Rank, Space> {
  public:
-  using detail::Accumulator<std::uint64_t, Rank, Space>::Accumulator;
+  using detail::Accumulator<detail::Counting, Rank, Space>::Accumulator;
 
   /// Takes a View of samples for each axis.
   template <class... Samples>
@@ -30,9 +30,9 @@ class Histogram : public detail::Accumulator<std::uint64_t, Rank, Space> {
 
 /// Sums weights and their squares, in double. The order of addition may differ from run to run.
 template <int Rank = 1, class Space = Kokkos::DefaultExecutionSpace>
-class WeightedHistogram : public detail::Accumulator<double, Rank, Space> {
+class WeightedHistogram : public detail::Accumulator<detail::Weighing, Rank, Space> {
  public:
-  using detail::Accumulator<double, Rank, Space>::Accumulator;
+  using detail::Accumulator<detail::Weighing, Rank, Space>::Accumulator;
 
   /// Takes a View of samples for each axis, and then the weights.
   template <class... Views>

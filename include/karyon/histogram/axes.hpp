@@ -1,6 +1,6 @@
 #pragma once
 
-#include <karyon/histogram/binning.hpp>
+#include <karyon/histogram/detail/binning.hpp>
 #include <karyon/histogram/uniform_axis.hpp>
 
 #include <cstdint>

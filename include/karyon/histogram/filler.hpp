@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_ScatterView.hpp>
-#include <karyon/histogram/operands.hpp>
+#include <karyon/histogram/detail/operands.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -12,7 +12,7 @@
 namespace karyon {
 namespace detail {
 
-template <class Value, int Rank, class Space>
+template <class Kind, int Rank, class Space>
 class Accumulator;
 
 /// A number that differs between the blocks of GPU threads that run at the same time.
@@ -32,16 +32,16 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned block_number() {
 
 /// Fills a histogram from inside a kernel on `Space`. Get it once from the histogram's filler().
 /// Then, any number of times: capture it by value, call it for each sample, and collect() it.
-template <class Value, int Rank, class Space>
+template <class Kind, int Rank, class Space>
 class HistogramFiller {
-  static constexpr int planes = detail::planes_of<Value>;
+  using Total = typename Kind::Total;
 
  public:
   /// Takes one sample for each axis; a filler of a WeightedHistogram takes the weight after them.
   template <class... Numbers>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Numbers... numbers) const {
     constexpr bool numbers_fit =
-        sizeof...(Numbers) == Rank + planes - 1 && (detail::Sample<Numbers> && ...);
+        sizeof...(Numbers) == Rank + Kind::weighted && (detail::Sample<Numbers> && ...);
     static_assert(numbers_fit,
                   "karyon::HistogramFiller: give one float, double or integer for each axis, and "
                   "then the weight if the histogram is weighted");
@@ -52,23 +52,23 @@ class HistogramFiller {
   }
 
  private:
-  friend class detail::Accumulator<Value, Rank, Space>;
+  friend class detail::Accumulator<Kind, Rank, Space>;
 
   static constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
   using Device = Kokkos::Device<Space, typename Space::memory_space>;
   using Memory = Kokkos::View<std::byte*, typename Space::memory_space>;
-  using Copies = Kokkos::View<Value*, Kokkos::LayoutRight, Device>;
+  using Copies = Kokkos::View<Total*, Kokkos::LayoutRight, Device>;
   using Shared = Kokkos::Experimental::ScatterView<
-      Value*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
+      Total*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
       Kokkos::Experimental::ScatterNonDuplicated, Kokkos::Experimental::ScatterAtomic>;
   using HostThreads = Kokkos::Experimental::UniqueToken<
       std::conditional_t<on_host, Space, Kokkos::DefaultHostExecutionSpace>,
       Kokkos::Experimental::UniqueTokenScope::Global>;
 
   HistogramFiller(const Space& exec, const detail::Grid& grid, Memory tables)
-      : grid_(grid), tables_(std::move(tables)), pitch_(detail::filler_pitch<Value>(grid)) {
-    const std::size_t copy_bytes = pitch_ * sizeof(Value);
+      : grid_(grid), tables_(std::move(tables)), pitch_(detail::filler_pitch<Kind>(grid)) {
+    const std::size_t copy_bytes = pitch_ * sizeof(Total);
     std::size_t copies = 1;
     if constexpr (on_host) {
       constexpr std::size_t most_bytes = std::size_t{64} << 20;
@@ -94,17 +94,20 @@ class HistogramFiller {
   template <bool MayBeNaN, int D, class First, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void add(detail::Cell cell, First first, Others... others) const {
     if constexpr (D == Rank) {
-      const auto weight = static_cast<double>(first);
-      add_at(cell, weight);
-      add_at(grid_.cells() + cell, weight * weight);
+      add_terms(cell, static_cast<double>(first));
     } else if constexpr (sizeof...(Others) == 0) {
-      add_at(grid_.refine<MayBeNaN>(cell, D, first), 1);
+      add_terms(grid_.refine<MayBeNaN>(cell, D, first), 1);
     } else {
       add<MayBeNaN, D + 1>(grid_.refine<MayBeNaN>(cell, D, first), others...);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_at(std::size_t place, Value value) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(detail::Cell cell, double weight) const {
+    for (int plane = 0; plane < Kind::planes; ++plane)
+      add_at(plane * grid_.cells() + cell, Kind::term(plane, weight));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_at(std::size_t place, Total value) const {
     if constexpr (on_host) {
       if (per_thread_) {
         copies_.data()[threads_.acquire() * pitch_ + place] += value;

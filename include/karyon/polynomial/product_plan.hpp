@@ -1,6 +1,7 @@
 #pragma once
 
-#include <karyon/polynomial/calls.hpp>
+#include <karyon/detail/plan_storage.hpp>
+#include <karyon/polynomial/detail/views.hpp>
 
 namespace karyon {
 
@@ -19,7 +20,7 @@ class NegacyclicPlan {
   NegacyclicPlan(const Space& exec, std::int64_t length, const ProductOptions& options = {})
       : storage_(exec, "karyon::polynomial::plan",
                  Steps::set_up(detail::executor(exec), length, options)) {
-    Steps::fill_tables(detail::executor(exec), storage_.state());
+    Steps::initialise(detail::executor(exec), storage_.state());
   }
 
   /// Row by row, c = a b, as negacyclic_multiply gives it.

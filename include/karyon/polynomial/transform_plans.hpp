@@ -1,6 +1,7 @@
 #pragma once
 
-#include <karyon/polynomial/calls.hpp>
+#include <karyon/detail/plan_storage.hpp>
+#include <karyon/polynomial/detail/views.hpp>
 #include <karyon/polynomial/goldilocks.hpp>
 
 namespace karyon {
@@ -53,7 +54,7 @@ class TransformPlan {
 
   TransformPlan(const Space& exec, std::int64_t length, Modulus modulus)
       : storage_(exec, "karyon::polynomial::plan", Steps::set_up(executor(exec), length, modulus)) {
-    Steps::fill_tables(executor(exec), storage_.state());
+    Steps::initialise(executor(exec), storage_.state());
   }
 
   PlanStorage<typename Steps::Setup, Space> storage_;

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <karyon/detail/plan_storage.hpp>
 #include <karyon/volterra/series.hpp>
-
-#include <string>
 
 namespace karyon {
 
@@ -15,23 +14,23 @@ class VolterraPlan {
 
   /// Copies the coefficients. The stream starts from rest.
   VolterraPlan(const Space& exec, const Series& series, const VolterraPlanOptions& options = {})
-      : filter_(detail::executor(exec), detail::terms_of(series), options),
-        memory_(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
-                                   std::string("karyon::volterra::plan")),
-                filter_.memory_bytes()) {
-    filter_.attach(detail::executor(exec), memory_.data(), detail::terms_of(series));
+      : storage_(exec, "karyon::volterra::plan",
+                 Steps::set_up(detail::executor(exec), detail::terms_of(series), options)) {
+    Steps::initialise(detail::executor(exec), storage_.state(), detail::terms_of(series));
   }
 
   /// The largest delay plus extent of any axis.
-  [[nodiscard]] std::int64_t memory() const { return filter_.memory(); }
-  [[nodiscard]] std::int64_t channels() const { return filter_.channels(); }
+  [[nodiscard]] std::int64_t memory() const { return Steps::memory(storage_.state()); }
+  [[nodiscard]] std::int64_t channels() const { return Steps::channels(storage_.state()); }
+  /// The memory that it holds.
+  [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
 
   /// Filters whole signals, and leaves the stream as it is.
   template <class Signal, class Output>
   void apply(const Space& exec, const Signal& x, const Output& y,
              VolterraMode mode = VolterraMode::valid) {
     if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>()) {
-      filter_.apply(detail::volterra_call(exec, x, y), mode);
+      Steps::apply(detail::executor(exec), storage_.state(), detail::volterra_operands(x, y), mode);
     }
   }
 
@@ -39,21 +38,22 @@ class VolterraPlan {
   template <class Signal, class Output>
   void stream(const Space& exec, const Signal& x, const Output& y) {
     if constexpr (detail::check_volterra_signals<T, Space, Signal, Output>()) {
-      filter_.stream(detail::volterra_call(exec, x, y));
+      Steps::stream(detail::executor(exec), storage_.state(), detail::volterra_operands(x, y));
     }
   }
 
   /// Brings the stream back to rest.
-  void reset(const Space& exec) { filter_.reset(detail::executor(exec)); }
+  void reset(const Space& exec) { Steps::reset(detail::executor(exec), storage_.state()); }
 
   /// Takes a series with the same terms, extents and delays. The stream goes on.
   void set_coefficients(const Space& exec, const Series& series) {
-    filter_.set_coefficients(detail::executor(exec), detail::terms_of(series));
+    Steps::set_coefficients(detail::executor(exec), storage_.state(), detail::terms_of(series));
   }
 
  private:
-  detail::VolterraFilter<detail::VolterraNumber<T>> filter_;
-  Kokkos::View<std::byte*, typename Space::memory_space> memory_;
+  using Steps = detail::VolterraSteps<detail::VolterraNumber<T>>;
+
+  detail::PlanStorage<typename Steps::Setup, Space> storage_;
 };
 
 }  // namespace karyon

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <karyon/volterra/calls.hpp>
+#include <karyon/volterra/detail/views.hpp>
 
 #include <array>
 #include <concepts>
@@ -91,11 +91,10 @@ VolterraTerms<VolterraNumber<T>> terms_of(const VolterraSeries<T, Space>& series
 }
 
 template <class T, class Space, class Signal, class Output>
-void filter_by_series(const Space& exec, const Ranks* ranks, const Signal& x,
-                      const VolterraSeries<T, Space>& series, const Output& y,
-                      VolterraOptions options) {
-  if constexpr (check_volterra_signals<T, Space, Signal, Output>())
-    volterra_call(exec, x, y).filter(ranks, terms_of(series), options, false);
+VolterraCall<VolterraNumber<T>> call_with_series(const Signal& x,
+                                                 const VolterraSeries<T, Space>& series,
+                                                 const Output& y, VolterraOptions options) {
+  return {volterra_operands(x, y), terms_of(series), options};
 }
 
 template <class Other>

@@ -7,9 +7,11 @@ from spack_repo.builtin.build_systems.rocm import ROCmPackage
 from spack.package import (
     EnvironmentModifications,
     Executable,
+    LibraryList,
     cache_extra_test_sources,
     conflicts,
     depends_on,
+    find_libraries,
     get_cmake_prefix_path,
     license,
     run_after,
@@ -72,6 +74,14 @@ class Karyon(CMakePackage, CudaPackage, ROCmPackage):
             f"'spack develop --no-clone --path CHECKOUT karyon@{self.version}'."
         )
 
+    @property
+    def libs(self) -> LibraryList:
+        """In the order that a static link needs."""
+        parts = ("histogram", "cholesky", "volterra", "conv2d", "polynomial", "math", "core")
+        names = [f"libkaryon_{part}" for part in parts]
+        shared = find_libraries(names, self.prefix, recursive=True)
+        return shared or find_libraries(names, self.prefix, shared=False, recursive=True)
+
     def gpu_compiler(self) -> str:
         """The compiler that a GPU's Kokkos needs, or nothing."""
         if self.spec.satisfies("+cuda"):
@@ -86,7 +96,6 @@ class Karyon(CMakePackage, CudaPackage, ROCmPackage):
         compiler = self.gpu_compiler()
         return [
             *([self.define("CMAKE_CXX_COMPILER", compiler)] if compiler else []),
-            self.define("CMAKE_UNITY_BUILD", True),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("KARYON_ENABLE_KOKKOS_KERNELS", "kokkos_kernels"),
             self.define_from_variant("KARYON_ENABLE_MPI", "mpi"),

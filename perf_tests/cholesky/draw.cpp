@@ -1,0 +1,35 @@
+// Random Cholesky workloads. The reference loops set the largest order.
+#include "cholesky/shape.hpp"
+
+namespace karyon::check {
+
+namespace {
+
+template <class T>
+WorkloadEntry draw_matrices(Draw& draw) {
+  using enum CholeskyTask;
+  using enum Layout;
+  for (;;) {
+    CholeskyShape shape{
+        1, draw.size(1, 512),
+        draw.one_of({right, right, left, left, first_fastest, padded, strided}),
+        draw.one_of({invert_in_place, invert, factor, solve, log_determinant, chi_square})};
+    if (shape.side_columns() > 0 && draw.one_in(2)) shape.columns = draw.size(1, 64);
+    if (draw.one_in(2)) shape.options.triangle = Triangle::upper;
+    shape.options.factored =
+        shape.task != factor && shape.task != invert_in_place && draw.one_in(4);
+    const double entries = shape.n * (shape.n + shape.side_columns());
+    shape.batch = draw.items(
+        {2 * entries * sizeof(T), shape.multiply_adds() * (std::is_floating_point_v<T> ? 1 : 4)});
+    if (shape.batch > 0) return cholesky_entry<T>(Size::full, shape);
+  }
+}
+
+}  // namespace
+
+WorkloadEntry draw_cholesky(Draw& draw) {
+  return draw.by_one_of({draw_matrices<float>, draw_matrices<double>,
+                         draw_matrices<std::complex<float>>, draw_matrices<std::complex<double>>});
+}
+
+}  // namespace karyon::check

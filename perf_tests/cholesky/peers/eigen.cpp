@@ -1,0 +1,38 @@
+// A loop of Eigen's fixed-size llt().solve(Identity), in place on AOS.
+#include <Eigen/Cholesky>
+
+#include "cholesky/peers/cholesky_peer.hpp"
+#include "perf/host_peer.hpp"
+
+namespace karyon::perf {
+namespace {
+
+template <class T, int N>
+void invert_with_eigen(const check::CholeskyWorkload<T>& work) {
+  using Matrix = Eigen::Matrix<T, N, N>;
+  split_between_threads(work.batch, [&](int /*thread*/, Index begin, Index end) {
+    for (Index b = begin; b < end; ++b) {
+      Eigen::Map<Matrix> a(work.matrices.data() + b * N * N);
+      const Eigen::LLT<Matrix> factor(a);
+      a = factor.solve(Matrix::Identity());
+      work.info.data()[b] = factor.info();
+    }
+  });
+}
+
+template <int... Orders>
+bool add_eigen_llt() {
+  const auto prepare = []<class T>(check::CholeskyWorkload<T>& work) -> Contender {
+    return {[&work] { ((work.n == Orders ? invert_with_eigen<T, Orders>(work) : void()), ...); },
+            [&work] { return work.error(); }, work.tolerance};
+  };
+  const auto takes = [](const check::CholeskyShape& shape) {
+    return inverts_in_place(shape) && shape.layout == Layout::right && ((shape.n == Orders) || ...);
+  };
+  return add_real_cholesky_peer("eigen", takes, prepare);
+}
+
+const bool eigen_llt_added = add_eigen_llt<3, 5, 6, 10, 16, 32>();
+
+}  // namespace
+}  // namespace karyon::perf

@@ -1,0 +1,61 @@
+// The named conv2d workloads.
+#include <cmath>
+
+#include "conv2d/shape.hpp"
+
+namespace karyon::check {
+
+namespace {
+
+Conv2dShape square(Index images, int channels, int side, int filters, int taps = 3, int padding = 0,
+                   Conv2dOptions options = {}) {
+  options.padding = {padding, padding};
+  return {images, channels, {side, side}, filters, {taps, taps}, options};
+}
+
+template <class T>
+void add_convolutions(Catalogue& list) {
+  const auto add = [&](Size size, std::initializer_list<Conv2dShape> shapes,
+                       void (*vary)(Conv2dShape&) = nullptr) {
+    for (Conv2dShape shape : shapes) {
+      if (vary != nullptr) vary(shape);
+      list.entries.push_back(conv2d_entry<T>(size, shape));
+    }
+  };
+  const auto many = [&](int on_gpu) { return list.filling(on_gpu); };
+  const auto side =
+      static_cast<int>(static_cast<double>(4096 + filling_size(4096)) * std::sqrt(list.factor));
+  const Conv2dShape tiny = square(3, 16, 130, 4);
+  const Conv2dShape batch = square(many(256), 16, 130, 4);
+  const Conv2dShape field3 = square(1, 1, side, 1, 3, 1);
+  const Conv2dShape field7 = square(1, 1, side, 1, 7, 3);
+  const Conv2dShape gray5 = square(many(64), 1, 1024, 1, 5, 2);
+  const Conv2dShape psf15 = square(many(16), 1, 2048, 1, 15, 7);
+  const Conv2dShape bank = square(many(8), 3, 1024, 8, 5, 2);
+  const Conv2dShape depthwise = square(many(64), 128, 56, 128, 3, 1, {.groups = 128});
+  const Conv2dShape stem = square(many(64), 3, 224, 64, 7, 3, {.stride = {2, 2}});
+  const Conv2dShape res56 = square(many(64), 64, 56, 64, 3, 1);
+  const Conv2dShape res14 = square(many(64), 256, 14, 256, 3, 1);
+  const Conv2dShape point = square(many(64), 256, 56, 64, 1);
+
+  constexpr Size extra = Size::neighbour;
+  add(Size::small, {square(1, 1, 18, 1), square(1, 1, 130, 1), tiny});
+  add(Size::full,
+      {square(many(1 << 17), 1, 18, 1), square(many(1 << 12), 1, 130, 1), batch, res56});
+  add(extra, {square(many(256) - 1, 15, 133, 3), field3, field7, gray5, psf15, bank, depthwise,
+              stem, res14, point});
+  add(extra, {tiny, res56}, [](auto& shape) { shape.planned = true; });
+  add(extra, {field3, field7}, [](auto& shape) { shape.options.boundary = Boundary::periodic; });
+  add(extra, {field3, field7, batch, res56}, [](auto& shape) { shape.layout = Layout::left; });
+  add(extra, {batch, depthwise, res56}, [](auto& shape) { shape.layout = Layout::second_fastest; });
+  add(extra, {res56}, [](auto& shape) { shape.options.method = Conv2dMethod::direct; });
+}
+
+}  // namespace
+
+void add_conv2d_cases(Catalogue& list) {
+  add_convolutions<float>(list);
+  add_convolutions<double>(list);
+}
+
+}  // namespace karyon::check

@@ -1,0 +1,83 @@
+// The named polynomial workloads.
+#include <karyon/polynomial/goldilocks.hpp>
+
+#include "polynomial/shape.hpp"
+
+namespace karyon::check {
+namespace {
+
+/// Rows of this length that have as many coefficients as 2^14 rows of 1024.
+Index full_rows(const Catalogue& list, int length) {
+  return list.filling((Index{1} << 24) / length);
+}
+
+template <class T>
+void add_product(Catalogue& list, Size size, const ProductShape& shape) {
+  list.entries.push_back(product_entry<T>(size, shape));
+}
+
+void add_products(Catalogue& list) {
+  using enum ProductMethod;
+  const Index batch = full_rows(list, 1024);
+  for (const ProductMethod method : {fft, ntt}) {
+    add_product<int>(list, Size::small, {64, 1024, {method}});
+    add_product<int>(list, Size::full, {batch, 1024, {method}});
+    add_product<int>(list, Size::neighbour, {batch - 101, 1024, {method}});
+  }
+  const auto add = [&](const ProductShape& shape) {
+    add_product<int>(list, Size::neighbour, shape);
+  };
+  add({.batch = 1024});
+  add({.batch = 64, .planned = true});
+  add({.batch = batch, .planned = true});
+  add({.batch = batch, .options = {inexact_fft}, .planned = true});
+  add({.batch = batch, .small_b = false, .planned = true});
+  for (const int length : {16, 128, 256, 512, 2048, 4096, 8192, 16384})
+    add({.batch = full_rows(list, length), .length = length, .planned = true});
+  add({.batch = batch, .planned = true, .layout = Layout::left});
+  add({.batch = batch, .matrix_rows = 1});
+  add({.batch = batch / 4, .options = {.terms = 6}, .matrix_rows = 2});
+
+  const auto add_wide = [&](const ProductShape& shape) {
+    add_product<std::uint64_t>(list, Size::neighbour, shape);
+  };
+  for (const ProductMethod method : {fft, ntt}) {
+    for (const bool small_b : {true, false})
+      add_wide({.batch = batch, .options = {method}, .small_b = small_b, .planned = true});
+  }
+  for (const std::uint64_t prime : {std::uint64_t{12289}, prime59})
+    add_wide({.batch = batch, .options = {.modulus = Modulus{prime}}, .small_b = false});
+  add_wide({.batch = full_rows(list, 8192),
+            .length = 8192,
+            .options = {.modulus = Modulus{prime59}},
+            .small_b = false,
+            .planned = true});
+  add_wide({.batch = full_rows(list, 2048) / 4,
+            .length = 2048,
+            .options = {.terms = 2},
+            .matrix_rows = 2});
+}
+
+void add_transforms(Catalogue& list) {
+  const auto add = [&](Size size, SpectraShape shape) {
+    for (const std::uint64_t prime : {std::uint64_t{0}, Goldilocks::modulus, prime59}) {
+      shape.prime = prime;
+      list.entries.push_back(spectra_entry(size, shape));
+    }
+  };
+  add(Size::small, {64, 1024});
+  add(Size::full, {full_rows(list, 1024), 1024});
+  for (const int length : {1024, 4096})
+    add(Size::neighbour, {full_rows(list, length), length, true});
+  for (const int length : {64, 4096, 8192, 16384})
+    add(Size::neighbour, {full_rows(list, length), length});
+}
+
+}  // namespace
+
+void add_polynomial_cases(Catalogue& list) {
+  add_products(list);
+  add_transforms(list);
+}
+
+}  // namespace karyon::check

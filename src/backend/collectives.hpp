@@ -1,0 +1,104 @@
+// What the threads of a GPU team do together, each beside its portable form.
+#pragma once
+
+#include "backend/packets.hpp"
+#include "backend/scalar.hpp"
+#include "backend/team_launch.hpp"
+
+namespace karyon::detail {
+
+/// A team barrier for inner loops. That of Kokkos first asks how the team lies in its block.
+KOKKOS_FORCEINLINE_FUNCTION void plain_barrier([[maybe_unused]] const Team& team) {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#else
+  team.team_barrier();
+#endif
+}
+
+/// A team barrier that also waits for every copy_to_scratch.
+KOKKOS_FORCEINLINE_FUNCTION void await_scratch_copies(const Team& team) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  plain_barrier(team);
+}
+
+/// The sum of every thread's packet, with the same bits on all of them. The team's size is a power
+/// of two, and `scratch` has a packet for each thread; it is free again on return.
+template <int TeamSize, class T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Packet<T, Count> team_sum(const Team& team, Packet<T, Count> part,
+                                                      Packet<T, Count>* scratch) {
+#ifdef __CUDA_ARCH__
+  constexpr int cluster = smaller(TeamSize, 32);
+  KARYON_UNROLL
+  for (int distance = cluster / 2; distance > 0; distance /= 2) {
+    for (T& value : part.value) value += __shfl_xor_sync(~0U >> (32 - cluster), value, distance);
+  }
+#else
+  constexpr int cluster = 1;
+#endif
+  if (team.team_rank() % cluster == 0) scratch[team.team_rank()] = part;
+  team.team_barrier();
+  Packet<T, Count> sum{};
+  for (int rank = 0; rank < TeamSize; rank += cluster) {
+    const Packet<T, Count> other = scratch[rank];
+    for (int i = 0; i < Count; ++i) sum.value[i] += other.value[i];
+  }
+  team.team_barrier();
+  return sum;
+}
+
+/// The sum of the values of all lower ranks. The team is whole warps, and `scratch` has a place for
+/// each of those; it is in use until the next barrier.
+template <int TeamSize>
+KOKKOS_FORCEINLINE_FUNCTION int team_sum_before(const Team& team, int value,
+                                                [[maybe_unused]] int* scratch) {
+#ifdef __CUDA_ARCH__
+  const int lane = team.team_rank() % 32;
+  const int warp = team.team_rank() / 32;
+  const auto sum_up_to_lane = [lane](int sum, int lanes) {
+    KARYON_UNROLL
+    for (int distance = 1; distance < lanes; distance *= 2) {
+      const int lower = __shfl_up_sync(~0U, sum, distance);
+      if (lane >= distance) sum += lower;
+    }
+    return sum;
+  };
+  const int in_warp = sum_up_to_lane(value, 32);
+  if (lane == 31) scratch[warp] = in_warp;
+  team.team_barrier();
+  const int warps = sum_up_to_lane(lane < warp ? scratch[lane] : 0, TeamSize / 32);
+  return __shfl_sync(~0U, warps, warp) + in_warp - value;
+#else
+  return team.team_scan(value);
+#endif
+}
+
+/// The sum of `term(i)` over this thread's own [begin, end). Every thread of the team must call it,
+/// because a warp shares out those of its ranges that are long.
+template <class Sum, class Term>
+KOKKOS_FORCEINLINE_FUNCTION Sum sum_over_range([[maybe_unused]] const Team& team, int begin,
+                                               int end, const Term& term) {
+  Sum sum{};
+#ifdef __CUDA_ARCH__
+  constexpr int long_range = 48;
+  const int lane = team.team_rank() % 32;
+  for (auto left = __ballot_sync(~0U, end - begin >= long_range); left != 0; left &= left - 1) {
+    const int owner = __ffs(left) - 1;
+    const int stop = __shfl_sync(~0U, end, owner);
+    Sum part{};
+    for (int i = __shfl_sync(~0U, begin, owner) + lane; i < stop; i += 32) part += term(i);
+    for (int distance = 16; distance > 0; distance /= 2) {
+      for (auto& value : part.value) value += __shfl_xor_sync(~0U, value, distance);
+    }
+    if (lane == owner) sum = part;
+  }
+  if (end - begin >= long_range) return sum;
+#endif
+  KARYON_UNROLL_BY(2)
+  for (int i = begin; i < end; ++i) sum += term(i);
+  return sum;
+}
+
+}  // namespace karyon::detail

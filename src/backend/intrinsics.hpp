@@ -1,0 +1,79 @@
+// What one GPU thread can do faster than plain C++ says, each beside its portable form.
+#pragma once
+
+#include <Kokkos_Atomic.hpp>
+
+#include <cstdint>
+
+#include "backend/packets.hpp"
+#include "backend/scalar.hpp"
+
+namespace karyon::detail {
+
+/// The value, hidden from the compiler, so that what follows from it is worked out again on each
+/// turn of a loop, and does not occupy registers throughout.
+KOKKOS_FORCEINLINE_FUNCTION Index recomputed(Index value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
+
+/// Starts to copy a value from device memory to scratch. Where the GPU can do that without a
+/// register, a thread keeps any number of loads in flight. Unless `Cached`, packets bypass the
+/// first-level cache.
+template <bool Cached, class T>
+KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(T* to, const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+  if constexpr (!Cached && alignof(T) == packet_bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+                 "n"(sizeof(T)));
+  } else {
+    for (unsigned at = 0; at < sizeof(T); at += alignof(T)) {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address + at),
+                   "l"(reinterpret_cast<const char*>(from) + at), "n"(alignof(T)));
+    }
+  }
+#else
+  *to = *from;
+#endif
+}
+
+/// Adds to a number in scratch, and returns what it was. CUDA's own atomic is several times faster
+/// there than that of Kokkos, and merges the lanes that add one to the same counter.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T scratch_add(T* number, std::type_identity_t<T> addend) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(number, addend);
+#else
+  return Kokkos::atomic_fetch_add(number, addend);
+#endif
+}
+
+/// Asks for the cache line at `address`, which will soon be read.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// Reads a number, and brings its whole line to the cache that all teams share. Memory gives a line
+/// at once faster than it gives its parts to several teams.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_with_line(const T* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  if constexpr (sizeof(T) == 8) {
+    std::uint64_t bits;
+    asm volatile("ld.global.L2::128B.u64 %0, [%1];" : "=l"(bits) : "l"(address));
+    return same_bits<T>(bits);
+  } else if constexpr (sizeof(T) == 4) {
+    std::uint32_t bits;
+    asm volatile("ld.global.L2::128B.u32 %0, [%1];" : "=r"(bits) : "l"(address));
+    return same_bits<T>(bits);
+  }
+#endif
+  return *address;
+}
+
+}  // namespace karyon::detail

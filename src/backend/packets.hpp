@@ -1,0 +1,21 @@
+// The units in which a GPU moves memory.
+#pragma once
+
+#include <cstddef>
+
+namespace karyon::detail {
+
+/// The widest load that a GPU thread can make.
+inline constexpr std::size_t packet_bytes = 16;
+
+/// GPU memory is written in sectors, and a write of part of one is slow.
+inline constexpr int sector_bytes = 32;
+
+/// Neighbouring values, which a thread moves with the widest instruction that fits them.
+template <class T, int Count = packet_bytes / sizeof(T)>
+struct alignas(Count * sizeof(T) < packet_bytes ? Count * sizeof(T) : packet_bytes) Packet {
+  static constexpr int count = Count;
+  T value[Count];
+};
+
+}  // namespace karyon::detail

@@ -1,0 +1,243 @@
+// The host vector type: the compiler's own, as wide as the build's flags allow. Kokkos SIMD has one
+// lane in CUDA builds, and wherever Kokkos was built for no particular CPU.
+#pragma once
+
+#include <karyon/detail/compiler.hpp>
+#include <karyon/detail/complex.hpp>
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include <utility>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "backend/scalar.hpp"
+
+namespace karyon::detail {
+
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;
+#define KARYON_X86(operation) _mm512_##operation
+#elif defined(__AVX2__)
+inline constexpr int vector_bytes = 32;
+#define KARYON_X86(operation) _mm256_##operation
+#else
+inline constexpr int vector_bytes = 16;
+#ifdef __SSE2__
+#define KARYON_X86(operation) _mm_##operation
+#endif
+#endif
+
+/// Whether an addition costs less than a multiply-add: AMD's cores have pipes for each.
+#if defined(__znver2__) || defined(__znver3__) || defined(__znver4__) || defined(__znver5__) || \
+    (defined(__x86_64__) && !defined(__FMA__))
+inline constexpr bool additions_are_cheap = true;
+#else
+inline constexpr bool additions_are_cheap = false;
+#endif
+
+template <class T>
+inline constexpr int lanes = vector_bytes / static_cast<int>(sizeof(T));
+
+template <class T, int Count>
+struct VectorOf {
+  // GCC ignores the attribute on an alias declaration.
+  typedef T type __attribute__((vector_size(sizeof(T) * Count)));  // NOLINT(modernize-use-using)
+};
+
+/// Takes the arithmetic operators, comparisons and `?:` lane by lane, and scalars as operands.
+template <class T, int Count = lanes<T>>
+using Vector = typename VectorOf<T, Count>::type;
+
+/// A real or complex T in each lane.
+template <class T, int Count = lanes<RealOf<T>>>
+using Lanes =
+    std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>, Count>>, Vector<RealOf<T>, Count>>;
+
+template <class T>
+KARYON_INLINE T lane_of(const Lanes<T>& values, int lane) {
+  if constexpr (is_complex<T>) {
+    return {values.re[lane], values.im[lane]};
+  } else {
+    return values[lane];
+  }
+}
+
+template <class T>
+KARYON_INLINE void set_lane(Lanes<T>& values, int lane, T value) {
+  if constexpr (is_complex<T>) {
+    values.re[lane] = value.re;
+    values.im[lane] = value.im;
+  } else {
+    values[lane] = value;
+  }
+}
+
+// A packed struct, and not memcpy, which GCC may split into halves that pass through the stack.
+template <class T>
+struct __attribute__((packed, may_alias)) Unaligned {
+  Vector<T> vector;
+};
+
+template <class T>
+KARYON_INLINE Vector<T> load(const T* from) {
+  return reinterpret_cast<const Unaligned<T>*>(from)->vector;
+}
+
+template <class T>
+KARYON_INLINE void store(T* to, Vector<T> vector) {
+  reinterpret_cast<Unaligned<T>*>(to)->vector = vector;
+}
+
+/// The first `count` lanes, or all if there are fewer, touching no other memory.
+template <class T>
+KARYON_INLINE Vector<T> load_first(const T* from, int count) {
+  if (count >= lanes<T>) return load(from);
+#ifdef __AVX512F__
+  const auto words = static_cast<__mmask16>((1U << count * sizeof(T) / 4) - 1);
+  return same_bits<Vector<T>>(_mm512_maskz_loadu_epi32(words, from));
+#else
+  Vector<T> vector{};
+  for (int lane = 0; lane < lanes<T> - 1; ++lane) vector[lane] = from[lane < count ? lane : 0];
+  return vector;
+#endif
+}
+
+template <class T>
+KARYON_INLINE void store_first(T* to, int count, Vector<T> vector) {
+  if (count >= lanes<T>) return store(to, vector);
+#ifdef __AVX512F__
+  const auto words = static_cast<__mmask16>((1U << count * sizeof(T) / 4) - 1);
+  _mm512_mask_storeu_epi32(to, words, same_bits<__m512i>(vector));
+#else
+  for (int lane = 0; lane < lanes<T> - 1; ++lane) {
+    if (lane < count) to[lane] = vector[lane];
+  }
+#endif
+}
+
+inline constexpr int cache_line_bytes = 64;
+
+/// Asks for a cache line in the second-level cache, which can wait for more lines than the first.
+KARYON_INLINE void prefetch(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // or GCC drops a call of a function that does nothing else
+}
+
+template <class To, class From>
+inline To convert(const From& vector) {
+  return __builtin_convertvector(vector, To);
+}
+
+/// The vector whose lanes are lane_value(0), lane_value(1), ...
+template <class T, int Count = lanes<T>, class LaneValue>
+KARYON_INLINE Vector<T, Count> make_vector(const LaneValue& lane_value) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return Vector<T, Count>{static_cast<T>(lane_value(Lane))...};
+  }
+  (std::make_integer_sequence<int, Count>{});
+}
+
+template <class T>
+KARYON_INLINE Vector<T> broadcast(T value) {
+  return make_vector<T>([&](int /*lane*/) { return value; });
+}
+
+/// Lane by lane, because GCC widens a whole vector in two halves, which it then has to join.
+template <class V>
+KARYON_INLINE Vector<double> to_doubles(const V& vector) {
+  return make_vector<double>([&](int lane) { return vector[lane]; });
+}
+
+inline double largest_lane(Vector<double> vector) {
+  double result = vector[0];
+  for (int lane = 1; lane < lanes<double>; ++lane) result = larger(result, vector[lane]);
+  return result;
+}
+
+/// Whether a comparison holds in any lane.
+template <class Mask>
+KARYON_INLINE bool any(const Mask& mask) {
+  std::uint64_t bits = 0;
+  for (const std::uint64_t part : same_bits<std::array<std::uint64_t, sizeof mask / 8>>(mask))
+    bits |= part;
+  return bits != 0;
+}
+
+/// Lane k is lane pick(k) of a followed by b, where `pick` depends on nothing else.
+template <class T, class Pick>
+KARYON_INLINE Vector<T> shuffle(Vector<T> a, Vector<T> b, const Pick& pick) {
+#if defined(__GNUC__) && !defined(__clang__)
+  using Number = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  return __builtin_shuffle(a, b, make_vector<Number>(pick));
+#else
+  return make_vector<T>(
+      [&](int k) { return pick(k) < lanes<T> ? a[pick(k)] : b[pick(k) - lanes<T>]; });
+#endif
+}
+
+/// Turns the rows of a square of numbers into its columns, by swapping ever smaller blocks.
+template <class T, int Block = lanes<T> / 2>
+KARYON_INLINE void transpose(Vector<T> (&rows)[lanes<T>]) {
+  KARYON_UNROLL
+  for (int row = 0; row < lanes<T>; ++row) {
+    if ((row & Block) != 0) continue;
+    const Vector<T> a = rows[row];
+    const Vector<T> b = rows[row + Block];
+    rows[row] = shuffle<T>(a, b, [](int k) { return k & Block ? lanes<T> + k - Block : k; });
+    rows[row + Block] =
+        shuffle<T>(a, b, [](int k) { return k & Block ? lanes<T> + k : k + Block; });
+  }
+  if constexpr (Block > 1) transpose<T, Block / 2>(rows);
+}
+
+/// The value as rounded, hidden from the compiler so that it is not fused into a later sum.
+template <class V>
+inline V unfused(V vector) {
+  asm("" : KARYON_FLOAT_REGISTER(vector));
+  return vector;
+}
+
+#ifdef KARYON_X86
+
+inline Vector<float> square_root(Vector<float> x) { return KARYON_X86(sqrt_ps)(x); }
+inline Vector<double> square_root(Vector<double> x) { return KARYON_X86(sqrt_pd)(x); }
+#ifdef __AVX512F__
+inline Vector<float, 8> square_root(Vector<float, 8> x) { return _mm256_sqrt_ps(x); }
+inline Vector<double, 4> square_root(Vector<double, 4> x) { return _mm256_sqrt_pd(x); }
+#endif
+
+inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
+  using Pairs = Vector<std::uint64_t>;
+  const auto multiply_low_halves = [](Pairs x, Pairs y) {
+    using Register = Vector<long long>;
+    return same_bits<Pairs>(KARYON_X86(mul_epu32)(same_bits<Register>(x), same_bits<Register>(y)));
+  };
+  const auto x = same_bits<Pairs>(a);
+  const auto y = same_bits<Pairs>(b);
+  const Pairs even = multiply_low_halves(x, y) >> 32;
+  const Pairs odd = multiply_low_halves(x >> 32, y >> 32) & 0xffffffff00000000;
+  return same_bits<Vector<std::uint32_t>>(even | odd);
+}
+
+#else
+
+template <class V>
+inline V square_root(V x) {
+  for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = std::sqrt(x[lane]);
+  return x;
+}
+
+inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
+  for (int lane = 0; lane < lanes<std::uint32_t>; ++lane) a[lane] = high_product(a[lane], b[lane]);
+  return a;
+}
+
+#endif
+
+}  // namespace karyon::detail

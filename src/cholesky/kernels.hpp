@@ -1,0 +1,42 @@
+#pragma once
+
+#include "backend/execution.hpp"
+#include "cholesky/problem.hpp"
+#include "core/instantiate.hpp"
+
+namespace karyon::detail::cholesky_kernels {
+
+/// Orders up to this have unrolled code of their own. Larger ones crowd a GPU thread's registers,
+/// and each adds more to the build than the last.
+template <class T>
+inline constexpr int max_unrolled_order = is_complex<T> ? 4 : 10;
+
+/// Up to this order no kernel takes workspace.
+inline constexpr int max_order_without_workspace = 32;
+
+/// The limit of the grids on a GPU, and of the lanes on the host.
+inline constexpr int max_parallel_order = 128;
+
+/// One GPU thread for each matrix, for orders 1 to max_unrolled_order.
+template <class T>
+void run_in_registers(Executor exec, const Problem<T>& problem);
+
+/// A square grid of GPU threads for each matrix, for orders 2 to max_parallel_order.
+template <class T>
+void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
+template <class T>
+void give_columns_in_grids(Executor exec, const Problem<T>& problem);
+
+/// Completes matrices whose lower triangles and info are written, for orders from 2.
+template <class T>
+void fill_upper_triangles(Executor exec, const Problem<T>& problem);
+
+/// One vector lane for each matrix, for orders 1 to max_parallel_order.
+template <class T>
+void run_in_lanes(Executor exec, const Problem<T>& problem);
+
+/// One thread for each matrix, for any order on any back end.
+template <class T>
+void run_in_workspace(Executor exec, const Problem<T>& problem);
+
+}  // namespace karyon::detail::cholesky_kernels

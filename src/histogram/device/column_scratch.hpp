@@ -1,0 +1,26 @@
+// The scratch of the kernel for one column, by which the dispatch knows what that kernel can take.
+#pragma once
+
+#include "backend/scratch.hpp"
+#include "histogram/kernels.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+/// Bytes are counted by value, and only the 256 values are binned.
+inline Windows column_windows(const Column& samples, Cell cells, const DeviceLimits& limits) {
+  return {samples.element_bytes() == 1 ? 256 : cells, device_scratch_cells<Counting>(limits)};
+}
+
+struct ColumnScratch {
+  double* edges;
+  std::uint32_t* guide;
+  std::uint32_t* counters;  ///< a window of them, and a spare one
+
+  KOKKOS_FORCEINLINE_FUNCTION ColumnScratch(ScratchArena& arena, const Binning& axis, bool guided,
+                                            Cell window)
+      : edges(arena.take<double>(guided ? axis.bins : 0)),
+        guide(arena.take<std::uint32_t>(guided ? axis.guide_size : 0)),
+        counters(arena.take<std::uint32_t>(static_cast<int>(window + 1))) {}
+};
+
+}  // namespace karyon::detail::histogram_kernels

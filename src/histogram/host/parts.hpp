@@ -1,0 +1,42 @@
+// How host threads split rows into parts, and tally the samples of one.
+#pragma once
+
+#include "histogram/host/cells.hpp"
+#include "histogram/kernels.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+/// Calls `task(row, part)` for every part of every row.
+template <class Task>
+void for_each_part(Executor exec, const char* label, const Points& points, int parts, Index cells,
+                   const Task& task) {
+  const Index tasks = points.rows * parts;
+  const int workers = parts > 1
+                          ? worker_count(exec, tasks)
+                          : worker_count(exec, tasks, min_items_per_worker / (points.size + cells));
+  for_each_worker(exec, label, tasks, workers, [&](WorkerRange own) {
+    for (Index i = own.begin; i < own.end; ++i) {
+      task(i / parts, range_of_worker(static_cast<int>(i % parts), parts, points.size));
+    }
+  });
+}
+
+/// Neighbouring samples go to tallies `spread` apart, so that equal ones do not wait for each
+/// other.
+inline constexpr int ways = 4;
+
+template <class Kind>
+KARYON_INLINE void add_chunk(const Points& points, Index first, int count, const Cell* cells,
+                             Tally<Kind>* tallies, Index spread) {
+  int i = 0;
+  KARYON_UNROLL_BY(2)
+  for (; i + ways <= count; i += ways) {
+    KARYON_UNROLL
+    for (int way = 0; way < ways; ++way) {
+      (tallies + way * spread)[cells[i + way]] += tally_of<Kind>(points, first + i + way);
+    }
+  }
+  for (; i < count; ++i) tallies[cells[i]] += tally_of<Kind>(points, first + i);
+}
+
+}  // namespace karyon::detail::histogram_kernels

@@ -1,0 +1,61 @@
+// Tables of roots. That of a transform of 2^log_size points has as many.
+#pragma once
+
+#include "backend/device_limits.hpp"
+#include "math/complex_ring.hpp"
+#include "math/prime_ring.hpp"
+
+namespace karyon::detail::math {
+
+/// Where a GPU cuts a polynomial into blocks, each block has a table of its own, and the roots of
+/// the top levels lie in the first slots of those, which are otherwise unused.
+struct TableShape {
+  int log_size;
+  int top_levels;
+};
+
+template <class Point>
+TableShape table_shape(int log_size, const Machine& machine) {
+  const bool in_blocks = machine.gpu && log_size > max_team_log_size;
+  return {log_size, in_blocks ? log_size - log_block_size<Point> : 0};
+}
+
+/// The node whose root a slot holds. Slot 0 is not used, and repeats the top node.
+struct Node {
+  int level = 0;
+  int index;
+  int log_size;
+
+  KOKKOS_FUNCTION Node(TableShape shape, Index slot) : log_size(shape.log_size) {
+    const int log_block = log_size - shape.top_levels;
+    const auto block = static_cast<int>(slot >> log_block);
+    const auto in_block = static_cast<int>(slot) - (block << log_block);
+    const int place = in_block > 0 ? in_block : block;
+    while (place >> level > 1) ++level;
+    index = place & ((1 << level) - 1);
+    if (in_block == 0) return;
+    index = block + (index << shape.top_levels);
+    level += shape.top_levels;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int power_of_psi() const {
+    return (2 * index + 1) << (log_size - 1 - level);
+  }
+};
+
+/// Powers are taken times the word's range, the form that reduce_product() keeps.
+template <class Word>
+KOKKOS_FUNCTION Multiplier<Word> prime_root(Prime<Word> prime, Word scaled_psi, int exponent) {
+  Word power = scaled_psi;
+  for (--exponent; exponent != 0; exponent /= 2) {
+    if (exponent % 2 != 0) power = prime.reduce_product(power, scaled_psi);
+    scaled_psi = prime.reduce_product(scaled_psi, scaled_psi);
+  }
+  power = halve_range(power, prime.p);
+  return {halve_range(prime.reduce_product(power, Word{1}), prime.p), prime.quotient_of(power)};
+}
+
+void fill_complex_roots(Executor exec, const char* label, TableShape shape,
+                        ComplexPoint<double>* table);
+
+}  // namespace karyon::detail::math

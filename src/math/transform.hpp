@@ -1,0 +1,120 @@
+// The transform that the FFT and the NTT share.
+//
+// It walks down a tree of factors. The top node is the whole modulus; a node X^2m - w^2 has the
+// children X^m - w and X^m + w, and a butterfly with the root w takes a residue to its two
+// children. The twist of a negacyclic transform is thereby part of the roots. Node r of a level has
+// the children r and r + 2^level, so leaf k holds point k of the spectrum.
+//
+// A Ring gives Point, Root, a table of roots, split(a, b, root) and join(a, b, root).
+#pragma once
+
+#include "backend/shared_math.hpp"
+
+namespace karyon::detail::math {
+
+enum class Direction { forward, inverse };
+
+/// A pass takes groups of 8 points down three levels at a time, in registers.
+inline constexpr int radix = 8;
+
+/// The most points that a GPU team transforms.
+inline constexpr int max_team_log_size = 12;
+
+/// The most that its scratch holds at once. Longer polynomials are cut into blocks of this size.
+template <class Point>
+inline constexpr int log_block_size = sizeof(Point) == 16 ? 11 : 12;
+
+/// The lowest `bits` bits of a number below 16, in reverse.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int reversed(int k, int bits = 3) {
+  return ((k & 1) << 3 | (k & 2) << 1 | (k & 4) >> 1 | k >> 3) >> (4 - bits);
+}
+
+/// One pass of a transform of 2^log_size points. The first takes the odd levels.
+struct Pass {
+  int level;
+  int levels;
+
+  KOKKOS_FORCEINLINE_FUNCTION static int count(int log_size) { return (log_size + 2) / 3; }
+
+  /// The pass that comes at `step` of a transform.
+  template <Direction Way>
+  KOKKOS_FORCEINLINE_FUNCTION static Pass at(int log_size, int step) {
+    const int later = Way == Direction::forward ? count(log_size) - 1 - step : step;
+    const int end = log_size - 3 * later;
+    return {larger(end - 3, 0), smaller(end, 3)};
+  }
+
+  // On a GPU, coefficient j of a level's node r lies at j 2^level + r. Above every pass, group g
+  // then has the places g + k 2^(log_size - 3), and below it first_below(g) + offset_below(k).
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int node(int group) const {
+    return group & ((1 << level) - 1);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_below(int group) const {
+    return (group >> level << (level + levels)) + node(group);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int offset_below(int k, int log_size) const {
+    const int child = reversed(k) & ((1 << levels) - 1);
+    return (child << level) + ((k & (7 >> levels)) << (log_size - 3 + levels));
+  }
+};
+
+/// In the complex ring, the root of a node's second child follows from that of its first.
+template <class Ring>
+concept HasSiblings = requires(typename Ring::Root root) {
+  Ring::sibling(root);
+};
+
+/// A table has the root of a level's node r at 2^level + r. On the way back, the complex ring
+/// conjugates it. The others take the root at the other end of the level, minus its inverse.
+template <Direction Way, class Ring>
+KARYON_INLINE int root_slot(int level, int node) {
+  return Way == Direction::forward || HasSiblings<Ring> ? (1 << level) + node
+                                                        : (2 << level) - 1 - node;
+}
+
+/// Takes a group of a node through the levels of a pass. Below three levels, x[k] belongs to the
+/// node + reversed(k) 2^level. The inverse leaves a factor of 2 for each level. The roots lie
+/// 2^Spread apart.
+template <Direction Way, int Spread = 0, class Ring>
+KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
+                                   typename Ring::Point (&x)[radix]) {
+  KARYON_UNROLL
+  for (int step = 0; step < 3; ++step) {
+    const int depth = Way == Direction::forward ? step : 2 - step;
+    if (depth >= pass.levels) continue;
+    const int blocks = 1 << depth;
+    const int half = 4 >> depth;
+    typename Ring::Root root{};
+    KARYON_UNROLL
+    for (int block = 0; block < blocks; ++block) {
+      const int child = node + (reversed(block, depth) << pass.level);
+      if (!HasSiblings<Ring> || block % 2 == 0) {
+        root = ring.roots[root_slot<Way, Ring>(pass.level + depth, child) << Spread];
+      } else if constexpr (HasSiblings<Ring>) {
+        root = Ring::sibling(root);
+      }
+      KARYON_UNROLL
+      for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
+        if constexpr (Way == Direction::forward) {
+          ring.split(x[k], x[k + half], root);
+        } else {
+          ring.join(x[k], x[k + half], root);
+        }
+      }
+    }
+  }
+}
+
+/// Between the order of the leaves in a group and their natural order. It moves only names.
+template <class Point>
+KARYON_INLINE void reverse_group(Point (&x)[radix]) {
+  KARYON_UNROLL
+  for (int k = 1; k < 4; k += 2) {
+    const Point point = x[k];
+    x[k] = x[reversed(k)];
+    x[reversed(k)] = point;
+  }
+}
+
+}  // namespace karyon::detail::math

@@ -1,0 +1,159 @@
+// Launching the GPU products that are too long for scratch, some items at a time.
+#include <utility>
+
+#include "polynomial/device/long_kernels.hpp"
+#include "polynomial/device/norms.hpp"
+#include "polynomial/schemes.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+namespace {
+
+/// The workspace of as many items as are taken at once.
+template <class Scheme>
+class Chunk {
+  using Word = typename Scheme::Word;
+  using Point = typename Scheme::Point;
+  using Input = Strided<const Word, 3>;
+  using Output = Strided<Word, 3>;
+
+ public:
+  /// Two norms, and the residues of the terms and of one more polynomial: b, and then the product.
+  static Index item_bytes(const ProductSetup& setup) {
+    return plan_alignment + (setup.terms + 1) * setup.length() *
+                                scheme_of<Scheme>(setup).max_pieces() * Index{sizeof(Point)};
+  }
+
+  Chunk(const ProductCall& call, Index batch)
+      : exec_(call.exec),
+        scheme_(scheme_of<Scheme>(call.setup, call.memory)),
+        capacity_(equal_part(batch, call.setup.workspace.count / item_bytes(call.setup))),
+        norms_(reinterpret_cast<double*>(call.workspace())),
+        spare_(residues_at(reinterpret_cast<Point*>(call.workspace() + capacity_ * plan_alignment),
+                           capacity_, 1)),
+        terms_(spare_.data + capacity_ * spare_.stride[0]) {}
+
+  void multiply(Input a, Input b, Output c) const {
+    for (Index first = 0; first < c.extent[0]; first += capacity_) {
+      const LongItems<Scheme> items{scheme_, measure(part_of(a, first), 0),
+                                    measure(part_of(b, first), capacity_), 1};
+      split(items, part_of(a, first), terms_);
+      split(items, part_of(b, first), spare_.data);
+      finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), part_of(c, first),
+                    0);
+    }
+  }
+
+  /// The entries are (row, column, prime, point).
+  void prepare(Input matrix, PreparedMatrix<std::byte> prepared) const {
+    if (scheme_.max_pieces() > 1)
+      measure_rows(exec_, scheme_, matrix, prepared.rows, prepared.norm());
+    transform({scheme_}, matrix, prepared.entries<Point>());
+  }
+
+  void apply(PreparedMatrix<const std::byte> prepared, Input x, Output y) const {
+    for (Index first = 0; first < y.extent[0]; first += capacity_) {
+      const LongItems<Scheme> items{scheme_, measure(part_of(x, first), 0), prepared.norm(), 0};
+      transform(items, part_of(x, first), terms_);
+      auto entries = residues_at(prepared.entries<Point>(), 1, prepared.columns);
+      const Index row_size = std::exchange(entries.stride[0], 0);
+      for (int row = 0; row < prepared.rows; ++row, entries.data += row_size)
+        finish<true>(items, entries, part_of(y, first), row);
+    }
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] Strided<T, 4> residues_at(T* data, Index items, Index terms) const {
+    const Index length = Index{1} << scheme_.log_size;
+    const Index term_size = scheme_.max_pieces() * length;
+    return {data,
+            {items, terms, scheme_.max_pieces(), length},
+            {terms * term_size, term_size, length, 1}};
+  }
+
+  template <class T>
+  [[nodiscard]] Strided<T, 3> part_of(Strided<T, 3> rows, Index first) const {
+    return some_items(rows, first, capacity_);
+  }
+
+  [[nodiscard]] const double* measure(Input rows, Index offset) const {
+    if (scheme_.max_pieces() == 1) return nullptr;
+    measure_rows(exec_, scheme_, rows, 1, norms_ + offset);
+    return norms_ + offset;
+  }
+
+  void split(const LongItems<Scheme>& items, Input rows, Point* to) const {
+    for_each_device_index(
+        exec_, "karyon::polynomial::split_into_blocks",
+        TopGroup<Point>::threads(scheme_.log_size, rows.extent[0] * rows.extent[1]),
+        SplitIntoBlocks<Scheme>{items, rows, residues_at(to, rows.extent[0], rows.extent[1])});
+  }
+
+  void transform(const LongItems<Scheme>& items, Input rows, Point* to) const {
+    split(items, rows, to);
+    TeamBlock<Point>::launch(
+        exec_, "karyon::polynomial::transform_blocks", scheme_.log_size,
+        rows.extent[0] * rows.extent[1] * scheme_.max_pieces(),
+        TransformBlocks<Scheme>{items, residues_at(to, rows.extent[0], rows.extent[1])});
+  }
+
+  template <bool Transformed>
+  void finish(const LongItems<Scheme>& items, Strided<const Point, 4> b, Output results,
+              int row) const {
+    const Index count = results.extent[0];
+    TeamBlock<Point>::launch(exec_, "karyon::polynomial::multiply_blocks", scheme_.log_size,
+                             count * scheme_.max_pieces(),
+                             MultiplyBlocks<Scheme, Transformed>{
+                                 items, residues_at(terms_, count, b.extent[1]), b, spare_});
+    for_each_device_index(exec_, "karyon::polynomial::join_blocks",
+                          TopGroup<Point>::threads(scheme_.log_size, count),
+                          JoinBlocks<Scheme>{items, spare_, results, row});
+  }
+
+  Executor exec_;
+  Scheme scheme_;
+  Index capacity_;
+  double* norms_;
+  Residues<Scheme> spare_;
+  Point* terms_;
+};
+
+template <class Scheme>
+class ByBlocks final : public ByScheme<Scheme> {
+  using Word = typename Scheme::Word;
+  using typename Multiplication<Word>::Input;
+  using typename Multiplication<Word>::Output;
+
+  [[nodiscard]] Index workspace_bytes(Executor /*exec*/, const ProductSetup& setup,
+                                      WorkspaceNeed need) const override {
+    const Index item_bytes = Chunk<Scheme>::item_bytes(setup);
+    return item_bytes * std::clamp<Index>(max_workspace_bytes / item_bytes, 1, need.batch);
+  }
+  void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
+    Chunk<Scheme>(call, c.extent[0]).multiply(a, b, c);
+  }
+  void prepare(const ProductCall& call, Input matrix,
+               PreparedMatrix<std::byte> prepared) const override {
+    Chunk<Scheme>(call, 1).prepare(matrix, prepared);
+  }
+  void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
+             Output y) const override {
+    Chunk<Scheme>(call, y.extent[0]).apply(prepared, x, y);
+  }
+};
+
+}  // namespace
+
+template <class Word>
+const Multiplication<Word>& by_blocks(const ProductSetup& setup) {
+  if constexpr (sizeof(Word) == 8) {
+    if (setup.target.prime() == Goldilocks::modulus)
+      return instance_of<ByBlocks<OwnPrimeScheme<GoldilocksDomain>>>();
+    if (setup.uses_own_prime()) return instance_of<ByBlocks<OwnPrimeScheme<PrimeDomain>>>();
+  }
+  return instance_of<ByBlocks<ResidueScheme<Word>>>();
+}
+
+KARYON_INSTANTIATE(KARYON_WORDS, by_blocks)
+
+}  // namespace karyon::detail::polynomial_kernels

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backend/device_limits.hpp"
+#include "polynomial/multiplication.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+
+enum class Kernel {
+  schoolbook,
+  host_products,
+  device_limbs,
+  device_residues,
+  device_own_prime,
+  device_long_products
+};
+enum class TransformKernel { few_points, host_spectra, device_spectra };
+
+/// The method and the primes, for options that are checked. The setup has no memory yet.
+ProductSetup choose_method(const ProductOptions& options, int log_length, int word_bits,
+                           const Machine& machine);
+
+Kernel choose_kernel(const ProductSetup& setup, const Machine& machine);
+
+TransformKernel choose_transform_kernel(Index points, const Machine& machine);
+
+}  // namespace karyon::detail::polynomial_kernels

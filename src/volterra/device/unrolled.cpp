@@ -1,0 +1,208 @@
+// The filter on a GPU for small cubes, where loops would cost more than the sums. With the largest
+// lag outermost, the code for the largest cube serves every smaller one by leaving early.
+#include "volterra/device/segments.hpp"
+#include "volterra/fold.hpp"
+
+namespace karyon::detail::volterra_kernels {
+namespace {
+
+/// `sample(n)` is what output n sees at lag 0, and `coefficients(order)` where that cube lies.
+/// The products of two samples below `PairedLags` serve every larger lag, and stay in registers.
+template <class T, int Outputs, int PairedLags, class Sample>
+class CubeSum {
+ public:
+  T y[Outputs];
+
+  template <class Coefficients>
+  KOKKOS_FORCEINLINE_FUNCTION CubeSum(const SeriesLayout& series, const Coefficients& coefficients,
+                                      const Sample& sample)
+      : sample_(sample) {
+    const T constant = *coefficients(0);
+    KARYON_UNROLL
+    for (int n = 0; n < Outputs; ++n) y[n] = constant;
+    add_cube<1>(series.terms[1], coefficients(1));
+    add_cube<2>(series.terms[2], coefficients(2));
+    add_cube<3>(series.terms[3], coefficients(3));
+  }
+
+ private:
+  template <int Order>
+  KOKKOS_FORCEINLINE_FUNCTION void add_cube(const TermLayout& term, const T* h) {
+    if (term.blocks == 0) return;
+    KARYON_UNROLL
+    for (int k = 0; k < Outputs - 1; ++k) window_[k] = sample_(Outputs - 1 - k - term.inner.begin);
+    add_from<Order, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner);
+  }
+
+  /// Adds the products whose largest lag is L or more.
+  template <int Order, int L>
+  KOKKOS_FORCEINLINE_FUNCTION void add_from(const Packet<T>* h, Lags lags) {
+    window_[Outputs - 1 + L] = sample_(-L - lags.begin);
+    add_products<Order>(h, 0, L, y, false);
+    if constexpr (L + 1 < max_unrolled_side<T>) {
+      if (L + 1 < lags.size()) add_from<Order, L + 1>(h, lags);
+    }
+  }
+
+  /// Adds the products of `Factors` samples whose largest lag is `lag`, of the cube at `place`.
+  template <int Factors>
+  KOKKOS_FORCEINLINE_FUNCTION void add_products(const Packet<T>* h, int place, int lag,
+                                                T (&total)[Outputs], bool is_first) {
+    place += ordered_lags(Factors, lag);
+    T sums[Outputs];
+    if constexpr (Factors == 1) {
+      for (T& sum : sums) sum = coefficient(h, place);
+    } else if (Factors == 2 && lag < PairedLags) {
+      KARYON_UNROLL
+      for (int i = 0; i <= lag; ++i) {
+        const T h_i = coefficient(h, place + i);
+        KARYON_UNROLL
+        for (int n = 0; n < Outputs; ++n)
+          add(total[n], h_i, x(n, i) * x(n, lag), is_first && i == 0);
+      }
+      return;
+    } else {
+      KARYON_UNROLL
+      for (int next = 0; next <= lag; ++next)
+        add_products<Factors - 1>(h, place, next, sums, next == 0);
+    }
+    KARYON_UNROLL
+    for (int n = 0; n < Outputs; ++n) add(total[n], sums[n], x(n, lag), is_first);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add(T& total, T a, T b, bool is_first) {
+    total = is_first ? a * b : total + a * b;
+  }
+
+  /// They are asked for in the order of their places.
+  KOKKOS_FORCEINLINE_FUNCTION T coefficient(const Packet<T>* h, int place) {
+    if (place % Packet<T>::count == 0) packet_ = h[place / Packet<T>::count];
+    return packet_.value[place % Packet<T>::count];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T x(int n, int lag) const {
+    return window_[Outputs - 1 - n + lag];
+  }
+
+  const Sample& sample_;
+  Packet<T> packet_;
+  T window_[Outputs - 1 + max_unrolled_side<T>];
+};
+
+template <class T>
+struct FilterSegments {
+  // Double spends its registers on fewer multiply-adds; float gains more from more teams.
+  static constexpr bool in_double = std::is_same_v<T, double>;
+  static constexpr int outputs = in_double ? 7 : 11;
+  static constexpr int paired_lags = in_double ? 3 : 0;
+  static constexpr int resident_teams = in_double ? 3 : 6;
+
+  Packed<T> series;
+  Sources<T> sources;  ///< where the series is not packed
+  TeamSegments<T, outputs> segments;
+
+  [[nodiscard]] KOKKOS_FUNCTION int cube_offset(int order) const {
+    int offset = 0;
+    for (int lower = 0; lower < order; ++lower)
+      offset += static_cast<int>(series.terms[lower].size);
+    return offset;
+  }
+
+  struct Scratch {
+    T* cubes;  ///< of one channel
+    T* results;
+    T* windows;  ///< two
+
+    KOKKOS_FORCEINLINE_FUNCTION Scratch(ScratchArena& arena, const FilterSegments& kernel)
+        : cubes(arena.take<T>(kernel.cube_offset(4))),
+          results(arena.take<T>(kernel.segments.length())),
+          windows(arena.take<T>(2 * kernel.segments.samples(kernel.series.span))) {}
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void stage_cubes(const Team& team, Index channel, T* cube) const {
+    KARYON_NO_UNROLL
+    for (int order = 0; order <= 3; cube += series.terms[order++].size) {
+      TermLayout term = series.terms[order];
+      const int size = static_cast<int>(term.size);
+      if (series.coefficients != nullptr) {
+        KARYON_NO_UNROLL
+        for (int place = team.team_rank(); place < size; place += segments.team_size)
+          copy_to_scratch<true>(cube + place, series.coefficients_of(term, channel) + place);
+      } else if (size > 0) {
+        term.packing.kind = Packing::Kind::cube;  // so that the compiler drops the other kinds
+        const Source<T> source = sources.terms[order];
+        KARYON_NO_UNROLL
+        for (int place = team.team_rank(); place < size; place += segments.team_size)
+          cube[place] = source.template packed<true>(term, term.whole(), channel, place);
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    TeamSegment segment(team, segments);
+    const auto scratch = scratch_arrays<Scratch>(team, *this);
+    segment.start_staging(scratch.windows, {0, series.span});
+    stage_cubes(team, segment.channel, scratch.cubes);
+    const auto cube = [&](int order) { return scratch.cubes + cube_offset(order); };
+    segment.in_turns(scratch.windows, series.span, [&](const T* newest) {
+      const auto sample = [&](int n) { return newest[team.team_rank() * outputs + n]; };
+      const CubeSum<T, outputs, paired_lags, decltype(sample)> sum(series, cube, sample);
+      segment.write_consecutive(sum.y, scratch.results);
+    });
+  }
+};
+
+/// For channels that are interleaved or short. Neighbouring threads take neighbouring channels, and
+/// read their samples where they lie.
+template <class T>
+struct FilterAcrossChannels {
+  static constexpr int outputs = 4;
+
+  Packed<T> series;
+  Signals<T> signals;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index channel = pop_digit(thread, signals.channels());
+    const Index first = thread * outputs;
+    const auto cube = [&](int order) {
+      return series.coefficients_of(series.terms[order], channel);
+    };
+    const auto sample = [&](int n) {
+      return signals.sample(channel, signals.first_time + first + n);
+    };
+    const CubeSum<T, outputs, 0, decltype(sample)> sum(series, cube, sample);
+    KARYON_UNROLL
+    for (int n = 0; n < outputs; ++n) {
+      if (first + n < signals.length()) signals.y(channel, first + n) = sum.y[n];
+    }
+  }
+};
+
+}  // namespace
+
+template <class T>
+void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                     const VolterraTerms<T>* terms) {
+  using Functor = FilterSegments<T>;
+  const DeviceLimits limits = device_limits(exec);
+  Functor kernel{series,
+                 terms ? Sources<T>(*terms, series) : Sources<T>(),
+                 {limits, signals, whole_sums(signals.y)}};
+  kernel.segments.take_turns(limits, Functor::resident_teams);
+  for_each_team<max_team_size, Functor::resident_teams>(
+      exec, "karyon::volterra::filter_unrolled",
+      kernel.segments.launch_shape(scratch_bytes<typename Functor::Scratch>(kernel)), kernel);
+}
+
+template <class T>
+void filter_across_channels(Executor exec, const Packed<T>& series, const Signals<T>& signals) {
+  using Functor = FilterAcrossChannels<T>;
+  for_each_device_index(exec, "karyon::volterra::filter_across_channels",
+                        signals.channels() * ceil_div(signals.length(), Functor::outputs),
+                        Functor{series, signals});
+}
+
+KARYON_INSTANTIATE(KARYON_REALS, filter_unrolled)
+KARYON_INSTANTIATE(KARYON_REALS, filter_across_channels)
+
+}  // namespace karyon::detail::volterra_kernels

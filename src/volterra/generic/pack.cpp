@@ -1,0 +1,80 @@
+// Storing the folded kernels. It all runs on the execution space, so that nothing waits.
+#include <utility>
+
+#include "backend/spaces.hpp"
+#include "volterra/fold.hpp"
+#include "volterra/kernels.hpp"
+
+namespace karyon::detail::volterra_kernels {
+namespace {
+
+/// The host lists blocks far faster than a GPU thread, and sends them in the launch's arguments.
+struct WriteBlocks {
+  static constexpr int capacity = 112;  // of the 4 KiB that those may take
+
+  Block* table;
+  Block blocks[capacity];
+
+  KOKKOS_FUNCTION void operator()(Index number) const { table[number] = blocks[number]; }
+};
+
+template <class T>
+struct Pack {
+  Packed<T> series;
+  Sources<T> sources;
+  Index per_block[4];  ///< threads, by order
+  Index threads[4];
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    int order = 0;
+    for (; thread >= threads[order]; ++order) thread -= threads[order];
+    const Source<T> source = sources.terms[order];
+    const TermLayout term = series.terms[order];
+    const Index first = pop_digit(thread, per_block[order]);
+    const Block block = series.table[term.first_block + pop_digit(thread, term.blocks)];
+    const Index channel = thread;
+
+    T* const packed = series.coefficients_of(term, channel) + block.offset;
+    for (Index place = first, size = term.size_of(block); place < size; place += per_block[order])
+      packed[place] = source.packed(term, block, channel, static_cast<int>(place));
+  }
+};
+
+}  // namespace
+
+void write_table(Executor exec, const SeriesLayout& layout, Block* table) {
+  WriteBlocks kernel{table, {}};
+  int count = 0;
+  const auto send = [&] {
+    for_each_index(exec, "karyon::volterra::write_table", count, kernel);
+    kernel.table += std::exchange(count, 0);
+  };
+  const auto append = [&](const Block& block) {
+    if (count == WriteBlocks::capacity) send();
+    kernel.blocks[count++] = block;
+  };
+  for (const TermLayout& term : layout.terms) {
+    if (term.blocks > 0) term.for_each_block(append);
+  }
+  send();
+}
+
+template <class T>
+void pack(Executor exec, const VolterraTerms<T>& terms, const Packed<T>& series) {
+  Pack<T> kernel{series, Sources<T>(terms, series), {}, {}};
+  Index threads = 0;
+  for (int order = 0; order <= 3; ++order) {
+    const TermLayout& term = series.terms[order];
+    if (term.blocks == 0) continue;
+    kernel.per_block[order] =
+        exec.kind == Executor::Kind::device ? ceil_div(term.size, term.blocks) : 1;
+    kernel.threads[order] =
+        terms[order].coefficients.extent[0] * term.blocks * kernel.per_block[order];
+    threads += kernel.threads[order];
+  }
+  for_each_index(exec, "karyon::volterra::pack", threads, kernel);
+}
+
+KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, pack)
+
+}  // namespace karyon::detail::volterra_kernels

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "backend/device_limits.hpp"
+#include "volterra/series_layout.hpp"
+
+namespace karyon::detail::volterra_kernels {
+
+/// A series in the memory of the execution space.
+template <class T>
+struct Packed : SeriesLayout {
+  Block* table;
+  T* coefficients;
+
+  [[nodiscard]] KOKKOS_FUNCTION T* coefficients_of(const TermLayout& term, Index channel) const {
+    return coefficients + term.start + channel * term.channel_stride;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T constant(Index channel) const {
+    return *coefficients_of(terms[0], channel);
+  }
+};
+
+/// All as (channels, samples).
+template <class T>
+struct Signals {
+  Strided<const T, 2> x;
+  Strided<T, 2> y;
+  Strided<T, 2> past;  ///< what came before x in a stream
+  Index first_time;    ///< of the sample at lag 0 of output 0
+
+  [[nodiscard]] KOKKOS_FUNCTION Index channels() const { return y.extent[0]; }
+  [[nodiscard]] KOKKOS_FUNCTION Index length() const { return y.extent[1]; }
+
+  /// Whether neighbouring threads should take neighbouring channels, and not outputs.
+  [[nodiscard]] KOKKOS_FUNCTION bool interleaved() const {
+    return channels() > 1 && x.stride[0] < x.stride[1];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool holds(Index time, Index count) const {
+    return time >= 0 && time + count <= x.extent[1];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION T sample(Index channel, Index time) const {
+    if (time >= 0) return time < x.extent[1] ? x(channel, time) : T{};
+    return time + past.extent[1] >= 0 ? past(channel, time + past.extent[1]) : T{};
+  }
+};
+
+/// Where the parts of a kernel go, as (parts, channels, outputs). Part p has the blocks p,
+/// p + parts, ... of each term, and part 0 the constant. With one part, this is y itself.
+template <class T>
+using Sums = Strided<T, 3>;
+
+template <class T>
+Sums<T> whole_sums(Strided<T, 2> y) {
+  return {y.data, {1, y.extent[0], y.extent[1]}, {0, y.stride[0], y.stride[1]}};
+}
+
+void write_table(Executor exec, const SeriesLayout& layout, Block* table);
+
+/// Folds the terms into `series`, whose table is written.
+template <class T>
+void pack(Executor exec, const VolterraTerms<T>& terms, const Packed<T>& series);
+
+template <class T>
+void filter_plainly(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                    Sums<T> sums);
+
+template <class T>
+void add_parts(Executor exec, Sums<T> sums, Strided<T, 2> y);
+
+/// Moves x into the past.
+template <class T>
+void advance(Executor exec, const Signals<T>& signals);
+
+template <class T>
+void forget(Executor exec, std::span<T> past);
+
+/// The numbers in the window of one host thread.
+template <class T>
+Index host_window_size(const SeriesLayout& layout);
+
+template <class T>
+void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                         std::span<T> windows);
+
+inline constexpr int max_team_size = 128;
+
+/// The whole warps' threads that a channel takes, at `outputs` outputs for each.
+inline Index channel_threads(const DeviceLimits& limits, Index length, int outputs) {
+  return round_up(ceil_div(length, outputs), limits.lanes);
+}
+
+/// The choices for a GPU thread's outputs. They are odd, so that the threads of a warp read
+/// different banks.
+template <class T>
+constexpr auto row_outputs() {
+  if constexpr (sizeof(T) == 4) {
+    return std::array{3, 9, 17, 21};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::array{3, 9};
+  } else {
+    return std::array{5};
+  }
+}
+
+/// `choice` is a place in row_outputs.
+template <class T>
+void filter_rows_on_device(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                           Sums<T> sums, int choice);
+
+void filter_tiles(Executor exec, const Packed<double>& series, const Signals<double>& signals,
+                  Sums<double> sums);
+
+/// With `terms`, each team folds them for itself, and `series` needs no memory.
+template <class T>
+void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                     const VolterraTerms<T>* terms = nullptr);
+
+template <class T>
+void filter_across_channels(Executor exec, const Packed<T>& series, const Signals<T>& signals);
+
+}  // namespace karyon::detail::volterra_kernels

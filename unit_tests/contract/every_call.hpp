@@ -1,0 +1,189 @@
+// One call of each kind in every family, with its own inputs and outputs.
+#pragma once
+
+#include <karyon/karyon.hpp>
+
+#include <functional>
+#include <memory>
+
+#include "support/arrays.hpp"
+
+namespace karyon::test {
+
+struct Call {
+  static constexpr char spoiled = 77;
+
+  std::string name;
+  bool planned;
+  std::function<void()> run;
+  /// The bytes of the output, which it then spoils.
+  std::function<std::vector<std::byte>()> take_result;
+};
+
+template <class Space>
+class EveryCall {
+ public:
+  EveryCall(const Space& exec, int seed) : exec_(exec), random_(seed) {
+    add_histograms();
+    add_cholesky();
+    add_volterra(4);
+    add_volterra(20);
+    add_complex();
+    add_conv2d(Conv2dMethod::direct);
+    add_conv2d(Conv2dMethod::implicit_gemm);
+    add_polynomials<Kokkos::LayoutLeft>(256);
+    add_polynomials<Kokkos::LayoutRight>(16384);
+    exec.fence();
+  }
+
+  std::vector<Call> calls;
+
+ private:
+  template <class Data, class Layout = Kokkos::LayoutRight, class... Extents>
+  auto filled(Extents... extents) {
+    Kokkos::View<Data, Layout, Space> view("operand", extents...);
+    using T = typename decltype(view)::value_type;
+    const auto cells = random_array<T>(random_, 0, 9, view.size());
+    Kokkos::deep_copy(Kokkos::View<T*, Space>(view.data(), view.size()), cells);
+    return view;
+  }
+
+  template <class View>
+  void add(const std::string& name, bool planned, const View& output, std::function<void()> run) {
+    const Kokkos::View<char*, Space> bytes(reinterpret_cast<char*>(output.data()),
+                                           output.size() * sizeof(*output.data()));
+    const auto take_result = [exec = exec_, bytes] {
+      std::vector<std::byte> result(bytes.size());
+      Kokkos::deep_copy(exec,
+                        Kokkos::View<char*, Kokkos::HostSpace>(
+                            reinterpret_cast<char*>(result.data()), result.size()),
+                        bytes);
+      Kokkos::deep_copy(exec, bytes, char{Call::spoiled});
+      exec.fence();
+      return result;
+    };
+    calls.push_back({name, planned, std::move(run), take_result});
+  }
+
+  void add_histograms() {
+    const Space exec = exec_;
+    const auto samples = filled<float*>(300000);
+    const auto counts = filled<std::uint64_t*>(70000);
+    const auto density = filled<double*>(70000);
+    for (const auto method :
+         {HistogramMethod::scratch, HistogramMethod::scatter, HistogramMethod::two_level}) {
+      add("histogram", false, counts,
+          [=] { histogram(exec, samples, fit_axis(exec, samples, 70000), counts, method); });
+      const auto plan = std::make_shared<karyon::Histogram<1, Space>>(karyon::Histogram(
+          exec, UniformAxis(70000, 0, 10), {.method = method, .samples_per_fill = 300000}));
+      add("Histogram", true, density, [=] {
+        plan->reset(exec);
+        plan->fill(exec, samples);
+        plan->density(exec, density);
+      });
+      const auto weighted = std::make_shared<WeightedHistogram<1, Space>>(WeightedHistogram(
+          exec, UniformAxis(70000, 0, 10), {.method = method, .samples_per_fill = 300000}));
+      add("WeightedHistogram", true, density, [=, filler = weighted->filler(exec)] {
+        weighted->reset(exec);
+        weighted->fill(exec, samples, samples);
+        weighted->collect(exec, filler);
+        weighted->density(exec, density);
+      });
+    }
+  }
+
+  /// Up to n = 32, it is as a plan is.
+  void add_cholesky() {
+    const Space exec = exec_;
+    // Past n = 128 a matrix has one thread, which on a GPU takes minutes under a sanitizer.
+    constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+    for (const int n : {2, 20, on_host ? 130 : 40}) {
+      const int batch = n < 100 ? 100 : 2;
+      const auto host = mapped<double>(counting<int>(0, batch, n, n),
+                                       [&](int i) { return 1 + std::min(i / n % n, i % n); });
+      const auto a = Kokkos::create_mirror_view_and_copy(typename Space::memory_space(), host);
+      const auto inverse = filled<double***>(batch, n, n);
+      const auto info = filled<int*>(batch);
+      add("cholesky_invert", n <= 32, inverse, [=] { cholesky_invert(exec, a, inverse, info); });
+    }
+  }
+
+  void add_volterra(int side) {
+    const Space exec = exec_;
+    const auto x = filled<double*>(3000);
+    const auto y = filled<double*>(3000);
+    const auto kernel = filled<double***>(side, side, side);
+    const VolterraSeries<double, Space> series{.third = kernel};
+    const auto plan = std::make_shared<VolterraPlan<double, Space>>(exec, series);
+    add("volterra", false, y, [=] { volterra(exec, x, kernel, y, {VolterraMode::causal}); });
+    add("VolterraPlan", true, y, [=] {
+      plan->set_coefficients(exec, {.third = kernel});
+      plan->reset(exec);
+      for (int block = 0; block < 2; ++block) plan->stream(exec, x, y);
+    });
+  }
+
+  /// These have the largest buffers on the host.
+  void add_complex() {
+    using Z = Kokkos::complex<double>;
+    const Space exec = exec_;
+    const auto a = filled<Z***>(9, 32, 32);
+    const auto inverse = filled<Z***>(9, 32, 32);
+    const auto info = filled<int*>(9);
+    add("cholesky_invert", true, inverse, [=] { cholesky_invert(exec, a, inverse, info); });
+    const auto x = filled<Z*>(3000);
+    const auto y = filled<Z*>(3000);
+    const auto kernel = filled<Z*>(2500);
+    add("volterra", false, y, [=] { volterra(exec, x, kernel, y, {VolterraMode::causal}); });
+  }
+
+  void add_conv2d(Conv2dMethod method) {
+    const Space exec = exec_;
+    const auto x = filled<float****>(2, 3, 30, 30);
+    const auto w = filled<float****>(5, 3, 3, 3);
+    const auto y = filled<float****>(2, 5, 28, 28);
+    const auto plan =
+        std::make_shared<Conv2dPlan<float, Space>>(exec, w, Conv2dOptions{.method = method});
+    add("conv2d", false, y, [=] { conv2d(exec, x, w, y, {.method = method}); });
+    add("Conv2dPlan", true, y, [=] {
+      plan->set_filter(exec, w);
+      plan->apply(exec, x, y);
+    });
+  }
+
+  template <class Layout>
+  void add_polynomials(int n) {
+    using Word = std::uint64_t;
+    const Space exec = exec_;
+    const int batch = n > 1024 ? 2 : 20;
+    const auto a = filled<Word**, Layout>(batch, n);
+    const auto c = filled<Word**, Layout>(batch, n);
+    const auto key = filled<Word*>(n);
+    const auto integers = filled<int**, Layout>(batch, n);
+    const auto parts = filled<double**>(batch, n);
+    const Kokkos::View<Kokkos::complex<double>**, Layout, Space> points(
+        reinterpret_cast<Kokkos::complex<double>*>(parts.data()), batch, n / 2);
+    const auto plan = std::make_shared<NegacyclicPlan<Word, Space>>(exec, n);
+    const auto prepared = std::make_shared<PreparedOperand<Word, Space>>(exec, *plan, key);
+    const auto ntt = std::make_shared<NegacyclicNttPlan<Space>>(exec, n);
+    const auto fft = std::make_shared<NegacyclicFftPlan<Space>>(exec, n);
+    add("negacyclic_multiply", false, c, [=] { negacyclic_multiply(exec, a, a, c); });
+    add("NegacyclicPlan", true, c, [=] { plan->multiply(exec, a, a, c); });
+    add("PreparedOperand", true, c, [=] {
+      prepared->set(exec, *plan, key);
+      plan->multiply(exec, *prepared, a, c);
+    });
+    add("NegacyclicNttPlan", true, c, [=] {
+      ntt->forward(exec, a, c);
+      ntt->multiply_add(exec, c, a, c);
+      ntt->inverse(exec, c, c);
+    });
+    add("NegacyclicFftPlan", true, parts,
+        [=, owner = parts] { fft->forward(exec, integers, points); });
+  }
+
+  Space exec_;
+  Random random_;
+};
+
+}  // namespace karyon::test

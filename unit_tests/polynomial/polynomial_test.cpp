@@ -1,0 +1,299 @@
+#include "polynomial/polynomials.hpp"
+#include "support/back_ends.hpp"
+#include "support/data.hpp"
+#include "support/recorder.hpp"
+
+namespace karyon::test {
+namespace {
+
+constexpr std::array all_methods{ProductMethod::automatic, ProductMethod::fft, ProductMethod::ntt};
+
+class Polynomial : public OnEverySpace {
+ protected:
+  /// `how` is a ProductMethod or a Modulus.
+  template <class Operand, class How = ProductMethod, class T = typename Operand::value_type>
+  static std::vector<T> multiply(const Operand& a, const Operand& b, How how = {},
+                                 std::array<Layout, 3> layout = {}) {
+    std::vector<T> c;
+    with_space([&](const auto& exec) {
+      const auto output = place(exec, dirty<T>(a.extent(0), a.extent(1)), layout[2]);
+      negacyclic_multiply(exec, place(exec, a, layout[0]).view(), place(exec, b, layout[1]).view(),
+                          output.view(), how);
+      c = values(output.read());
+    });
+    return c;
+  }
+
+  template <class Operand, class... Prime>
+  static auto by_reference(const Operand& a, const Operand& b, Prime... modulus) {
+    const auto c = zeros<typename Operand::value_type>(a.extent(0), a.extent(1));
+    reference::negacyclic_multiply(a, b, c, modulus...);
+    return values(c);
+  }
+
+  static std::array<Layout, 3> any_layouts(Random& random) {
+    return {any_layout(random), any_layout(random), any_layout(random)};
+  }
+
+  /// The product of two constant rows is c_k = A B (2k + 2 - N).
+  template <class T, class How>
+  static void expect_constant_product(T a, T b, int n, How how) {
+    const auto c = mapped<T>(counting<int>(0, 1, n), [&](int k) {
+      return static_cast<uint64_t>(a) * static_cast<uint64_t>(b) *
+             static_cast<uint64_t>(2 * k + 2 - n);
+    });
+    EXPECT_TRUE(same(multiply(square_wave(a, n, n), square_wave(b, n, n), how), c))
+        << a << " " << b << " " << n;
+  }
+
+  /// Waves of each size, whose product is a multiple of that of waves of size 1.
+  class Waves {
+   public:
+    Waves(int n, int run)
+        : n_(n),
+          run_(run),
+          unit_(array_of<uint64_t>(
+              by_reference(square_wave<uint64_t>(1, n, run), square_wave<uint64_t>(1, n, run)),
+              n)) {}
+
+    template <class T>
+    void expect_product(T a, T b, ProductMethod method) const {
+      const auto c = mapped<T>(unit_, [&](uint64_t unit) {
+        return static_cast<uint64_t>(a) * static_cast<uint64_t>(b) * unit;
+      });
+      EXPECT_TRUE(same(multiply(square_wave(a, n_, run_), square_wave(b, n_, run_), method), c))
+          << a << " " << b << ", N = " << n_ << ", run " << run_;
+    }
+
+   private:
+    int n_;
+    int run_;
+    Array<uint64_t, 1> unit_;
+  };
+};
+
+KARYON_ON_EVERY_SPACE(Polynomial);
+
+TEST_P(Polynomial, SmallCases) {
+  EXPECT_EQ(multiply(counting<int32_t>(1, 1, 4), counting<int32_t>(5, 1, 4)),
+            (std::vector{-56, -36, 2, 60}));
+  EXPECT_EQ(multiply(counting<uint32_t>(1, 1, 4), counting<uint32_t>(5, 1, 4), Modulus{17}),
+            (std::vector<uint32_t>{12, 15, 2, 9}));
+  const auto unreduced = array_of<uint64_t>({~uint64_t{0}}, 1, 1);
+  EXPECT_EQ(multiply(unreduced, unreduced, Modulus{goldilocks}),
+            std::vector<uint64_t>{18446744056529682436U});
+  const auto x = array_of<uint32_t>({1852004666}, 1, 1);
+  EXPECT_EQ(multiply(x, x, Modulus{2145390593}), std::vector<uint32_t>{364272609});
+  EXPECT_TRUE(multiply(zeros<int32_t>(0, 1024), zeros<int32_t>(0, 1024)).empty());
+}
+
+TEST_P(Polynomial, OperandsThatDefeatOneFftOrOneNtt) {
+  constexpr int32_t lowest = std::numeric_limits<int32_t>::min();
+  for (const ProductMethod method : all_methods) {
+    EXPECT_EQ(
+        multiply(square_wave(2147483647, 1024, 1024), square_wave(999, 1024, 1024), method)[12],
+        997002);
+    expect_constant_product(2147483647, 999, 1024, method);
+    expect_constant_product(lowest, -(1 << 22), 1024, method);
+  }
+}
+
+TEST_P(Polynomial, ExactOnBothSidesOfEachSwitchOver) {
+  // Waves have the largest coefficients for their norms. Steps of 2^(1/2) pass every limit.
+  const auto size = [](int halves) { return std::exp2(halves / 2.0) * 0.9999 + 1; };
+  const int step = simulated ? 5 : 1;  // simulated teams are slow, and share the host's schedule
+  const std::array<std::pair<int, int>, 7> shapes{
+      {{64, 1}, {256, 256}, {1024, 1024}, {1024, 1}, {1024, 37}, {4096, 4096}, {8192, 8192}}};
+  for (const auto& [n, run] : shapes) {
+    const Waves waves(n, run);
+    for (int half_bits = 0; half_bits<124; half_bits += n> 1024 ? 2 * step - 1 : step) {
+      const int of_a = std::min(half_bits, 62);
+      const auto a = static_cast<int32_t>(size(of_a));
+      const auto b = -static_cast<int32_t>(size(half_bits - of_a));
+      waves.expect_product(a, b, ProductMethod::fft);
+      waves.expect_product(b, a, ProductMethod::ntt);
+    }
+  }
+  for (const int run : {1, 37, 512}) {
+    const Waves waves(512, run);
+    for (int half_bits = 0; half_bits < 127; half_bits += step) {
+      const auto a = static_cast<uint64_t>(size(half_bits));
+      waves.expect_product(a, 0 - a, ProductMethod::fft);
+      waves.expect_product(a, 0 - a, ProductMethod::ntt);
+      waves.expect_product(a, uint64_t{0x7fff7fff7fff8000}, ProductMethod::fft);
+      waves.expect_product(uint64_t{999}, a, ProductMethod::fft);
+    }
+  }
+}
+
+TEST_P(Polynomial, OneFftIsNearlyRightAtAnySize) {
+  Random random(4);
+  for (const int n : {4, 64, 1024}) {
+    for (const int32_t most : {9, 2147483647}) {
+      const auto a = random_rows<int32_t>(random, 3, n);
+      const auto b = random_array<int32_t>(random, -most, most, 3, n);
+      const auto exact = by_reference(a, b);
+      const auto found = multiply(a, b, ProductMethod::inexact_fft, any_layouts(random));
+      const double bound = 0.5 + 21 * std::log2(n) * 0x1p-53 * n * 0x1p31 * most;
+      EXPECT_LE(largest_wrapped_error(found, exact), bound) << n << " " << most;
+    }
+  }
+}
+
+TEST_P(Polynomial, ExactForSquareWavesOfExtremeLimbs) {
+  for (const int run : {1, 2, 37, 512}) {
+    for (const int32_t b_value : {15, 500000, 0x7fff7fff}) {
+      const auto a = square_wave(0x7fff8000, 1024, run);
+      const auto b = square_wave(b_value, 1024, run);
+      const auto c = by_reference(a, b);
+      for (const ProductMethod method : all_methods)
+        EXPECT_TRUE(same(multiply(b, a, method), c)) << run;
+    }
+  }
+}
+
+TEST_P(Polynomial, MatchesTheReferenceForEachLength) {
+  Random random(1);
+  for (int n = 1; n <= 4096; n *= 2) {
+    SCOPED_TRACE(n);
+    const int batch = n > 512 ? 2 : pick(random, 9, 19);
+    const auto a = random_rows<int32_t>(random, batch, n);
+    const auto b = random_rows<int32_t>(random, batch, n);
+    const auto c = array_of<int32_t>(by_reference(a, b), batch, n);
+    for (const ProductMethod method : all_methods) {
+      EXPECT_TRUE(same(multiply(a, b, method, any_layouts(random)), c));
+      EXPECT_TRUE(same(
+          multiply(converted<uint32_t>(a), converted<uint32_t>(b), method, any_layouts(random)),
+          converted<uint32_t>(c)));
+    }
+    const auto wide_a = random_rows<uint64_t>(random, batch, n);
+    const auto wide_b = random_rows<uint64_t>(random, batch, n);
+    const auto wide_c = by_reference(wide_a, wide_b);
+    for (const ProductMethod method : all_methods)
+      EXPECT_EQ(multiply(wide_a, wide_b, method, any_layouts(random)), wide_c);
+  }
+}
+
+TEST_P(Polynomial, MatchesTheReferenceModuloAnyPrime) {
+  Random random(2);
+  for (const uint64_t q :
+       {uint64_t{12289}, uint64_t{998244353}, uint64_t{1073479681}, uint64_t{2145390593},
+        uint64_t{4293918721}, uint64_t{576460752303415297}, prime62, goldilocks, prime64}) {
+    for (const int n : {2, 8, 16, 128, 256, 512}) {
+      SCOPED_TRACE(testing::Message() << "q = " << q << ", N = " << n);
+      const auto a = random_rows<uint64_t>(random, 3, n);
+      const auto b = random_rows<uint64_t>(random, 3, n);
+      EXPECT_EQ(multiply(a, b, Modulus{q}, any_layouts(random)), by_reference(a, b, Modulus{q}));
+      if (q >> 32 != 0) continue;
+      const auto narrow_a = converted<uint32_t>(a);
+      const auto narrow_b = converted<uint32_t>(b);
+      EXPECT_EQ(multiply(narrow_a, narrow_b, Modulus{q}, any_layouts(random)),
+                by_reference(narrow_a, narrow_b, Modulus{q}));
+    }
+  }
+}
+
+TEST_P(Polynomial, LongProducts) {
+  // b has three terms, so that shifting and adding gives the answer.
+  Random random(3);
+  for (const int n : {8192, 16384, 32768, 65536}) {
+    const int batch = n == 65536 && on_gpu() ? 53 : 2;  // more than a GPU takes at once
+    const auto a = random_rows<uint64_t>(random, batch, n);
+    const auto b = zeros<uint64_t>(batch, n);
+    const auto c = zeros<uint64_t>(batch, n);
+    for (int term = 0; term < 3 * batch; ++term) {
+      const int row = term / 3;
+      const int shift = pick(random, 0, n - 1);
+      const uint64_t factor = random();
+      b(row, shift) += factor;
+      for (int k = 0; k < n; ++k)
+        c(row, (k + shift) % n) += (k + shift < n ? factor : 0 - factor) * a(row, k);
+    }
+    EXPECT_TRUE(same(multiply(a, b, ProductMethod::automatic, any_layouts(random)), c)) << n;
+    EXPECT_TRUE(same(multiply(converted<int32_t>(a), converted<int32_t>(b)), converted<int32_t>(c)))
+        << n;
+  }
+  expect_constant_product(uint64_t{1} << 63 | 1, uint64_t{1} << 63 | 3, 65536, ProductMethod::ntt);
+  // The largest integers that any call meets: (q - 1)^2 (2k + 2 - N) is 2k + 2 - N modulo q.
+  for (const uint64_t q : {goldilocks, prime64}) {
+    const auto minus_ones = square_wave(q - 1, 65536, 65536);
+    EXPECT_TRUE(same(multiply(minus_ones, minus_ones, Modulus{q}),
+                     mapped<uint64_t>(counting<int>(0, 1, 65536), [&](int k) {
+                       return static_cast<uint64_t>(2 * k + 2 - 65536) + (k < 32767 ? q : 0);
+                     })));
+  }
+}
+
+TEST_P(Polynomial, EachLengthModuloAWidePrime) {
+  Random random(5);
+  for (int n = 1024; n <= 16384; n *= 2) {
+    for (const uint64_t q : {goldilocks, prime62}) {
+      const auto a = random_rows<uint64_t>(random, 2, n);
+      const auto b = zeros<uint64_t>(2, n);
+      const int shift = pick(random, 1, n - 1);
+      const uint64_t factor = b(0, shift) = b(1, shift) = random();
+      const auto c = mapped<uint64_t>(counting<int>(0, 2, n), [&](int i) {
+        const uint64_t term = reference::detail::Wide{a(i / n, (i - shift + n) % n)} * factor % q;
+        return i % n < shift ? (q - term) % q : term;
+      });
+      EXPECT_TRUE(same(multiply(a, b, Modulus{q}, any_layouts(random)), c)) << q << " " << n;
+    }
+  }
+}
+
+TEST_P(Polynomial, AnyOperandMayHaveItsItemsInterleaved) {
+  Random random(6);
+  for (int interleaved = 1; interleaved < 8; ++interleaved) {
+    // The last is more than a GPU stages at once.
+    const int batch = interleaved == 7 && on_gpu() ? 270001 : pick(random, 8, 70);
+    const int n = interleaved % 2 == 1 ? 16 : 64;
+    const auto a = random_rows<int32_t>(random, batch, n);
+    const auto b = random_rows<int32_t>(random, batch, n);
+    const auto layout = [&](int bit) {
+      return (interleaved & bit) != 0 ? Layout::left : Layout::padded;
+    };
+    EXPECT_TRUE(same(multiply(a, b, ProductMethod::automatic, {layout(1), layout(2), layout(4)}),
+                     by_reference(a, b)))
+        << interleaved;
+  }
+}
+
+TEST_P(Polynomial, ReachesEachAlgorithm) {
+  const auto run = [](int n, ProductMethod method) {
+    return record([&] { multiply(zeros<int32_t>(1, n), zeros<int32_t>(1, n), method); });
+  };
+  EXPECT_TRUE(run(8, ProductMethod::automatic).launched("karyon::polynomial::schoolbook"));
+  EXPECT_TRUE(run(1024, ProductMethod::fft).launched("karyon::polynomial::multiply_by_fft"));
+  EXPECT_TRUE(run(1024, ProductMethod::ntt).launched("karyon::polynomial::multiply_by_ntt"));
+  EXPECT_TRUE(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_by_fft"));
+  const auto words = zeros<uint64_t>(8, 64);
+  const Events interleaved =
+      record([&] { multiply(words, words, Modulus{prime59}, {Layout::left}); });
+  for (const bool launched :
+       {run(8192, ProductMethod::ntt).launched("karyon::polynomial::multiply_blocks"),
+        interleaved.launched("karyon::polynomial::transpose"),
+        interleaved.launched("karyon::polynomial::multiply_by_own_ntt")})
+    EXPECT_EQ(launched, uses_gpu_kernels());
+}
+
+TEST_P(Polynomial, FalconKeys) {
+  KARYON_NEEDS_DATA();
+  for (int n = 2; n <= 1024; n *= 2) {
+    const std::string stem = "polynomial/falcon" + std::to_string(n);
+    const auto a = real_data<int32_t, 2>(stem + "_a");
+    const auto b = real_data<int32_t, 2>(stem + "_b");
+    const auto c = real_data<std::int64_t, 2>(stem + "_ab");
+    for (const ProductMethod method : all_methods)
+      EXPECT_TRUE(same(multiply(a, b, method), c)) << n;
+    EXPECT_TRUE(
+        same(multiply(converted<uint64_t>(a), converted<uint64_t>(b)), converted<uint64_t>(c)))
+        << n;
+    if (n < 512) continue;
+    EXPECT_TRUE(same(multiply(real_data<uint32_t, 2>(stem + "_modq_f"),
+                              real_data<uint32_t, 2>(stem + "_modq_h"), Modulus{12289}),
+                     real_data<uint32_t, 2>(stem + "_modq_g")));
+  }
+}
+
+}  // namespace
+}  // namespace karyon::test
