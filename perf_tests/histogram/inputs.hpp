@@ -34,8 +34,8 @@ class HistogramInputs : public HistogramShape {
       samples.emplace_back(std::vector{row_count, row_size}, layout)
           .fill({{down, along}, patterns[d]});
     }
-    const auto weight_pattern = draw<float>(weights.span() > 0 ? along.size : 1, 4);
-    weights.fill({{{1}, {std::ssize(weight_pattern)}}, weight_pattern});
+    const auto weight_pattern = draw<float>(weights.span() > 0 ? along.size : 0, 4);
+    if (weights.span() > 0) weights.fill({{{1}, along}, weight_pattern});
     if (edges == Edges::fitted) {
       const Index used = std::min((row_size - 1) / along.hold + 1, along.size);
       const auto [least, greatest] = std::ranges::minmax(std::span(patterns[0]).first(used));

@@ -1,4 +1,4 @@
-// For a counting kernel is given, and the sums that it keeps.
+// What a counting kernel is given, and the sums that it keeps.
 #pragma once
 
 #include <karyon/histogram/detail/operands.hpp>

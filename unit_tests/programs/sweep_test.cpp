@@ -1,6 +1,7 @@
 // karyon-perf's sweep: what it prints, and its command line.
 #include <set>
 
+#include "histogram/shape.hpp"
 #include "perf/options.hpp"
 #include "support/programs.hpp"
 #include "volterra/shape.hpp"
@@ -51,6 +52,18 @@ TEST(Sweep, AShapeDependsOnItsSeedAndNumberAlone) {
       names.insert({sweep.shape(3).name, sweep.shape(4).name, sweep.shape(3).name});
     }
     EXPECT_EQ(names.size(), 10U) << family.name;
+  }
+}
+
+TEST(Sweep, WeightsRepeatAsTheirSamplesDo) {
+  for (const auto distribution : {check::Distribution::sorted, check::Distribution::normal}) {
+    const check::HistogramShape shape{.size = (1 << 20) + 99,
+                                      .bins = 5,
+                                      .distribution = distribution,
+                                      .use = check::HistogramUse::weighted};
+    const auto workload = check::histogram_entry<float>(check::Size::full, shape).make();
+    workload->run();
+    EXPECT_LE(workload->error(), workload->tolerance);
   }
 }
 

@@ -1,6 +1,6 @@
 // The GPU convolution, tiled in registers. A thread owns a strip of outputs down one column, for a
 // pack of filters. Each input that it loads serves every filter of the pack and up to three rows of
-// taps; neighbouring threads load neighbouring inputs, and outputs them through the first-level
+// taps; neighbouring threads load neighbouring inputs, and share them through the first-level
 // cache.
 #include "backend/teams.hpp"
 #include "conv2d/kernels.hpp"
@@ -44,7 +44,7 @@ struct ConvolveInRegisters {
     const Weights* weights =
         reinterpret_cast<const Weights*>(&problem.weights(group, pack, 0, 0, 0, 0));
     const int taps = static_cast<int>(problem.rows.taps);
-    // Neighbouring outputs outputs rows only where both step through the input alike.
+    // Neighbouring outputs share rows only where both step through the input alike.
     const bool rows_shared = problem.rows.stride == problem.rows.dilation;
     Sums sums = {};
     for (int r = 0; r < taps;) {

@@ -76,7 +76,7 @@ KOKKOS_FORCEINLINE_FUNCTION int head_start(const Column& column, Index row) {
 /// Past every cell.
 inline constexpr Cell no_cell = ~Cell{0};
 
-/// For a kernel is compiled to know of its points. The more, the fewer its instructions.
+/// What a kernel is compiled to know of its points. The more, the fewer its instructions.
 enum class Specialisation { general, one_axis, uniform_floats };
 
 /// Calls `function` with all that is known of the points, as a std::integral_constant.

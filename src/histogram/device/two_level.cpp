@@ -63,7 +63,7 @@ struct SortTiles {
       team.team_barrier();
     }
 
-    // For this sweep leaves out is sorted last, into a group that is not kept.
+    // What this sweep leaves out is sorted last, into a group that is not kept.
     const Cell left_out = groups.groups * Layout::group_cells;
     const int spread = 1 << spread_bits;
     int* const own_counters = counters + rank % spread;

@@ -22,7 +22,7 @@ void sort_tile(const Points& points, const Groups<Kind> groups, int tile) {
       __builtin_prefetch(keys + i, 1);
     find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
   }
-  // For this sweep leaves out is sorted last, into a group that nobody counts.
+  // What this sweep leaves out is sorted last, into a group that nobody counts.
   const Cell left_out = groups.groups * Layout::group_cells;
   for (int i = 0; i < size; ++i) {
     const Cell cell = cells[i] - groups.first_cell;
