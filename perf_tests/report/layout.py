@@ -1,12 +1,10 @@
 """Markdown tables of a run's figures."""
 
-import statistics
 from collections.abc import Iterable
 
 from runs import Run, three_digits
 
 LAUNCH_MICROSECONDS = 5
-CLEARLY_PAST_TEN = 10.2
 
 
 def markdown(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -53,48 +51,4 @@ def machine(run: Run) -> str:
         f"It copied {three_digits(float(context['copy_bytes_per_second']) / 1e9)} GB/s, and did "
         f"{three_digits(float(context['float_flops']) / 1e9)} GFLOP/s in float and "
         f"{three_digits(float(context['double_flops']) / 1e9)} in double.\n"
-    )
-
-
-def outgrowing(run: Run) -> str:
-    """The workloads that take clearly more than ten times as long at ten times the size."""
-    lines = []
-    for (family, name), contenders in run.workloads.items():
-        if "karyon" not in contenders:
-            continue
-        usual = contenders["karyon"]["median_us"]
-        ratios = {size: found["median_us"] / usual for size, found in contenders.items()}
-        if ratios.get("tenfold", 0) > CLEARLY_PAST_TEN:
-            sixteenfold = three_digits(ratios["sixteenfold"]) if "sixteenfold" in ratios else ""
-            lines.append([f"{family} {name}", three_digits(ratios["tenfold"]), sixteenfold])
-    return markdown(["workload", "at 10 times", "at 16 times"], lines)
-
-
-def growth(run: Run) -> str:
-    """What ten times the work does to the time and the memory of each family."""
-    pairs: dict[str, list[tuple[dict[str, float], dict[str, float]]]] = {}
-    for (family, _), contenders in run.workloads.items():
-        if {"karyon", "tenfold"} <= contenders.keys():
-            pairs.setdefault(family, []).append((contenders["karyon"], contenders["tenfold"]))
-    if not pairs:
-        raise LookupError("the run was made without --tenfold")
-    lines = []
-    for family, sizes in sorted(pairs.items()):
-        times = [large["median_us"] / usual["median_us"] for usual, large in sizes]
-        memories = [
-            max(large["memory_bytes"], 1) / max(usual["memory_bytes"], 1) for usual, large in sizes
-        ]
-        most = max(large["memory_bytes"] for _, large in sizes) / 2**20
-        figures = (statistics.median(times), max(times), max(memories), most)
-        lines.append([family, str(len(sizes)), *map(three_digits, figures)])
-    return markdown(
-        [
-            "family",
-            "workloads",
-            "time ratio, median",
-            "greatest",
-            "memory ratio, greatest",
-            "most memory, MiB",
-        ],
-        lines,
     )

@@ -39,7 +39,7 @@ class Run:
         for (family, name, contender), entries in repeats.items():
             self.workloads[family, name][contender] = {
                 counter: statistics.median(entry[counter] for entry in entries)
-                for counter in ("median_us", "limit_us", "memory_bytes")
+                for counter in ("median_us", "limit_us")
                 if counter in entries[0]
             }
 

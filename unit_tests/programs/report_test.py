@@ -8,10 +8,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-REPORT = Path(__file__).resolve().parents[1] / "perf_tests" / "report"
+REPORT = Path(__file__).resolve().parents[2] / "perf_tests" / "report"
 sys.path.insert(0, str(REPORT))
 
-from layout import growth, outgrowing, table  # noqa: E402
+from layout import table  # noqa: E402
 from runs import Run  # noqa: E402
 
 
@@ -47,24 +47,6 @@ class Report(unittest.TestCase):
         )
         with self.assertRaisesRegex(LookupError, "no family/n=6"):
             table(Run([file], 1), "family", "", {"": "n=6"}, columns)
-
-    def test_growth_compares_each_workload_with_its_tenfold(self):
-        file = self.file_of(
-            entry("n=5/karyon", 10, memory_bytes=2**20),
-            entry("n=5/tenfold", 95, memory_bytes=2**21),
-        )
-        self.assertIn("| family | 1 | 9.50 | 9.50 | 2.00 | 2.00 |", growth(Run([file], 1)))
-
-    def test_each_workload_that_outgrows_its_work_is_named(self):
-        file = self.file_of(
-            *(entry(f"n={n}/karyon", 10) for n in (5, 6, 7, 8)),
-            *(entry(f"n={n}/tenfold", time) for n, time in ((5, 101), (6, 115), (7, 103))),
-            *(entry(f"n={n}/sixteenfold", 155) for n in (5, 6)),
-        )
-        self.assertEqual(
-            outgrowing(Run([file], 1)).splitlines()[2:],
-            ["| family n=6 | 11.5 | 15.5 |", "| family n=7 | 10.3 |  |"],
-        )
 
     def test_only_the_given_tables_are_replaced(self):
         filled = runpy.run_path(str(REPORT / "__main__.py"))["filled"]
