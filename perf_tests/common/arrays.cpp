@@ -173,12 +173,11 @@ double Placement::largest_error(const Word* data, int parts,
   return std::max(largest, 0.0);
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define KARYON_COMPARED(Word) \
-  template double Placement::largest_error(const Word*, int, const Answers<Exact<Word>>&) const;
-KARYON_COMPARED(float)
-KARYON_COMPARED(double)
-KARYON_COMPARED(std::uint32_t)
-KARYON_COMPARED(std::uint64_t)
+template double Placement::largest_error(const float*, int, const Answers<double>&) const;
+template double Placement::largest_error(const double*, int, const Answers<double>&) const;
+template double Placement::largest_error(const std::uint32_t*, int,
+                                         const Answers<std::uint64_t>&) const;
+template double Placement::largest_error(const std::uint64_t*, int,
+                                         const Answers<std::uint64_t>&) const;
 
 }  // namespace karyon::check

@@ -56,7 +56,8 @@ using Exact = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
 template <class T>
 std::vector<Exact<T>> exact_parts(const std::vector<T>& values) {
   const auto* const first = reinterpret_cast<const PartOf<T>*>(values.data());
-  return {first, first + values.size() * sizeof(T) / sizeof(PartOf<T>)};
+  const int parts = std::is_arithmetic_v<T> ? 1 : 2;
+  return {first, first + parts * values.size()};
 }
 
 template <class Number>

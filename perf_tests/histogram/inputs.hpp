@@ -53,7 +53,7 @@ class HistogramInputs : public HistogramShape {
 
  private:
   [[nodiscard]] double integer_range() const {
-    return std::min<double>(bins, std::numeric_limits<T>::max() + 1.0);
+    return std::min<double>(bins, static_cast<double>(std::numeric_limits<T>::max()) + 1);
   }
 
   [[nodiscard]] Axis make_axis() const {

@@ -35,6 +35,6 @@ bool same_elements(const Footprint& a, const Footprint& b);
 bool overlap(const Footprint& a, const Footprint& b);
 
 /// Whether two elements of one View share a byte, as under a stride of 0.
-bool overlaps_itself(const Footprint& view);
+bool overlaps_itself(const Footprint& footprint);
 
 }  // namespace karyon::detail
