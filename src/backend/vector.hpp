@@ -154,12 +154,6 @@ KARYON_INLINE Vector<double> to_doubles(const V& vector) {
   return make_vector<double>([&](int lane) { return vector[lane]; });
 }
 
-inline double largest_lane(Vector<double> vector) {
-  double result = vector[0];
-  for (int lane = 1; lane < lanes<double>; ++lane) result = larger(result, vector[lane]);
-  return result;
-}
-
 /// Whether a comparison holds in any lane.
 template <class Mask>
 KARYON_INLINE bool any(const Mask& mask) {
