@@ -87,3 +87,8 @@ if(KARYON_ENABLE_MPI AND
   endif()
   set(KARYON_MPI ${MPI_CXX_FOUND})
 endif()
+
+# The same goes for nlohmann_json and <karyon/uhi.hpp>.
+if((KARYON_BUILD_EXAMPLES OR KARYON_BUILD_TESTS) AND NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.10 QUIET)
+endif()

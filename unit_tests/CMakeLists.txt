@@ -16,7 +16,8 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 add_library(karyon_kernel_tests OBJECT
   cholesky/cholesky_test.cpp cholesky/pivot_test.cpp contract/contract_test.cpp
   contract/random_shapes_test.cpp conv2d/conv2d_test.cpp histogram/accumulator_test.cpp
-  histogram/histogram_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
+  histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
+  histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
   polynomial/spectra_test.cpp volterra/series_test.cpp volterra/volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
@@ -93,4 +94,5 @@ if(Python3_FOUND)
 endif()
 
 include(mpi_tests.cmake)
+include(uhi_tests.cmake)
 include(build_tests.cmake)

@@ -23,6 +23,7 @@ if(NOT KARYON_DEVICE)
     if(KARYON_${compiler})
       add_test(NAME Headers.CompileAlone/${compiler}
                COMMAND ${CMAKE_COMMAND} -DCOMPILER=${KARYON_${compiler}} -DWITH_MPI=${KARYON_MPI}
+                       -DWITH_JSON=$<TARGET_EXISTS:nlohmann_json::nlohmann_json>
                        -DOPTIONS=${CMAKE_CURRENT_BINARY_DIR}/header_options -P ${scripts}/headers.cmake)
     endif()
   endforeach()

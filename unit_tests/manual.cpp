@@ -5,6 +5,11 @@
 #include <karyon/mpi.hpp>
 #endif
 
+#ifdef KARYON_HAS_JSON
+#include <karyon/uhi.hpp>
+#endif
+
+#include <fstream>
 #include <iostream>
 
 namespace manual {
@@ -24,15 +29,30 @@ void histograms(Exec exec, In<float*> x, In<double*> y, In<int*> z, In<float**> 
 #include "histogram-1.inc"
 }
 
-KOKKOS_INLINE_FUNCTION double energy_of(int i) {
-  return i;
+KOKKOS_INLINE_FUNCTION double energy_of(std::int64_t i) {
+  return static_cast<double>(i);
 }
-KOKKOS_INLINE_FUNCTION int species_of(int i) { return i % 8; }
+KOKKOS_INLINE_FUNCTION std::int64_t species_of(std::int64_t i) { return i % 8; }
 
 void accumulating(Exec exec, int steps, int n, In<double*> energy, In<int*> species,
-                  In<float*> mass, In<float*> weights) {
+                  In<float***> temperature, In<float***> mass, In<bool***> is_fluid,
+                  const karyon::Axis& axis, In<float**> variations, In<float*> response,
+                  In<double*> means, In<double*> variances) {
 #include "histogram-2.inc"
 #include "histogram-3.inc"
+#include "histogram-4.inc"
+#include "histogram-5.inc"
+#include "histogram-6.inc"
+#include "histogram-7.inc"
+}
+
+void snapshots(Exec exec, karyon::Histogram<>& h, karyon::Histogram<>& other,
+               const Kokkos::View<std::uint64_t*, Kokkos::HostSpace>& saved_counts) {
+#include "snapshots-1.inc"
+#include "snapshots-2.inc"
+#ifdef KARYON_HAS_JSON
+#include "snapshots-3.inc"
+#endif
 }
 
 void cholesky_batches(Exec exec, In<double***> a, In<double***> inverse, In<double**> b,
@@ -76,7 +96,7 @@ void transforms(Exec exec, int n, std::uint64_t q, std::uint64_t psi, In<int**> 
 
 #ifdef KARYON_HAS_MPI
 void across_ranks(Exec exec, MPI_Comm comm, In<float*> samples, In<std::uint64_t*> counts,
-                  In<double*> x, In<double***> kernel) {
+                  karyon::Histogram<>& h, In<double*> x, In<double***> kernel) {
 #include "mpi-1.inc"
 }
 #endif

@@ -9,16 +9,20 @@ void call_with_wrong_types() {
   const View<float****> images;
   const View<int**> rows;
 
-  // expect: fit_axis: samples must be a rank-1 View
+  // expect: fit_axis: samples must be a View of rank 1 to 4
   karyon::fit_axis(exec, std::vector<float>(), 1);
   // expect: histogram: counts must be a writable View
   karyon::histogram(exec, View<float*>(), axis, View<const std::uint64_t*>());
   // expect: histogram_rows: samples must be a rank-2 View
   karyon::histogram_rows(exec, View<bool**>(), axis, View<std::uint64_t**>());
-  // expect: Histogram::fill: give one rank-1 View of float, double or integers for each axis
+  // expect: Histogram::fill: give one View of float, double or integers for each axis
   karyon::Histogram(exec, axis, axis).fill(exec, View<float*>());
-  // expect: and then the weights as float or double
+  // expect: then the weights as float or double
   karyon::WeightedHistogram(exec, axis).fill(exec, View<float*>(), View<int*>());
+  // expect: with one more extent
+  karyon::MultiWeightHistogram(exec, axis).fill(exec, View<float*>(), View<float*>());
+  // expect: Profile::fill: give one View
+  karyon::Profile(exec, axis).fill(exec, rows, rows, karyon::where(View<bool*>()));
   // expect: HistogramFiller: give one float, double or integer for each axis
   karyon::Histogram(exec, axis).filler(exec)(1.0, 2.0);
   const View<float***> a;

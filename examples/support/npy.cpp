@@ -12,6 +12,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "new_file.hpp"
+
 namespace npy {
 namespace {
 
@@ -179,18 +181,7 @@ void write(const std::string& path, const Array& array) {
                              static_cast<char>(header.size() % 256) +
                              static_cast<char>(header.size() / 256) + header;
 
-  std::FILE* file = std::fopen(path.c_str(), "wbx");  // x: only if there is no such file
-  if (file == nullptr)
-    throw std::runtime_error(path + ": cannot create it: " + std::strerror(errno));
-  const auto put = [&](const auto& bytes) {
-    return bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1;
-  };
-  const bool written = put(prefix) && put(array.bytes);
-  if (std::fclose(file) != 0 || !written) {
-    const std::string cause = std::strerror(errno);
-    static_cast<void>(std::remove(path.c_str()));
-    throw std::runtime_error(path + ": cannot write it: " + cause);
-  }
+  example::write_new_file(path, {prefix, {array.bytes.data(), array.bytes.size()}});
 }
 
 }  // namespace npy

@@ -50,6 +50,14 @@ void histogram(const Space& exec, MPI_Comm comm, const X& x, const Axis& x_axis,
         detail::histogram_call({&x_axis, &y_axis, &z_axis}, counts, method, x, y, z));
 }
 
+/// Makes every rank's accumulating histogram the sum of them all. Their axes and options are the
+/// same.
+template <class Space, detail::HistogramType Type, int Rank>
+void sum(const Space& exec, MPI_Comm comm, detail::Accumulator<Type, Rank, Space>& histogram) {
+  const detail::Communicator ranks("karyon::mpi::sum", comm);
+  detail::sum_across(detail::executor(exec), ranks, steps_of(histogram));
+}
+
 /// How many outputs a rank that holds `samples` samples gets from karyon::mpi::volterra.
 inline std::int64_t volterra_length(MPI_Comm comm, std::int64_t samples, std::int64_t memory,
                                     VolterraMode mode = VolterraMode::valid) {

@@ -11,11 +11,48 @@ void add(Catalogue& list, Size size, const HistogramShape& shape) {
   list.entries.push_back(histogram_entry<T>(size, shape));
 }
 
+void add_accumulating(Catalogue& list, Index many) {
+  using enum Distribution;
+  constexpr Size extra = Size::neighbour;
+  for (const int bins : {1024, 1 << 20})
+    add(list, extra, {.size = many, .bins = bins, .feed = Feed::fill});
+  add(list, extra, {.size = many, .bins = 32, .feed = Feed::fill, .axes = 3});
+  add(list, extra, {.size = many / 2, .bins = 4, .feed = Feed::fill, .axes = 6});
+  add(list, extra,
+      {.size = many,
+       .bins = 1024,
+       .feed = Feed::fill,
+       .lines = many / 512,
+       .masked = true,
+       .layout = Layout::padded});
+  for (const Keeps keeps : {Keeps::weights, Keeps::exact_sums, Keeps::profile}) {
+    for (const int bins : {16, 100, 4096, 8192, 1 << 20})
+      add(list, extra, {.size = many, .bins = bins, .keeps = keeps});
+    for (const Distribution distribution : {equal, sorted})
+      add(list, extra, {.size = many, .bins = 1024, .distribution = distribution, .keeps = keeps});
+    for (const int bins : {64, 256})
+      add(list, extra, {.size = many, .bins = bins, .keeps = keeps, .axes = 2});
+    add<double>(list, extra, {.size = many, .bins = 1024, .keeps = keeps, .double_weights = true});
+  }
+  add(list, extra, {.size = many, .bins = 8192, .distribution = uniform, .keeps = Keeps::weights});
+  for (const Layout layout : {Layout::right, Layout::left})
+    add(list, extra,
+        {.size = many / 32,
+         .bins = 100,
+         .keeps = Keeps::many_weights,
+         .weights_per_sample = 32,
+         .layout = layout});
+  for (const Feed feed : {Feed::filler, Feed::loop}) {
+    for (const Keeps keeps : {Keeps::counts, Keeps::weights})
+      add(list, extra, {.size = many, .bins = 1024, .keeps = keeps, .feed = feed});
+  }
+}
+
 }  // namespace
 
 void add_histogram_cases(Catalogue& list) {
   using enum Distribution;
-  using enum HistogramUse;
+
   const Index many = list.filling(1 << 28);
   add(list, Size::small, {.size = 102400, .bins = 1024, .edges = Edges::fitted});
   add(list, Size::full, {.size = many, .bins = 1024, .edges = Edges::fitted});
@@ -23,7 +60,9 @@ void add_histogram_cases(Catalogue& list) {
   add(list, Size::full, {many, 1 << 20});
   add(list, Size::full, {.size = many, .bins = 1024, .edges = Edges::random});
   add(list, Size::full, {.size = many, .bins = 64, .axes = 2});
-  add(list, Size::full, {.size = many, .bins = 1024, .use = weighted});
+  add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::weights});
+  add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::exact_sums});
+  add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::profile});
 
   constexpr Size extra = Size::neighbour;
   for (const int bins : {256, 1024, 8192, 65536, 1 << 20}) {
@@ -44,12 +83,11 @@ void add_histogram_cases(Catalogue& list) {
     add(list, extra, {.size = many, .bins = 1024, .rows = many >> 16, .layout = layout});
     add(list, extra, {.size = many, .bins = 16, .rows = many >> 8, .layout = layout});
   }
-  add(list, extra, {.size = many, .bins = 1024, .distribution = equal, .use = weighted});
-  for (const int bins : {16, 1600, 4096, 10007, 1 << 20})
-    add(list, extra, {.size = many, .bins = bins, .use = weighted});
-  for (const int bins : {1024, 1 << 20})
-    add(list, extra, {.size = many, .bins = bins, .use = accumulated});
-  add(list, extra, {.size = many, .bins = 1024, .use = filler});
+  add(list, extra, {.size = many, .bins = 32, .axes = 3});
+  for (const Edges edges : {Edges::logarithmic, Edges::periodic})
+    add(list, extra, {.size = many, .bins = 1024, .edges = edges});
+  add(list, extra, {many, 300000});
+  add_accumulating(list, many);
   add(list, extra, {.size = many, .bins = 1 << 20, .method = HistogramMethod::scatter});
 }
 

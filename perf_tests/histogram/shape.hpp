@@ -9,33 +9,40 @@ namespace karyon::check {
 enum class Distribution { normal, uniform, sorted, equal, tenths };
 
 /// Uniform edges are those of an IntegerAxis for integers that can reach all bins.
-enum class Edges { uniform, fitted, random, logarithmic };
+enum class Edges { uniform, fitted, random, logarithmic, periodic };
 
-enum class HistogramUse {
-  one_shot,
-  accumulated,
-  weighted,  ///< then the sums and their squares are checked
-  filler     ///< from a kernel of the workload's own, on one axis
-};
+/// What each bin keeps. The weights of exact sums are spread evenly over 20 binary exponents.
+enum class Keeps { counts, weights, exact_sums, many_weights, profile };
+
+/// How the samples reach the histogram. The last two take one axis of floats.
+enum class Feed { one_shot, fill, filler, loop };
 
 struct HistogramShape {
   Index size;
   int bins;  ///< of each axis
   Distribution distribution = Distribution::normal;
   Edges edges = Edges::uniform;
-  HistogramUse use = HistogramUse::one_shot;
-  int axes = 1;
-  Index rows = 0;  ///< if not 0, the samples of a one-shot call on one axis are that many rows
+  Keeps keeps = Keeps::counts;
+  Feed feed = keeps == Keeps::counts ? Feed::one_shot : Feed::fill;
+  int axes = 1;     ///< up to 3, or 6 for a fill of counts
+  Index rows = 0;   ///< if not 0, the samples of a one-shot call on one axis are that many rows
+  Index lines = 1;  ///< of the field that a fill takes
+  bool masked = false;
+  int weights_per_sample = 1;
+  bool double_weights = false;
   Layout layout = Layout::right;
   HistogramMethod method = HistogramMethod::automatic;
 
-  /// One call on one contiguous column, which is all that the peers take.
-  [[nodiscard]] bool is_plain() const {
-    return use == HistogramUse::one_shot && axes == 1 && rows == 0 && layout == Layout::right &&
+  /// One contiguous column, which is all that the peers take.
+  [[nodiscard]] bool is_column() const {
+    return axes == 1 && rows == 0 && lines == 1 && !masked && layout == Layout::right &&
            method == HistogramMethod::automatic;
   }
+  [[nodiscard]] bool is_plain() const { return feed == Feed::one_shot && is_column(); }
   [[nodiscard]] Index cells() const {
-    return Index{bins} * (axes > 1 ? bins : 1) * (axes > 2 ? bins : 1);
+    Index product = weights_per_sample;
+    for (int d = 0; d < axes; ++d) product *= bins;
+    return product;
   }
 };
 

@@ -75,30 +75,34 @@ KOKKOS_FORCEINLINE_FUNCTION int team_sum_before(const Team& team, int value,
 #endif
 }
 
-/// The sum of `term(i)` over this thread's own [begin, end). Every thread of the team must call it,
-/// because a warp shares out those of its ranges that are long.
+/// Calls `sum.add(term(i))` for this thread's own [begin, end). Every thread of the team must call
+/// it, because a warp shares out those of its ranges that are long, and joins the parts by +=.
 template <class Sum, class Term>
-KOKKOS_FORCEINLINE_FUNCTION Sum sum_over_range([[maybe_unused]] const Team& team, int begin,
-                                               int end, const Term& term) {
-  Sum sum{};
+KOKKOS_FORCEINLINE_FUNCTION void add_range([[maybe_unused]] const Team& team, Sum& sum, int begin,
+                                           int end, const Term& term) {
 #ifdef __CUDA_ARCH__
   constexpr int long_range = 48;
+  struct Words {
+    int value[sizeof(Sum) / sizeof(int)];
+  };
   const int lane = team.team_rank() % 32;
   for (auto left = __ballot_sync(~0U, end - begin >= long_range); left != 0; left &= left - 1) {
     const int owner = __ffs(left) - 1;
     const int stop = __shfl_sync(~0U, end, owner);
     Sum part{};
-    for (int i = __shfl_sync(~0U, begin, owner) + lane; i < stop; i += 32) part += term(i);
+    for (int i = __shfl_sync(~0U, begin, owner) + lane; i < stop; i += 32) part.add(term(i));
+    KARYON_NO_UNROLL
     for (int distance = 16; distance > 0; distance /= 2) {
-      for (auto& value : part.value) value += __shfl_xor_sync(~0U, value, distance);
+      auto words = same_bits<Words>(part);
+      for (int& word : words.value) word = __shfl_xor_sync(~0U, word, distance);
+      part += same_bits<Sum>(words);
     }
-    if (lane == owner) sum = part;
+    if (lane == owner) sum += part;
   }
-  if (end - begin >= long_range) return sum;
+  if (end - begin >= long_range) return;
 #endif
   KARYON_UNROLL_BY(2)
-  for (int i = begin; i < end; ++i) sum += term(i);
-  return sum;
+  for (int i = begin; i < end; ++i) sum.add(term(i));
 }
 
 }  // namespace karyon::detail

@@ -35,10 +35,20 @@ struct DeviceLimits {
     return multiprocessors * larger(smaller(multiprocessor_threads / team_size, most), 1);
   }
 
+  /// A smaller team leaves Kokkos a smaller part.
+  [[nodiscard]] std::size_t scratch_bytes_for([[maybe_unused]] int team_size) const {
+#ifdef KOKKOS_ENABLE_SYCL
+    return team_scratch_bytes;
+#else
+    return team_scratch_bytes + sizeof(double) * (1024 - team_size);
+#endif
+  }
+
   /// Whether a multiprocessor holds that many such teams.
   [[nodiscard]] bool holds(int teams, int team_size, std::size_t scratch_bytes) const {
     const std::size_t for_kokkos = sizeof(double) * team_size + 64;
-    return teams * team_size <= multiprocessor_threads && scratch_bytes <= team_scratch_bytes &&
+    return teams * team_size <= multiprocessor_threads &&
+           scratch_bytes <= scratch_bytes_for(team_size) &&
            teams * (scratch_bytes + for_kokkos) <= multiprocessor_scratch_bytes;
   }
 };

@@ -1,7 +1,7 @@
 // What one GPU thread can do faster than plain C++ says, each beside its portable form.
 #pragma once
 
-#include <Kokkos_Atomic.hpp>
+#include <karyon/detail/intrinsics.hpp>
 
 #include <cstdint>
 
@@ -40,14 +40,14 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(T* to, const T* from) {
 #endif
 }
 
-/// Adds to a number in scratch, and returns what it was. CUDA's own atomic is several times faster
-/// there than that of Kokkos, and merges the lanes that add one to the same counter.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T scratch_add(T* number, std::type_identity_t<T> addend) {
+/// Widens a range in scratch so that it holds [first, last].
+KOKKOS_FORCEINLINE_FUNCTION void scratch_widen(int* least, int* greatest, int first, int last) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(number, addend);
+  atomicMin(least, first);
+  atomicMax(greatest, last);
 #else
-  return Kokkos::atomic_fetch_add(number, addend);
+  Kokkos::atomic_min(least, first);
+  Kokkos::atomic_max(greatest, last);
 #endif
 }
 

@@ -37,14 +37,7 @@ void for_each_team(Executor exec, const char* label, LaunchShape shape, const Ke
 /// asks for that much more.
 template <class T, std::size_t Alignment = packet_bytes>
 KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team) {
-  void* scratch = team.team_shmem().get_shmem_aligned(0, Alignment);
-#ifdef __CUDA_ARCH__
-  // Only a pointer derived from a __shared__ array gets shared-memory instructions from nvcc.
-  extern __shared__ char shared_memory[];
-  scratch =
-      shared_memory + (__cvta_generic_to_shared(scratch) - __cvta_generic_to_shared(shared_memory));
-#endif
-  return static_cast<T*>(scratch);
+  return known_as_scratch<T>(team.team_shmem().get_shmem_aligned(0, Alignment));
 }
 
 /// The same as several arrays, which scratch_bytes() has measured with these sizes.

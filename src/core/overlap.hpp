@@ -9,7 +9,7 @@ namespace karyon::detail {
 
 /// The memory that an array of any type and rank covers.
 struct Footprint {
-  static constexpr int max_rank = 4;
+  static constexpr int max_rank = 6;
 
   const void* data;
   Index element_bytes;

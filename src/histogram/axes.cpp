@@ -8,6 +8,7 @@
 namespace karyon {
 namespace {
 
+using detail::AxisKind;
 using detail::Binning;
 using detail::Checks;
 using detail::KeepSubnormals;
@@ -22,6 +23,14 @@ Binning uniform_binning(const UniformAxis& axis) {
           .hi = axis.hi(),
           .step = step,
           .scale = regular ? 1 / step : 0};
+}
+
+Binning periodic_binning(const UniformAxis& axis) {
+  const KeepSubnormals subnormals;
+  Binning binning = uniform_binning(axis);
+  binning.period = axis.hi() - axis.lo();
+  binning.phase = std::fmod(axis.lo(), binning.period);
+  return binning;
 }
 
 Binning integer_binning(std::int64_t lo, std::int64_t hi) {
@@ -58,11 +67,11 @@ std::vector<double> geometric_edges(std::int64_t bins, double lo, double hi) {
 
 }  // namespace
 
-Axis::Axis(const UniformAxis& uniform) : binning_(uniform_binning(uniform)) {}
+Axis::Axis(const UniformAxis& uniform) : Axis(AxisKind::uniform, uniform_binning(uniform)) {}
 
-Axis::Axis(const char* name, std::vector<double> edges) {
+Axis::Axis(AxisKind kind, std::vector<double> edges) : kind_(kind) {
   const KeepSubnormals subnormals;
-  const Checks check(name);
+  const Checks check(kind == AxisKind::logarithmic ? "karyon::LogAxis" : "karyon::VariableAxis");
   check.require(edges.size() >= 2 && edges.size() - 1 <= VariableAxis::max_bins, "there are ",
                 edges.size(), " edges; expected 2 to ", VariableAxis::max_bins + 1);
   for (std::size_t k = 0; k + 1 < edges.size(); ++k) {
@@ -88,7 +97,9 @@ bool Axis::operator==(const Axis& other) const {
   const KeepSubnormals subnormals;
   const Binning& a = binning_;
   const Binning& b = other.binning_;
-  if (a.bins != b.bins || a.origin != b.origin || a.lo != b.lo || a.hi != b.hi) return false;
+  if (a.bins != b.bins || a.origin != b.origin || a.lo != b.lo || a.hi != b.hi ||
+      a.period != b.period)
+    return false;
   if (table_ == other.table_ && a.step == b.step) return true;
   for (int k = 1; k < bins(); ++k) {
     if (edge(k) != other.edge(k)) return false;
@@ -96,14 +107,17 @@ bool Axis::operator==(const Axis& other) const {
   return true;
 }
 
+PeriodicAxis::PeriodicAxis(std::int64_t bins, double lo, double hi)
+    : Axis(AxisKind::periodic, periodic_binning({bins, lo, hi})) {}
+
 VariableAxis::VariableAxis(std::vector<double> edges)
-    : Axis("karyon::VariableAxis", std::move(edges)) {}
+    : Axis(AxisKind::variable, std::move(edges)) {}
 
 LogAxis::LogAxis(std::int64_t bins, double lo, double hi)
-    : Axis("karyon::LogAxis", geometric_edges(bins, lo, hi)) {}
+    : Axis(AxisKind::logarithmic, geometric_edges(bins, lo, hi)) {}
 
 IntegerAxis::IntegerAxis(std::int64_t lo, std::int64_t hi)
-    : Axis(integer_binning(lo, hi)), lo_(lo) {}
+    : Axis(AxisKind::integer, integer_binning(lo, hi)), lo_(lo) {}
 
 std::vector<std::int64_t> IntegerAxis::edges() const { return detail::all_edges(*this); }
 

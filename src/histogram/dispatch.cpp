@@ -9,87 +9,125 @@ namespace {
 /// Fewer samples than this do not repay the launches of two levels.
 constexpr Index two_level_samples = 1 << 18;
 
+/// Windows that run together share their reads through the cache.
+constexpr Cell most_windows = 5;
+
 template <class Kind>
-HistogramMethod best_method(Cell cells, Index size, const Machine& machine) {
+constexpr bool is_averaging = std::is_same_v<Kind, Averaging>;
+
+template <class Kind>
+bool fits_device_scratch(const FillShape& fill, Index size, const DeviceLimits& limits) {
+  const Cell cells = fill.kept_cells;
+  if (is_averaging<Kind>) return cells <= 3 * most_windows * device_register_cells<Kind>;
+  if (is_exact<Kind> && size < 4096) return false;
+  if (fill.samples.row_count() > 1) return cells <= most_windows * device_word_cells(limits);
+  const Cell windows = is_counting<Kind> ? most_windows - 1 : most_windows;
+  return cells <= windows * TableTeams(limits, weight_bytes(fill.samples)).slots;
+}
+
+template <class Kind>
+HistogramMethod best_method(const FillShape& fill, Index size, const Machine& machine) {
+  const Cell cells = fill.kept_cells;
   const bool groups_pay =
-      size >= larger<Index>(two_level_samples, cells) && cells <= Groups<Kind>::max_cells;
+      size >= larger<Index>(two_level_samples, cells) &&
+      cells <= group_shape<Kind>(fill.samples, machine.gpu.has_value()).max_cells();
   if (machine.gpu) {
-    // Windows that run together share their reads through the cache.
-    constexpr Cell most_windows = 5;
-    if (cells <= most_windows * device_scratch_cells<Kind>(*machine.gpu))
-      return HistogramMethod::scratch;
-    const bool atomics_seldom_meet = Kind::weighted && cells > 1 << 17;
-    return groups_pay && !atomics_seldom_meet ? HistogramMethod::two_level
-                                              : HistogramMethod::scatter;
+    if (fits_device_scratch<Kind>(fill, size, *machine.gpu)) return HistogramMethod::scratch;
+    return groups_pay ? HistogramMethod::two_level : HistogramMethod::scatter;
   }
-  if (cells <= host_scratch_cells<Kind>) return HistogramMethod::scratch;
-  const bool copy_is_cached = cells * sizeof(Tally<Kind>) <= 2 << 20;
+  if (fill.samples.nowhere() <= host_scratch_cells<Kind>) return HistogramMethod::scratch;
+  const bool copy_is_cached = copy_bytes<Kind>(cells) <= (is_exact<Kind> ? 8 : 3) << 20;
   return groups_pay && !copy_is_cached ? HistogramMethod::two_level : HistogramMethod::scatter;
 }
 
 /// The longest pass of two levels whose groups fit the budget. It may be 0 or less.
-template <class Kind>
-Index two_level_pass(Cell cells, Index size, Index budget, const Machine& machine) {
-  constexpr Index tile = Groups<Kind>::tile_size;
+Index two_level_pass(GroupShape shape, Cell cells, Index size, Index budget, bool on_gpu) {
+  constexpr Index tile = GroupShape::tile_size;
   // Passes this long repay the merging of every group, and need no more than the GPU's pool keeps.
-  constexpr Index device_pass = Kind::weighted ? 3 << 22 : 1 << 26;
+  const Index device_pass = (Index{1} << 27) / (2 + shape.entry_bytes) / tile * tile;
   const Index host_pass = larger<Index>(1 << 22, Index{4} * cells);
-  size = smaller(size, machine.gpu ? device_pass : host_pass);
-  if (Groups<Kind>::bytes(size, cells) <= budget) return size;
-  const Index fixed = Groups<Kind>::bytes(0, cells);
-  return (budget - fixed) / (Groups<Kind>::bytes(tile, cells) - fixed) * tile;
+  size = smaller(size, on_gpu ? device_pass : host_pass);
+  if (shape.bytes(size, cells) <= budget) return size;
+  const Index fixed = shape.bytes(0, cells);
+  return (budget - fixed) / (shape.bytes(tile, cells) - fixed) * tile;
 }
 
 /// Whether the kernel for one column is compiled for the samples and the axis, and has room.
 bool suits_column(const FillShape& fill, const DeviceLimits& limits) {
-  const Binning& axis = fill.grid.axis[0];
-  if (axis.rule == Binning::Rule::nearest_edge || fill.samples.element_bytes() == 1) return true;
-  const bool floats =
-      fill.samples.type == Column::Type::f32 || fill.samples.type == Column::Type::f64;
-  const Cell window = column_windows(fill.samples, fill.kept_cells, limits).size;
-  return floats && axis.rule == Binning::Rule::guided &&
-         scratch_bytes<ColumnScratch>(axis, true, window) <= limits.team_scratch_bytes;
+  const Samples& samples = fill.samples;
+  const Binning& axis = samples.grid.axis[0];
+  const Column& column = samples.column[0];
+  if (samples.grid.rank > 1 || samples.lines_in_row() > 1 || samples.variations > 0 ||
+      samples.column[Operands::mask].is_given() || axis.period != 0)
+    return false;
+  const bool floats = column.type == Column::Type::f32 || column.type == Column::Type::f64;
+  const bool guided = floats && axis.rule == Binning::Rule::guided;
+  if (column.element_bytes() > 1 && !guided && axis.rule != Binning::Rule::nearest_edge)
+    return false;
+  return scratch_bytes<ColumnScratch>(axis, guided, column_counters(column, fill.kept_cells)) <=
+         limits.team_scratch_bytes;
 }
 
 template <class Kind>
-Kernel scratch_kernel(const FillShape& fill, const Machine& machine) {
-  const Column& samples = fill.samples;
-  if (!machine.gpu) return Kernel::host_scratch;
-  if (Kind::weighted) return Kernel::device_weights;
-  if (fill.grid.rank > 1) return Kernel::device_scratch;
-  if (samples.rows == 1 && suits_column(fill, *machine.gpu)) return Kernel::device_column;
-  if (samples.rows > 1 && samples.row_stride < samples.stride) return Kernel::device_adjacent_rows;
-  return Kernel::device_scratch;
+Choice device_scratch_choice(const FillShape& fill, Index size, const DeviceLimits& limits) {
+  const Column& first = fill.samples.column[0];
+  const auto tables = [&](bool surveys) {
+    return Choice{Kernel::device_tables, size, 0, 1, surveys};
+  };
+  const Index survey_samples = Index{8} * limits.resident_threads();  // fewer do not repay one
+  if (is_averaging<Kind>) return {Kernel::device_sorting, size};
+  if (is_exact<Kind>) return tables(true);
+  if (!is_counting<Kind>)
+    return size < survey_samples ? Choice{Kernel::device_sorting, size} : tables(true);
+  if (fill.samples.row_count() > 1)
+    return {first.stride[2] < first.stride[3] ? Kernel::device_adjacent_rows : Kernel::device_rows,
+            size};
+  if (suits_column(fill, limits)) return {Kernel::device_column, size};
+  return tables(size >= survey_samples && fill.kept_cells > TableTeams(limits, 0).slots);
+}
+
+template <class Kind>
+Choice host_scatter_choice(const FillShape& fill, Index size, int threads) {
+  const Index rows = fill.samples.row_count();
+  const Cell cells = fill.samples.nowhere();
+  const int parts = host_parts(threads, rows, size);
+  const Index bytes = rows * parts * copy_bytes<Kind>(cells);
+  // Clearing and merging a copy must cost less than the atomics or the cache misses that it saves.
+  const bool pays = parts > 1 ? bytes / rows <= 256 * size : rows == 1 && size >= Index{2} * cells;
+  if (pays && bytes <= fill.budget) return {Kernel::host_copies, size, bytes, parts};
+  return {parts > 1 ? Kernel::atomics : Kernel::host_copies, size};
 }
 
 }  // namespace
 
 template <class Kind>
 Choice choose_kernel(const FillShape& fill, const Machine& machine) {
-  const Index rows = fill.samples.rows;
-  const Index size = smaller(fill.samples.size, Points::max_size);
-  const Cell cells = fill.grid.cells();
+  const Samples& samples = fill.samples;
+  const Index rows = samples.row_count();
+  const Index size = smaller(samples.padded_size(), Points::max_size);
   if (rows == 0 || size == 0) return {Kernel::atomics, size};
 
+  const bool on_gpu = machine.gpu.has_value();
   const bool named = fill.method != HistogramMethod::automatic;
-  const bool side_by_side =
-      rows >= 16 * Index{machine.threads} && fill.samples.row_stride < fill.samples.stride;
-  if (!named && !machine.gpu && side_by_side) return {Kernel::host_across_rows, size};
+  const bool side_by_side = rows >= 16 * Index{machine.threads} &&
+                            samples.column[0].stride[2] < samples.column[0].stride[3];
+  if (!named && !on_gpu && side_by_side) return {Kernel::host_across_rows, size};
 
-  const HistogramMethod method = named ? fill.method : best_method<Kind>(cells, size, machine);
-  if (method == HistogramMethod::scratch) return {scratch_kernel<Kind>(fill, machine), size};
-  if (method == HistogramMethod::two_level) {
-    const Index pass = two_level_pass<Kind>(cells, size, fill.budget, machine);
-    const Kernel kernel = machine.gpu ? Kernel::device_two_level : Kernel::host_two_level;
-    if (pass >= (named ? 1 : two_level_samples))
-      return {kernel, pass, Groups<Kind>::bytes(pass, cells)};
+  const HistogramMethod method = named ? fill.method : best_method<Kind>(fill, size, machine);
+  if (method == HistogramMethod::scratch) {
+    return on_gpu ? device_scratch_choice<Kind>(fill, size, *machine.gpu)
+                  : Choice{Kernel::host_scratch, size};
   }
-  if (machine.gpu) return {Kernel::atomics, size};
-
-  const int parts = host_parts(machine.threads, rows, size);
-  const Index bytes = parts == 1 ? 0 : rows * parts * cells * Index{sizeof(Tally<Kind>)};
-  if (bytes > fill.budget) return {Kernel::atomics, size};
-  return {Kernel::host_copies, size, bytes, parts};
+  if (method == HistogramMethod::two_level && !(on_gpu && is_averaging<Kind>)) {
+    const GroupShape shape = group_shape<Kind>(samples, on_gpu);
+    const Index pass = two_level_pass(shape, fill.kept_cells, size, fill.budget, on_gpu);
+    if (pass >= (named ? 1 : two_level_samples)) {
+      return {on_gpu ? Kernel::device_two_level : Kernel::host_two_level, pass,
+              shape.bytes(pass, fill.kept_cells), 1, on_gpu && !is_counting<Kind>};
+    }
+  }
+  return on_gpu ? Choice{Kernel::atomics, size}
+                : host_scatter_choice<Kind>(fill, size, machine.threads);
 }
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, choose_kernel)

@@ -14,16 +14,16 @@ enum class Kernel {
   host_two_level,
   device_adjacent_rows,
   device_column,
-  device_scratch,
-  device_two_level,
-  device_weights
+  device_rows,
+  device_sorting,
+  device_tables,
+  device_two_level
 };
 
 /// What the choice knows of one fill.
 struct FillShape {
-  const Grid& grid;
-  const Column& samples;  ///< of the first axis
-  Cell kept_cells;        ///< the bins, and the flow cells unless those are dropped
+  const Samples& samples;
+  Cell kept_cells;
   HistogramMethod method;
   Index budget;  ///< the most bytes of workspace
 };
@@ -33,7 +33,13 @@ struct Choice {
   Index pass_size;  ///< the samples of a row that one pass takes
   Index workspace_bytes = 0;
   int parts = 1;  ///< of each row, for host_copies
+  bool surveys = false;
 };
+
+template <class Kind>
+GroupShape group_shape(const Samples& samples, bool on_gpu) {
+  return on_gpu ? GroupShape::on_device(weight_bytes(samples)) : GroupShape::on_host(Kind::numbers);
+}
 
 template <class Kind>
 Choice choose_kernel(const FillShape& fill, const Machine& machine);

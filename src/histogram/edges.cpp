@@ -49,12 +49,14 @@ std::optional<int> first_empty_bin(int bins, double lo, double hi) {
 }
 
 EdgeTable::EdgeTable(std::vector<double> increasing) : edges(std::move(increasing)) {
+  const auto bins = static_cast<int>(edges.size() - 1);
+  edges.insert(edges.end(), 2, HUGE_VAL);
   const Binning axis{.rule = Binning::Rule::guided,
-                     .bins = static_cast<int>(edges.size() - 1),
+                     .bins = bins,
                      .lo = edges.front(),
-                     .hi = edges.back(),
+                     .hi = edges[bins],
                      .edges = edges.data()};
-  const auto inner = std::span(edges).subspan(1, edges.size() - 2);
+  const auto inner = std::span(edges).subspan(1, bins - 1);
   Guide best(axis, inner, false);
   if (best.cost > 0 && inner.front() > 0) {
     Guide logarithmic(axis, inner, true);

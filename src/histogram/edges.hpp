@@ -39,7 +39,7 @@ struct EdgeTable {
   EdgeTable(const EdgeTable&) = delete;
   EdgeTable& operator=(const EdgeTable&) = delete;
 
-  std::vector<double> edges;
+  std::vector<double> edges;  ///< and two more, which a search on the host may look at
   std::vector<std::uint32_t> guide;
   Binning binning;
 };

@@ -6,43 +6,66 @@
 
 namespace karyon::detail::histogram_kernels {
 
-template <class Kind>
-struct Groups {
+struct GroupShape {
   /// A tile's keys fit in scratch beside a counter for each group.
   static constexpr int tile_size = 8192;
-  /// A group's tallies fill 32 KiB.
-  static constexpr int key_bits = Kind::weighted ? 11 : 13;
-  static constexpr Cell group_cells = 1 << key_bits;
   static constexpr int max_groups = 2047;
-  /// More cells than this take several sweeps over the samples.
-  static constexpr Cell max_cells = max_groups * group_cells;
   /// A GPU may start its first tile up to three samples early, and moves keys eight at a time.
   static constexpr int early = 3;
   static constexpr int key_packet = 8;
 
+  int key_bits;     ///< so many that a group's tallies fill 30 to 40 KiB
+  int entry_bytes;  ///< what travels with each key
+
+  static constexpr GroupShape for_counts() { return {13, 0}; }
+  static constexpr GroupShape on_device(int weight_bytes) {
+    return weight_bytes == 0 ? for_counts() : GroupShape{weight_bytes == 4 ? 11 : 10, weight_bytes};
+  }
+  static constexpr GroupShape on_host(int numbers) {
+    return numbers == 0 ? for_counts() : GroupShape{11, 8 * numbers};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION constexpr Cell group_cells() const {
+    return Cell{1} << key_bits;
+  }
+  /// More cells than this take several sweeps over the samples.
+  [[nodiscard]] Cell max_cells() const { return max_groups * group_cells(); }
+
+  [[nodiscard]] Index bytes(Index samples, Cell all_cells) const {
+    const Index most_groups = ceil_div(smaller(all_cells, max_cells()), group_cells());
+    return places_for(samples) * (2 + entry_bytes) + most_groups * 8 +
+           ceil_div(samples + early, tile_size) * (most_groups + 1) * 2;
+  }
+
+  static Index places_for(Index samples) { return round_up(samples + early, key_packet); }
+};
+
+struct Groups : GroupShape {
   Cell first_cell;
   Cell cells;
   int groups;
   int tiles;
+  Index places;
   std::uint16_t* keys;    ///< (tiles, tile_size)
-  double* weights;        ///< the same, if weighted
+  std::byte* entries;     ///< the same, in one or two planes
   std::uint64_t* sizes;   ///< (groups): samples, above the number of tiles that hold any
   std::uint16_t* starts;  ///< (tiles, groups + 1): where each group begins in the tile
 
-  Groups(std::byte* memory, Index samples, Cell first, Cell all_cells)
-      : first_cell(first),
-        cells(smaller(all_cells - first, max_cells)),
-        groups(static_cast<int>(ceil_div(cells, group_cells))),
+  Groups(GroupShape shape, std::byte* memory, Index samples, Cell first, Cell all_cells)
+      : GroupShape(shape),
+        first_cell(first),
+        cells(smaller(all_cells - first, max_cells())),
+        groups(static_cast<int>(ceil_div(cells, group_cells()))),
         tiles(static_cast<int>(ceil_div(samples + early, tile_size))),
+        places(places_for(samples)),
         keys(reinterpret_cast<std::uint16_t*>(memory)),
-        weights(reinterpret_cast<double*>(keys + places(samples))),
-        sizes(reinterpret_cast<std::uint64_t*>(weights + (Kind::weighted ? places(samples) : 0))),
+        entries(reinterpret_cast<std::byte*>(keys + places)),
+        sizes(reinterpret_cast<std::uint64_t*>(entries + places * entry_bytes)),
         starts(reinterpret_cast<std::uint16_t*>(sizes + groups)) {}
 
-  static Index bytes(Index samples, Cell all_cells) {
-    const Index most_groups = ceil_div(smaller(all_cells, max_cells), group_cells);
-    return places(samples) * (Kind::weighted ? 10 : 2) + most_groups * 8 +
-           ceil_div(samples + early, tile_size) * (most_groups + 1) * 2;
+  template <class Word>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* entry_plane(int plane) const {
+    return reinterpret_cast<Word*>(entries) + plane * places;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint16_t* starts_in(int tile) const {
@@ -50,12 +73,8 @@ struct Groups {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell cells_in(int group) const {
-    const Cell rest = cells - group * group_cells;
-    return rest < group_cells ? rest : group_cells;
+    return smaller(cells - group * group_cells(), group_cells());
   }
-
- private:
-  static Index places(Index samples) { return round_up(samples + early, key_packet); }
 };
 
 }  // namespace karyon::detail::histogram_kernels

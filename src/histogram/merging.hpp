@@ -20,26 +20,25 @@ inline int parts_for(Index teams, Index tasks, Index size, Index least_part) {
 }
 
 /// `shared` says that a cell may get other than exactly one tally. Clears the totals if need be.
-template <class Kind>
-Merge start_merging(Executor exec, const Problem<Kind>& problem, bool shared) {
+inline Merge start_merging(Executor exec, const Problem& problem, bool shared) {
   if (!shared) return problem.overwrites ? Merge::store : Merge::add;
-  if (problem.overwrites) clear(exec, problem.totals, problem.points.rows);
+  if (problem.overwrites) clear_counts(exec, problem.totals, problem.points.rows);
   return Merge::atomic_add;
 }
 
-template <class Kind>
-KOKKOS_FORCEINLINE_FUNCTION void merge(Merge how, const Tally<Kind>& tally,
-                                       const Totals<Kind>& totals, Index row, Cell cell) {
-  if (how != Merge::store && tally.empty()) return;
-  for (int plane = 0; plane < tally.planes; ++plane) {
-    TotalOf<Kind>& total = totals(plane, row, cell);
-    const TotalOf<Kind> addend = tally.value[plane];
-    if (how == Merge::atomic_add) {
-      Kokkos::atomic_add(&total, addend);
-    } else {
-      total = how == Merge::store ? addend : total + addend;
+/// Only counts are ever stored.
+template <class Kind = Counting>
+KOKKOS_FORCEINLINE_FUNCTION void merge(Merge how, const typename Kind::Tally& tally,
+                                       const Totals& totals, Index row, Cell cell) {
+  if constexpr (is_counting<Kind>) {
+    if (how == Merge::store) {
+      totals.count(row, cell) = tally.count;
+      return;
     }
   }
+  if (tally.empty()) return;
+  if (how == Merge::atomic_add) return Kind::template add<true>(totals, row, cell, tally);
+  Kind::template add<false>(totals, row, cell, tally);
 }
 
 }  // namespace karyon::detail::histogram_kernels

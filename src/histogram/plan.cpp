@@ -2,63 +2,107 @@
 
 #include "backend/has_device.hpp"
 #include "core/workspace.hpp"
+#include "histogram/passes.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
 namespace {
 
-/// The samples [first, first + size) of the rows from `row` on.
-Column part_of(Column column, Index row, Index first, Index size) {
-  column.data = address_of(column, row, first);
-  column.size = size;
-  return column;
-}
+struct Memory {
+  std::byte* workspace;
+  Coverage* coverage;
+};
 
 bool has_two_levels(Kernel kernel) {
   return kernel == Kernel::host_two_level || kernel == Kernel::device_two_level;
 }
 
 bool only_adds(Kernel kernel) {
-  return has_two_levels(kernel) || kernel == Kernel::atomics ||
+  return has_two_levels(kernel) || kernel == Kernel::atomics || kernel == Kernel::device_tables ||
          kernel == Kernel::host_across_rows || kernel == Kernel::host_copies;
 }
 
 template <class Kind>
-void run_two_levels(Executor exec, Kernel kernel, const Problem<Kind>& problem,
-                    std::byte* workspace) {
-  for (Cell first = 0; first < problem.totals.cells; first += Groups<Kind>::max_cells) {
-    const Groups<Kind> groups(workspace, problem.points.size, first, problem.totals.cells);
-    if (kernel == Kernel::host_two_level) count_groups_on_host(exec, problem, groups);
-    if constexpr (has_device) {
-      if (kernel == Kernel::device_two_level) count_groups_on_device(exec, problem, groups);
+void run_two_levels(Executor exec, Choice choice, const Problem& problem, Memory memory) {
+  const bool on_gpu = choice.kernel == Kernel::device_two_level;
+  const GroupShape shape = group_shape<Kind>(problem.points, on_gpu);
+  if constexpr (has_device) {
+    if (choice.surveys) survey(exec, problem, {shape.group_cells(), 1, 0, 0}, memory.coverage);
+  }
+  for (Cell first = 0; first < problem.totals.kept; first += shape.max_cells()) {
+    const Groups groups(shape, memory.workspace, problem.points.places, first, problem.totals.kept);
+    if (!on_gpu) {
+      count_groups_on_host<Kind>(exec, problem, groups);
+    } else if constexpr (has_device) {
+      sort_tiles_on_device(exec, problem, groups);
+      count_groups_on_device(exec, problem, groups, memory.coverage, is_exact<Kind>);
     }
   }
 }
 
 template <class Kind>
-void run_kernel(Executor exec, Choice choice, const Problem<Kind>& problem, std::byte* workspace) {
-  const Kernel kernel = choice.kernel;
-  if (has_two_levels(kernel)) return run_two_levels(exec, kernel, problem, workspace);
-  if (kernel == Kernel::atomics) return count_by_scatter(exec, problem);
-  if (kernel == Kernel::host_scratch) return count_in_host_scratch(exec, problem);
-  if (kernel == Kernel::host_copies)
-    return count_in_copies(exec, problem, choice.parts, reinterpret_cast<Tally<Kind>*>(workspace));
-  if constexpr (std::is_same_v<Kind, Counting>) {
-    if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem);
-    if constexpr (has_device) {
-      if (kernel == Kernel::device_column) return count_column(exec, problem);
-      if (kernel == Kernel::device_adjacent_rows) return count_adjacent_rows(exec, problem);
-      if (kernel == Kernel::device_scratch) return count_in_device_scratch(exec, problem);
-    }
-  } else if constexpr (has_device) {
-    if (kernel == Kernel::device_weights) return weigh_in_device_scratch(exec, problem);
+void run_tables(Executor exec, const Problem& problem, Coverage* coverage) {
+  const int bytes = weight_bytes(problem.points);
+  if (coverage != nullptr) {
+    // A window costs as much as the spilling of a tenth of the samples, and sorting as two windows.
+    const int sorting_windows = Windows(problem.totals.kept, device_register_cells<Weighing>).count;
+    survey(exec, problem,
+           {TableTeams(device_limits(exec), bytes).slots, 40, is_exact<Kind> ? 50 : 20,
+            std::is_same_v<Kind, Weighing> ? 2 * sorting_windows : 0},
+           coverage);
   }
+  if (bytes == 0) return count_in_tables(exec, problem, coverage);
+  (bytes == 4 ? weigh_in_tables<float> : weigh_in_tables<double>)(exec, problem, coverage,
+                                                                  is_exact<Kind>);
+  if (!is_exact<Kind>) sum_by_sorting<Weighing>(exec, problem, coverage);
+}
+
+template <class Kind>
+void run_kernel(Executor exec, Choice choice, const Problem& problem, Memory memory) {
+  const Kernel kernel = choice.kernel;
+  if (has_two_levels(kernel)) return run_two_levels<Kind>(exec, choice, problem, memory);
+  if (kernel == Kernel::atomics) return count_by_scatter<Kind>(exec, problem);
+  if (kernel == Kernel::host_scratch) return count_in_host_scratch<Kind>(exec, problem);
+  if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem);
+  if (kernel == Kernel::host_copies) {
+    return count_in_copies<Kind>(exec, problem, choice.parts,
+                                 choice.workspace_bytes > 0 ? memory.workspace : nullptr);
+  }
+  if constexpr (has_device) {
+    if (kernel == Kernel::device_column) return count_column(exec, problem);
+    if (kernel == Kernel::device_adjacent_rows) return count_adjacent_rows(exec, problem);
+    if (kernel == Kernel::device_rows) return count_rows(exec, problem);
+    if (kernel == Kernel::device_tables)
+      return run_tables<Kind>(exec, problem, choice.surveys ? memory.coverage : nullptr);
+    if constexpr (!is_counting<Kind> && !is_exact<Kind>)
+      sum_by_sorting<Kind>(exec, problem, nullptr);
+  }
+}
+
+template <class Kind>
+void run(Executor exec, Choice choice, const Samples& samples, const Totals& totals,
+         bool overwrites, Memory memory) {
+  Extents pass = pass_extents(samples, choice.pass_size);
+  if (samples.by_rows && has_two_levels(choice.kernel)) pass[2] = 1;
+  if (overwrites && only_adds(choice.kernel)) {
+    clear_counts(exec, totals, samples.row_count());
+    overwrites = false;
+  }
+  for_each_pass(samples, pass, [&](const Points& points, Index first_row) {
+    Problem problem{points, totals, std::exchange(overwrites, false)};
+    if (first_row > 0) problem.totals.cells[0] = &totals.count(first_row, 0);
+    run_kernel<Kind>(exec, choice, problem, memory);
+  });
 }
 
 }  // namespace
 
-Setup::Setup(Executor exec, const Grid& checked, HistogramMethod named, Index workspace_bytes)
-    : host_grid(checked), method(named), workspace(reserve<std::byte>(workspace_bytes)) {
+FillSetup::FillSetup(Executor exec, const Grid& checked, HistogramMethod named,
+                     Index workspace_bytes, bool surveys)
+    : host_grid(checked),
+      method(named),
+      workspace(reserve<std::byte>(workspace_bytes)),
+      coverage(reserve<Coverage>(surveys ? 1 : 0)) {
   for (int d = 0; d < checked.rank; ++d) {
     const Binning& axis = checked.axis[d];
     if (exec.kind != Executor::Kind::device || axis.rule != Binning::Rule::guided) continue;
@@ -67,7 +111,7 @@ Setup::Setup(Executor exec, const Grid& checked, HistogramMethod named, Index wo
   }
 }
 
-void Setup::copy_tables(Executor exec, std::byte* memory) const {
+void FillSetup::copy_tables(Executor exec, std::byte* memory) const {
   for (int d = 0; d < host_grid.rank; ++d) {
     if (edges[d].count == 0) continue;
     upload(exec, edges[d].in(memory), host_grid.axis[d].edges,
@@ -77,7 +121,7 @@ void Setup::copy_tables(Executor exec, std::byte* memory) const {
   }
 }
 
-Grid Setup::grid(std::byte* memory) const {
+Grid FillSetup::grid(std::byte* memory) const {
   Grid result = host_grid;
   for (int d = 0; d < result.rank; ++d) {
     if (edges[d].count == 0) continue;
@@ -87,53 +131,52 @@ Grid Setup::grid(std::byte* memory) const {
   return result;
 }
 
-template <class Kind>
-void run(Executor exec, Choice choice, const Grid& grid, std::span<const Column> columns,
-         const Totals<Kind>& totals, bool overwrites, std::byte* workspace) {
-  const Index rows = columns[0].rows;
-  const Index size = columns[0].size;
-  if (overwrites && only_adds(choice.kernel)) {
-    clear(exec, totals, rows);
-    overwrites = false;
+Totals totals_in(const Strided<std::uint64_t, HistogramCall::max_rank>& counts, int rank) {
+  constexpr int last = HistogramCall::max_rank - 1;
+  Totals totals{{counts.data}, {}, nullptr, 0, 1, 1};
+  for (int d = last; d > last - rank; --d) {
+    totals.extent[d] = static_cast<Cell>(counts.extent[d]);
+    totals.stride[d] = counts.stride[d];
+    totals.evenly_spaced &= counts.stride[d] == totals.cell_count * counts.stride[last];
+    totals.cell_count *= totals.extent[d];
   }
-  const Index rows_at_once = has_two_levels(choice.kernel) ? 1 : rows;
-  for (Index row = 0; row < rows; row += rows_at_once) {
-    for (Index first = 0; first < size; first += choice.pass_size) {
-      const auto length = static_cast<int>(smaller(choice.pass_size, size - first));
-      Problem<Kind> problem{{grid, {}, {}, rows_at_once, length}, totals, overwrites && first == 0};
-      for (int d = 0; d < std::ssize(columns); ++d) {
-        Column& column = d < grid.rank ? problem.points.column[d] : problem.points.weights;
-        column = part_of(columns[d], row, first, length);
-      }
-      problem.totals.bins[0] += row * totals.row_stride;
-      run_kernel(exec, choice, problem, workspace);
-    }
-  }
+  totals.kept = totals.cell_count;
+  return totals;
 }
 
-KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, run)
+template <class Kind>
+void add_samples(Executor exec, const Samples& samples, const Totals& totals,
+                 const FillSetup& setup, std::byte* memory) {
+  const Choice choice = choose_kernel<Kind>(
+      {samples, totals.kept, setup.method, setup.workspace.count}, machine_of(exec));
+  run<Kind>(exec, choice, samples, totals, false,
+            {setup.workspace.in(memory), setup.coverage.in(memory)});
+}
 
-void run_once(Executor exec, const Grid& grid, std::span<const Column> samples,
-              const Totals<Counting>& totals, HistogramMethod method) {
+KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, add_samples)
+
+void run_once(Executor exec, Samples samples, const Totals& totals, HistogramMethod method) {
   const Region region("karyon::histogram::fill");
   Index input_bytes = 0;
-  for (const Column& column : samples)
-    input_bytes += column.rows * column.size * column.element_bytes();
-  const Choice choice = choose_kernel<Counting>(
-      {grid, samples[0], totals.cells, method, 2 * input_bytes}, machine_of(exec));
-  const Setup setup(exec, grid, method, choice.workspace_bytes);
+  for (int d = 0; d < samples.grid.rank; ++d)
+    input_bytes += samples.column[d].size() * samples.column[d].element_bytes();
+  const Choice choice =
+      choose_kernel<Counting>({samples, totals.kept, method, 2 * input_bytes}, machine_of(exec));
+  const FillSetup setup(exec, samples.grid, method, choice.workspace_bytes, choice.surveys);
   const Workspace<std::byte> memory(exec, "karyon::histogram::workspace", setup.bytes);
   setup.copy_tables(exec, memory.data());
-  run(exec, choice, setup.grid(memory.data()), samples, totals, true,
-      setup.workspace.in(memory.data()));
+  samples.grid = setup.grid(memory.data());
+  run<Counting>(exec, choice, samples, totals, true,
+                {setup.workspace.in(memory.data()), setup.coverage.in(memory.data())});
 }
 
 Range find_range(Executor exec, const Column& samples) {
   const Region region("karyon::histogram::fit_axis");
+  const Column ordered = in_memory_order({{samples}}).column[0];
   if constexpr (has_device) {
-    if (on_device(exec)) return range_on_device(exec, samples);
+    if (on_device(exec)) return range_on_device(exec, ordered);
   }
-  return range_on_host(exec, samples);
+  return range_on_host(exec, ordered);
 }
 
 }  // namespace karyon::detail::histogram_kernels

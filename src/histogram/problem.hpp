@@ -1,6 +1,8 @@
-// What a counting kernel is given, and the sums that it keeps.
+// What a kernel that fills a histogram is given.
 #pragma once
 
+#include <karyon/histogram/detail/averaging.hpp>
+#include <karyon/histogram/detail/kinds.hpp>
 #include <karyon/histogram/detail/operands.hpp>
 
 #include <cstddef>
@@ -10,19 +12,30 @@
 #include "backend/scalar.hpp"
 #include "core/instantiate.hpp"
 
-#define KARYON_HISTOGRAM_KINDS(EACH, name) EACH(name, Counting) EACH(name, Weighing)
+#define KARYON_HISTOGRAM_KINDS(EACH, name) \
+  EACH(name, Counting) EACH(name, Weighing) EACH(name, ExactWeighing) EACH(name, Averaging)
 
 namespace karyon::detail::histogram_kernels {
 
+template <class Kind>
+inline constexpr bool is_counting = std::is_same_v<Kind, Counting>;
+
+/// The column's last two axes, as (rows, samples).
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Strided<const T, 2> typed(const Column& column) {
   return {static_cast<const T*>(column.data),
-          {column.rows, column.size},
-          {column.row_stride, column.stride}};
+          {column.extent[2], column.extent[3]},
+          {column.stride[2], column.stride[3]}};
 }
 
-KOKKOS_FORCEINLINE_FUNCTION const std::byte* address_of(const Column& column, Index row, Index i) {
-  const Index offset = row * column.row_stride + i * column.stride;
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Index offset_of(const Column& column,
+                                            const Integer (&index)[Column::max_rank]) {
+  return index[0] * column.stride[0] + index[1] * column.stride[1] + index[2] * column.stride[2] +
+         index[3] * column.stride[3];
+}
+
+KOKKOS_FORCEINLINE_FUNCTION const std::byte* address_of(const Column& column, Index offset) {
   return static_cast<const std::byte*>(column.data) + (offset << column.log_element_bytes);
 }
 
@@ -43,86 +56,116 @@ KARYON_INLINE void with_type(const Column& column, const Function& function) {
   function(typed<std::uint64_t>(column));
 }
 
-/// The samples of one pass, with the axes that they lie on.
-struct Points {
+/// How many neighbouring samples a GPU thread reads together, whatever their type.
+inline constexpr int batch_packet = 4;
+
+/// Samples, with the axes that they lie on. All columns have the same extents. Their last axis is
+/// called a line.
+struct Samples : Operands {
+  Grid grid;
+  /// If not 0, the samples are binned already: the first column holds their cells. Above 1, each
+  /// cell has that many variations, and the second column holds their numbers.
+  Cell variations = 0;
+  bool by_rows = false;  ///< each line has a histogram of its own
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index extent(int axis) const {
+    return column[0].extent[axis];
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index line() const { return extent(Column::last); }
+  [[nodiscard]] Index row_count() const { return by_rows ? extent(2) : 1; }
+  [[nodiscard]] Index lines_in_row() const {
+    return by_rows ? 1 : extent(0) * extent(1) * extent(2);
+  }
+  /// The samples of a row as a GPU numbers them: no packet spans two lines.
+  [[nodiscard]] Index padded_size() const {
+    return lines_in_row() == 1 ? line() : lines_in_row() * round_up(line(), batch_packet);
+  }
+
+  /// Past all cells and strays. The host puts there what is masked.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell nowhere() const {
+    return grid.size() * larger<Cell>(variations, 1);
+  }
+};
+
+/// The samples of one pass.
+struct Points : Samples {
   /// Few enough for 32-bit counters and indices.
   static constexpr Index max_size = Index{1} << 30;
 
-  Grid grid;
-  Column column[Grid::max_rank];
-  Column weights;
   Index rows;
-  int size;
+  int size;    ///< of each row
+  int places;  ///< the same, padded
+  bool flat;   ///< a row is one line
+  Divisor by_padded_line;
+  Divisor by_extent_2;
+  Divisor by_extent_1;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double weight(Index i) const {
-    return weights.type == Column::Type::f32
-               ? static_cast<const float*>(weights.data)[i * weights.stride]
-               : static_cast<const double*>(weights.data)[i * weights.stride];
+  explicit Points(const Samples& samples)
+      : Samples(samples),
+        rows(row_count()),
+        size(static_cast<int>(lines_in_row() * line())),
+        places(static_cast<int>(padded_size())),
+        flat(lines_in_row() == 1),
+        by_padded_line(static_cast<int>(round_up(line(), batch_packet))),
+        by_extent_2(flat ? 1 : static_cast<int>(extent(2))),
+        by_extent_1(static_cast<int>(extent(1))) {}
+
+  struct Position {
+    Index index[Column::max_rank];
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Position position_of(Index row, int i) const {
+    if (flat) return {{0, 0, row, i}};
+    const int along = pop_digit(i, static_cast<int>(line()));
+    const int second = by_extent_2.pop_digit(i);
+    const int first = by_extent_1.pop_digit(i);
+    return {{i, first, second, along}};
+  }
+
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T read(int role, const Position& at) const {
+    return static_cast<const T*>(column[role].data)[offset_of(column[role], at.index)];
+  }
+
+  /// The cell of one sample, or one that is not kept.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Cell cell_of(const Position& at) const {
+    if (variations > 0) {
+      const auto cell = read<Cell>(0, at);
+      return variations == 1 ? cell : cell * variations + read<Cell>(1, at);
+    }
+    if (column[mask].is_given() && read<std::uint8_t>(mask, at) == 0) return grid.size();
+    Grid::Place place;
+    KARYON_NO_UNROLL
+    for (int d = 0; d < grid.rank; ++d) {
+      double x = 0;
+      with_type(column[d], [&](const auto& samples) {
+        x = grid.axis[d].position(samples.data[offset_of(column[d], at.index)]);
+      });
+      grid.refine_by(place, d, x);
+    }
+    return grid.cell_at(place);
+  }
+
+  template <class Kind>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Entry entry_of(const Position& at) const {
+    Entry entry;
+    if (Kind::numbers > 0 && column[weights].is_given()) {
+      entry.weight = column[weights].type == Column::Type::f32 ? read<float>(weights, at)
+                                                               : read<double>(weights, at);
+    }
+    if constexpr (Kind::numbers > 1) {
+      with_type(column[values], [&](const auto& numbers) {
+        entry.value = static_cast<double>(numbers.data[offset_of(column[values], at.index)]);
+      });
+    }
+    return entry;
   }
 };
 
-/// Where the cells of each row's histogram lie.
-template <class Kind>
-struct Totals {
-  TotalOf<Kind>* bins[Kind::planes];
-  TotalOf<Kind>* flow[Kind::planes];  ///< null where what the axes do not hold is dropped
-  Index row_stride;
-  Cell bin_count;
-  Cell cells;          ///< those that are kept
-  bool evenly_spaced;  ///< then only the last stride counts
-  Cell extent[Grid::max_rank];
-  Index stride[Grid::max_rank];
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(Index row, Cell bin) const {
-    if (evenly_spaced) return row * row_stride + bin * stride[2];
-    const Cell line = bin / extent[2];
-    return line / extent[1] * stride[0] + line % extent[1] * stride[1] +
-           bin % extent[2] * stride[2];
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION TotalOf<Kind>& operator()(int plane, Index row, Cell cell) const {
-    return cell < bin_count ? bins[plane][offset(row, cell)] : flow[plane][cell - bin_count];
-  }
-};
-
-template <class Kind>
 struct Problem {
   Points points;
-  Totals<Kind> totals;
-  bool overwrites;  ///< or else it adds to the totals
+  Totals totals;
+  bool overwrites;  ///< or else it adds to the totals, as all but one-shot calls do
 };
-
-/// What some of a pass's samples add to one cell.
-template <class Kind>
-struct alignas(std::bit_floor(Kind::planes * sizeof(typename Kind::Partial))) Tally {
-  static constexpr int planes = Kind::planes;
-
-  typename Kind::Partial value[planes];
-
-  /// Of one sample.
-  KOKKOS_FORCEINLINE_FUNCTION static Tally of(double weight) {
-    Tally tally;
-    for (int plane = 0; plane < planes; ++plane) tally.value[plane] = Kind::term(plane, weight);
-    return tally;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Tally& other) {
-    for (int plane = 0; plane < planes; ++plane) value[plane] += other.value[plane];
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool empty() const {
-    return value[0] == 0 && value[planes - 1] == 0;
-  }
-
-  /// For a cell that no other thread writes.
-  KOKKOS_FORCEINLINE_FUNCTION void add_to(const Totals<Kind>& totals, Index row, Cell cell) const {
-    for (int plane = 0; plane < planes; ++plane) totals(plane, row, cell) += value[plane];
-  }
-};
-
-template <class Kind>
-KOKKOS_FORCEINLINE_FUNCTION Tally<Kind> tally_of(const Points& points, Index i) {
-  return Tally<Kind>::of(Kind::weighted ? points.weight(i) : 0);
-}
 
 }  // namespace karyon::detail::histogram_kernels

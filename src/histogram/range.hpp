@@ -14,6 +14,10 @@ struct Range {
   double hi;
 };
 
+KOKKOS_INLINE_FUNCTION Range joined(Range a, Range b) {
+  return {smaller(a.lo, b.lo), larger(a.hi, b.hi)};
+}
+
 template <class T>
 KOKKOS_INLINE_FUNCTION Range range_around(T least, T greatest) {
   if (least > greatest) return {HUGE_VAL, -HUGE_VAL};
@@ -21,6 +25,17 @@ KOKKOS_INLINE_FUNCTION Range range_around(T least, T greatest) {
   const double below = rounding_down.position(greatest);
   const bool exact = static_cast<T>(below) == greatest;
   return {rounding_down.position(least), exact ? below : nextafter(below, HUGE_VAL)};
+}
+
+/// Line k of the samples, in C order.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Strided<const T, 2> line_of(const Column& column, Index k) {
+  Index index[Column::max_rank] = {};
+  for (int axis = Column::last - 1; axis >= 0 && k > 0; --axis)
+    index[axis] = pop_digit(k, column.extent[axis]);
+  Strided<const T, 2> line = typed<T>(column);
+  line.data += offset_of(column, index);
+  return line;
 }
 
 Range range_on_device(Executor exec, const Column& samples);

@@ -8,7 +8,7 @@ namespace {
 using Space = Kokkos::DefaultExecutionSpace;
 
 template <class Counts>
-bool second_is(const Counts& counts, std::uint64_t expected) {
+bool second_is(const Counts& counts, typename Counts::value_type expected) {
   return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), counts)(1) == expected;
 }
 
@@ -35,12 +35,24 @@ bool own_kernels_count(const Space& exec) {
   return second_is(histogram.counts(), 300);
 }
 
+bool own_loops_count(const Space& exec) {
+  const karyon::PeriodicAxis axis(3, 0, 3);
+  karyon::Histogram counted(exec, axis);
+  counted.fill_with(
+      exec, 99, KOKKOS_LAMBDA(std::int64_t i, const karyon::Histogram<>::Adder& add) { add(i); });
+  karyon::Profile profile(exec, axis);
+  profile.fill_with(
+      exec, 99,
+      KOKKOS_LAMBDA(std::int64_t i, const karyon::Profile<>::Adder& add) { add(i, 1e9, 2); });
+  return second_is(counted.counts(), 33) && second_is(profile.counts(), 66);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Space exec;
-  const bool right = the_library_counts(exec) && own_kernels_count(exec);
+  const bool right = the_library_counts(exec) && own_kernels_count(exec) && own_loops_count(exec);
   std::puts(right ? "right" : "wrong");
   return right ? 0 : 1;
 }

@@ -64,23 +64,27 @@ TEST(Dispatch, Conv2dGoesByFiltersStridesAndSize) {
 TEST(Dispatch, HistogramsGoByTheScratchOfTheDevice) {
   using namespace detail::histogram_kernels;
   const auto choice = [](int bins, Index rows, const Machine& machine, Index budget = 1 << 30) {
-    const detail::Grid grid{
-        .rank = 1, .bins = static_cast<detail::Cell>(bins), .axis = {{.bins = bins}}};
-    const detail::Column samples(
+    const auto cells = static_cast<detail::Cell>(bins);
+    const detail::Column floats(
         detail::Strided<const float, 2>{nullptr, {rows, 1 << 24}, {1, rows}});
-    return choose_kernel<detail::Counting>(
-        {grid, samples, grid.bins, HistogramMethod::automatic, budget}, machine);
+    const Samples samples{
+        {{floats}}, {.rank = 1, .cells = cells, .axis = {{.bins = bins}}}, 0, true};
+    return choose_kernel<detail::Counting>({samples, cells, HistogramMethod::automatic, budget},
+                                           machine);
   };
   EXPECT_EQ(choice(1024, 1, h100).kernel, Kernel::device_column);
   EXPECT_EQ(choice(1024, 300, h100).kernel, Kernel::device_adjacent_rows);
-  EXPECT_EQ(choice(65536, 1, h100).kernel, Kernel::device_two_level);
-  EXPECT_EQ(choice(65536, 1, mi250).kernel, Kernel::device_column);
-  EXPECT_EQ(choice(65536, 1, h100, 1000).kernel, Kernel::atomics);
-  EXPECT_LE(choice(65536, 1, h100, 1 << 20).workspace_bytes, 1 << 20);
+  EXPECT_EQ(choice(12000, 1, h100).kernel, Kernel::device_tables);
+  EXPECT_EQ(choice(12000, 1, mi250).kernel, Kernel::device_column);
+  EXPECT_FALSE(choice(12000, 1, h100).surveys);
+  EXPECT_TRUE(choice(65536, 1, h100).surveys);
+  EXPECT_EQ(choice(1 << 20, 1, h100).kernel, Kernel::device_two_level);
+  EXPECT_EQ(choice(1 << 20, 1, h100, 1000).kernel, Kernel::atomics);
+  EXPECT_LE(choice(1 << 20, 1, h100, 1 << 20).workspace_bytes, 1 << 20);
   EXPECT_EQ(choice(1024, 1, cpu).kernel, Kernel::host_scratch);
   EXPECT_EQ(choice(1024, 300, cpu).kernel, Kernel::host_across_rows);
   EXPECT_EQ(choice(65536, 1, cpu).kernel, Kernel::host_copies);
-  EXPECT_EQ(choice(1 << 20, 1, cpu).kernel, Kernel::host_two_level);
+  EXPECT_EQ(choice(1 << 23, 1, cpu).kernel, Kernel::host_two_level);
 }
 
 TEST(Dispatch, ProductsGoByLengthAndModulus) {

@@ -51,6 +51,16 @@ struct FillEach {
   KOKKOS_FUNCTION void operator()(int i) const { filler(samples(i)); }
 };
 
+template <class Samples>
+struct AddEach {
+  Samples samples;
+
+  template <class Add>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, const Add& add) const {
+    add(samples(i));
+  }
+};
+
 template <class Edges>
 struct WriteEdges {
   UniformAxis axis;
@@ -77,15 +87,18 @@ struct InvertEach {
 
 class FastMath : public OnEverySpace {
  protected:
-  /// The bins, the underflow, the overflow and NaN, which a filler and a fill must agree on.
+  /// The bins, the underflow, the overflow and NaN, which a fill, a filler and fill_with must agree
+  /// on.
   template <class T, class Word>
   static std::vector<Bits> cells(const Axis& axis, const std::vector<Word>& samples) {
-    std::vector<Bits> found[2];
+    std::vector<Bits> found[3];
     with_space([&]<class Space>(const Space& exec) {
       const auto view = view_of<T, Space>(samples);
-      for (const bool in_kernel : {false, true}) {
+      for (const int way : {0, 1, 2}) {
         Histogram h(exec, axis);
-        if (in_kernel) {
+        if (way == 2) {
+          h.fill_with(exec, std::ssize(samples), AddEach<decltype(view)>{view});
+        } else if (way == 1) {
           const auto filler = h.filler(exec);
           Kokkos::parallel_for(Kokkos::RangePolicy<Space>(exec, 0, view.size()),
                                FillEach<decltype(filler), decltype(view)>{filler, view});
@@ -93,12 +106,13 @@ class FastMath : public OnEverySpace {
         } else {
           h.fill(exec, view);
         }
-        found[in_kernel] = words_of(h.counts());
+        found[way] = words_of(h.counts());
         for (const auto& flow : {h.underflow(), h.overflow(), h.nan()})
-          found[in_kernel].push_back(words_of(flow)[0]);
+          found[way].push_back(words_of(flow)[0]);
       }
     });
     EXPECT_EQ(found[1], found[0]);
+    EXPECT_EQ(found[2], found[0]);
     return found[1];
   }
 
@@ -146,6 +160,14 @@ TEST_P(FastMath, SamplesBesideEdgesFollowTheEdges) {
     expected.insert(expected.end(), {3, 1, 0, 0});
     EXPECT_EQ(cells<double>(axis, samples), expected) << axis.bins();
   }
+}
+
+TEST_P(FastMath, APeriodicAxisWrapsExactly) {
+  const auto bits = [](double x) { return std::bit_cast<Bits>(x); };
+  const std::vector<Bits> samples{bits(-90), bits(-90) + 1, bits(360),
+                                  bits(450), sign | 1,      infinity_bits};
+  EXPECT_EQ(cells<double>(PeriodicAxis(4, 0, 360), samples),
+            (std::vector<Bits>{1, 1, 1, 2, 0, 0, 1}));
 }
 
 TEST_P(FastMath, NaNInfinitiesAndSubnormalsKeepTheirPlaces) {

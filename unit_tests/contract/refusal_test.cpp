@@ -132,6 +132,62 @@ TEST_F(Refusal, AccumulatingHistograms) {
                  [&] { ours.reset(exec); });  // NOLINT(bugprone-use-after-move)
 }
 
+TEST_F(Refusal, HistogramOptionsAndFields) {
+  const UniformAxis axis(4, 0, 1);
+  const UniformAxis one(1, 0, 1);
+  expect_refusal(
+      "karyon::Histogram: there are 3221225478 cells, with the flow cells and each weight; "
+      "expected at most",
+      [&] { Histogram(exec, UniformAxis(1 << 30, 0, 1), one); });
+  expect_refusal("karyon::Profile: summation is exact;",
+                 [&] { Profile(exec, axis, {.summation = Summation::exact}); });
+  expect_refusal("karyon::MultiWeightHistogram: weights_per_sample is 0; expected 1 or more",
+                 [&] { MultiWeightHistogram(exec, axis); });
+  expect_refusal(
+      "karyon::WeightedHistogram: weights_per_sample is 2; expected 0, or else a "
+      "MultiWeightHistogram",
+      [&] { WeightedHistogram(exec, axis, {.weights_per_sample = 2}); });
+  MultiWeightHistogram many(exec, axis, {.samples_per_fill = 0, .weights_per_sample = 2});
+  expect_refusal("karyon::MultiWeightHistogram::fill: weights has extents (3, 5); expected (3, 2)",
+                 [&] { many.fill(exec, at<float>(0, 3), at<float>(9, 3, 5)); });
+  Profile profile(exec, axis);
+  expect_refusal("karyon::Profile::fill: mask has extents (3, 2); expected (2, 3)", [&] {
+    profile.fill(exec, at<float>(0, 2, 3), at<int>(0, 2, 3), where(at<bool>(0, 3, 2)));
+  });
+  expect_refusal("karyon::Profile::moments: means overlaps variances",
+                 [&] { profile.moments(exec, at<double>(0, 4), at<double>(3, 4)); });
+  const auto nothing = [](std::int64_t, const auto&) {};
+  expect_refusal("karyon::Profile::fill_with: count is -1;",
+                 [&] { profile.fill_with(exec, -1, nothing); });
+  expect_refusal("karyon::Profile::fill_with: samples_per_index is 0;",
+                 [&] { profile.fill_with(exec, 1, nothing, {0}); });
+}
+
+TEST_F(Refusal, Snapshots) {
+  const UniformAxis axis(4, 0, 1);
+  Histogram counted(exec, axis);
+  WeightedHistogram exact(exec, axis, {.summation = Summation::exact});
+  const WeightedHistogram rounded(exec, axis);
+  expect_refusal("karyon::WeightedHistogram::merge: other has rounded its sums;",
+                 [&] { exact.merge(exec, rounded); });
+  HistogramSnapshot state = exact.snapshot(exec);
+  expect_refusal("karyon::Histogram::restore: the snapshot is that of a WeightedHistogram;",
+                 [&] { counted.restore(exec, state); });
+  state.sums(1) = 2;
+  expect_refusal(
+      "karyon::WeightedHistogram::restore: entry 1 of sums is 2, but its exact sum is 0;",
+      [&] { exact.restore(exec, state); });
+  state = {.axes = {axis}, .counts = at<std::uint64_t>(0, 4)};
+  expect_refusal("karyon::Histogram::restore: counts has 4 entries; expected 9",
+                 [&] { counted.restore(exec, state); });
+  state.axes = {PeriodicAxis(4, 0, 1)};
+  expect_refusal("karyon::Histogram::restore: axis 0 of the snapshot has 4 periodic bins",
+                 [&] { counted.restore(exec, state); });
+  state.axes = {};
+  expect_refusal("karyon::Histogram::restore: the snapshot has 0 axes;",
+                 [&] { counted.restore(exec, state); });
+}
+
 TEST_F(Refusal, Cholesky) {
   const auto a = at<double>(0, 2, 3, 3);
   const auto info = at<int>(1000, 2);

@@ -6,8 +6,6 @@
 namespace karyon::test {
 namespace {
 
-using Sums = std::vector<double>;
-
 class Accumulating : public OnEverySpace {};
 
 KARYON_ON_EVERY_SPACE(Accumulating);

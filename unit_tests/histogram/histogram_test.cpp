@@ -220,8 +220,10 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
   const auto many = zeros<float>(1 << 18);
   const std::string column = uses_gpu_kernels() ? "count_column" : "count_in_scratch";
   expect_kernel(column, many, 9000, HistogramMethod::automatic);
-  expect_kernel("count_in_scratch", zeros<float>(3, 1000), 9000, HistogramMethod::automatic);
-  expect_kernel(column, zeros<float>(100), 100000, HistogramMethod::scratch);
+  expect_kernel(uses_gpu_kernels() ? "count_rows" : "count_in_scratch", zeros<float>(3, 1000), 9000,
+                HistogramMethod::automatic);
+  expect_kernel(uses_gpu_kernels() ? "count_in_tables" : "count_in_scratch", zeros<float>(100),
+                100000, HistogramMethod::scratch);
   expect_kernel("count_groups", many, 10, HistogramMethod::two_level);
   expect_kernel("count_groups", zeros<std::uint8_t>(30000), 100000, HistogramMethod::two_level);
   const std::string scatter = uses_gpu_kernels() ? "scatter" : "count_in_copies";
@@ -238,7 +240,7 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
     };
     EXPECT_TRUE(record(adjacent).launched("karyon::histogram::count_across_rows"));
   }
-  if (threads > 1) expect_kernel("scatter", many, 1000000, HistogramMethod::scatter);
+  if (threads > 1) expect_kernel("scatter", many, 3000000, HistogramMethod::scatter);
 }
 
 TEST_P(OneShotHistogram, TwoAndThreeAxesOfAnyKindMatchTheReference) {

@@ -12,6 +12,7 @@
 namespace karyon::test {
 
 using Counts = std::vector<std::uint64_t>;
+using Sums = std::vector<double>;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 

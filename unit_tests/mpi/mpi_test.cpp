@@ -103,6 +103,84 @@ TEST_P(AcrossRanks, AnAxisSpansTheSamplesOfAllRanks) {
   });
 }
 
+TEST_P(AcrossRanks, EveryAccumulatingKindSums) {
+  constexpr int size = 3000;
+  const auto x = random_array<float>(random, -4.0, 4.0, size);
+  const auto y = random_array<int>(random, -1, 5, size);
+  const auto whole = random_array<double>(random, -9, 9, size, 2);
+  const auto wide = mapped<double>(random_array<double>(random, -90.0, 90.0, size),
+                                   [](double e) { return std::sinh(e); });
+  const auto far = random_array<double>(random, 1.7e9, 1.7e9 + 9, size);
+  x(7) = NAN;
+  for (const int i : {0, size - 1}) wide(i) = i == 0 ? HUGE_VAL : -HUGE_VAL;
+  const auto own = any_part(size);
+  with_space([&](const auto& exec) {
+    const auto on_x = place(exec, x);
+    const auto on_y = place(exec, y);
+    // Gives the snapshot of the sum over the ranks, and that of one rank with all samples.
+    const auto both = [&]<class Kind>(std::type_identity<Kind>, HistogramOptions options,
+                                      const auto& numbers) {
+      const auto after = [&](std::pair<int, int> part, bool across) {
+        Kind h(exec, UniformAxis(3, -3, 3), IntegerAxis(0, 4), options);
+        std::apply(
+            [&](const auto&... more) {
+              h.fill(exec, Kokkos::subview(on_x.view(), part), Kokkos::subview(on_y.view(), part),
+                     more...);
+            },
+            numbers(part));
+        if (across) mpi::sum(exec, comm, h);
+        return h.snapshot(exec);
+      };
+      return std::pair(after(own, true), after({0, size}, false));
+    };
+    const auto part_of = [](const auto& all) {
+      return [&all](auto part) { return std::tuple(Kokkos::subview(all.view(), part)); };
+    };
+    using Space = std::remove_cvref_t<decltype(exec)>;
+
+    const auto counted =
+        both(std::type_identity<Histogram<2, Space>>(), {}, [](auto) { return std::tuple(); });
+    EXPECT_EQ(values(counted.first.counts), values(counted.second.counts));
+
+    const auto on_whole = place(exec, whole);
+    const auto many = both(std::type_identity<MultiWeightHistogram<2, Space>>(),
+                           {.samples_per_fill = 0, .weights_per_sample = 2}, [&](auto part) {
+                             return std::tuple(Kokkos::subview(on_whole.view(), part, Kokkos::ALL));
+                           });
+    EXPECT_EQ(values(many.first.sums), values(many.second.sums));
+    EXPECT_EQ(values(many.first.squares), values(many.second.squares));
+
+    const auto on_wide = place(exec, wide);
+    const auto exact = both(std::type_identity<WeightedHistogram<2, Space>>(),
+                            {.summation = Summation::exact}, part_of(on_wide));
+    EXPECT_TRUE(same(exact.first.sums, exact.second.sums));
+    EXPECT_TRUE(values(exact.first.exact) == values(exact.second.exact));
+
+    const auto on_far = place(exec, far);
+    const auto profile = both(std::type_identity<Profile<2, Space>>(), {}, part_of(on_far));
+    const auto& expected = profile.second.squared_deviations;
+    EXPECT_EQ(values(profile.first.sums), values(profile.second.sums));
+    EXPECT_TRUE(
+        within(profile.first.centres, profile.second.centres, [](std::size_t) { return 3e-7; }));
+    EXPECT_TRUE(within(profile.first.squared_deviations, expected,
+                       [&](std::size_t k) { return 1e-12 * expected(k); }));
+  });
+}
+
+TEST_P(AcrossRanks, HistogramsThatDifferAreNotSummed) {
+  if (ranks == 1) GTEST_SKIP() << "one rank cannot differ";
+  with_space([&](const auto& exec) {
+    const auto one = place(exec, array_of<double>({1}, 1));
+    WeightedHistogram w(exec, UniformAxis(2, 0, 2),
+                        {.summation = rank == 0 ? Summation::exact : Summation::rounded});
+    w.fill(exec, one.view(), one.view());
+    expect_refusal("the ranks differ in the summation", [&] { mpi::sum(exec, comm, w); });
+    EXPECT_EQ(values(w.snapshot(exec).sums), (std::vector<double>{0, 0, 1, 0, 0, 0, 0}));
+    Histogram h(exec, rank == 0 ? PeriodicAxis(2, 0, 2) : Axis(2, 0, 2));
+    expect_refusal("the ranks differ in the edges", [&] { mpi::sum(exec, comm, h); });
+  });
+}
+
 TEST_P(AcrossRanks, CountsAreThoseOfAllSamples) {
   for (const int size : {0, 1, 5, 1000, 30000}) {
     const auto x = random_array<float>(random, -4.0, 4.0, size);

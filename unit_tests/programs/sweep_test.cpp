@@ -60,7 +60,7 @@ TEST(Sweep, WeightsRepeatAsTheirSamplesDo) {
     const check::HistogramShape shape{.size = (1 << 20) + 99,
                                       .bins = 5,
                                       .distribution = distribution,
-                                      .use = check::HistogramUse::weighted};
+                                      .keeps = check::Keeps::weights};
     const auto workload = check::histogram_entry<float>(check::Size::full, shape).make();
     workload->run();
     EXPECT_LE(workload->error(), workload->tolerance);

@@ -4,6 +4,9 @@ file(GLOB_RECURSE headers RELATIVE ${include} ${include}/*.hpp)
 if(NOT WITH_MPI)
   list(FILTER headers EXCLUDE REGEX "mpi\\.hpp|communicator|gpu_support")
 endif()
+if(NOT WITH_JSON)
+  list(FILTER headers EXCLUDE REGEX "/uhi")
+endif()
 foreach(header IN LISTS headers)
   execute_process(COMMAND ${CMAKE_COMMAND} -E echo "#include <${header}>"
                   COMMAND ${COMPILER} @${OPTIONS} -std=c++20 -Wall -Wextra -Wshadow -Werror

@@ -129,9 +129,10 @@ class Placed {
       : shape_(array.layout()),
         placement_({shape_.dimension, shape_.dimension + Rank}, kind),
         buffer_("buffer", placement_.buffer_size) {
-    std::vector<T> cells(buffer_.size(), guard());
-    for (std::size_t i = 0; i < array.size(); ++i) cells[placement_.places[i]] = array.data()[i];
-    Kokkos::deep_copy(buffer_, Array<T, 1>(cells.data(), cells.size()));
+    const auto cells = zeros<T>(buffer_.size());
+    std::fill_n(cells.data(), cells.size(), guard());
+    for (std::size_t i = 0; i < array.size(); ++i) cells(placement_.places[i]) = array.data()[i];
+    Kokkos::deep_copy(buffer_, cells);
   }
 
   [[nodiscard]] View view() const {

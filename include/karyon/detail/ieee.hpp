@@ -115,6 +115,18 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_ordinary([[maybe_unused]] T number) {
   }
 }
 
+/// A sum as it is rounded, and what that rounding lost.
+struct SplitSum {
+  double rounded;
+  double lost;
+};
+
+KOKKOS_FORCEINLINE_FUNCTION SplitSum split_sum(double a, double b) {
+  const double sum = opaque(opaque(a) + opaque(b));
+  const double from_b = opaque(sum - a);
+  return {sum, opaque(opaque(a - opaque(sum - from_b)) + opaque(b - from_b))};
+}
+
 /// While it lives, this host thread computes with subnormal numbers. No GPU flushes doubles.
 class KeepSubnormals {
  public:

@@ -10,7 +10,9 @@
 namespace karyon {
 namespace detail {
 struct EdgeTable;
-}
+
+enum class AxisKind { uniform, periodic, integer, variable, logarithmic };
+}  // namespace detail
 
 /// Any axis. Bin k is [edge(k), edge(k + 1)), and the last bin is closed, except on an IntegerAxis.
 /// Copies are cheap. Every constructor throws std::invalid_argument unless the edges increase.
@@ -33,13 +35,25 @@ class Axis {
 
   friend const detail::Binning& binning_of(const Axis& axis) { return axis.binning_; }
 
+  friend detail::AxisKind kind_of(const Axis& axis) { return axis.kind_; }
+
  protected:
-  explicit Axis(const detail::Binning& binning) : binning_(binning) {}
-  Axis(const char* name, std::vector<double> edges);
+  Axis(detail::AxisKind kind, const detail::Binning& binning) : kind_(kind), binning_(binning) {}
+  Axis(detail::AxisKind kind, std::vector<double> edges);
 
  private:
+  detail::AxisKind kind_;
   detail::Binning binning_;
   std::shared_ptr<const detail::EdgeTable> table_;
+};
+
+/// The bins of a UniformAxis, for an angle or a periodic box. A sample is first moved into [lo, hi)
+/// by whole periods. An infinite one counts as NaN.
+class PeriodicAxis : public Axis {
+ public:
+  static constexpr int max_bins = UniformAxis::max_bins;
+
+  PeriodicAxis(std::int64_t bins, double lo, double hi);
 };
 
 /// The given edges. The first may be -infinity, and the last +infinity.

@@ -4,6 +4,7 @@
 #include <karyon/histogram/axes.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -16,7 +17,8 @@ class BinFinder {
   static constexpr int overflow = -2;
   static constexpr int nan = -3;
 
-  explicit BinFinder(const Axis& axis) : closed_(binning_of(axis).closed) {
+  explicit BinFinder(const Axis& axis)
+      : period_(binning_of(axis).period), closed_(binning_of(axis).closed) {
     // The edges of an IntegerAxis are all distinct only in the wider type.
     const Exact first = Exact{binning_of(axis).origin} + binning_of(axis).lo;
     for (int k = 0; k <= axis.bins(); ++k) edges_.push_back(closed_ ? axis.edge(k) : first + k);
@@ -26,7 +28,11 @@ class BinFinder {
   template <class T>
   int operator()(T sample) const {
     if (karyon::detail::is_nan(static_cast<double>(sample))) return nan;
-    const auto x = static_cast<Exact>(sample);
+    auto x = static_cast<Exact>(sample);
+    if (period_ != 0) {
+      if (!karyon::detail::is_finite(static_cast<double>(sample))) return nan;
+      x = wrapped(static_cast<double>(sample));
+    }
     if (x < edges_.front()) return underflow;
     if (x > edges_.back() || (x == edges_.back() && !closed_)) return overflow;
     const auto above = std::upper_bound(edges_.begin(), edges_.end() - 1, x);
@@ -37,7 +43,17 @@ class BinFinder {
   /// Holds every double, and on x86-64, Arm and POWER Linux every 64-bit integer.
   using Exact = long double;
 
+  /// A sum that rounds up to the last edge is still in the last bin.
+  [[nodiscard]] Exact wrapped(Exact x) const {
+    if (x >= edges_.front() && x <= edges_.back()) return x < edges_.back() ? x : edges_.front();
+    const Exact rest = std::fmod(x, period_);
+    Exact turns = std::ceil((edges_.front() - rest) / period_);
+    if (edges_.front() - turns * period_ > rest) ++turns;
+    return std::clamp(rest + turns * period_, edges_.front(), edges_.back());
+  }
+
   std::vector<Exact> edges_;
+  Exact period_;
   bool closed_;
 };
 

@@ -58,7 +58,8 @@ const bool cub_added =
     add_peer<check::HistogramWorkload<float>, check::HistogramWorkload<double>>(
         "cub",
         [](const check::HistogramShape& shape) {
-          return suits_cub(shape) && shape.edges != check::Edges::logarithmic;
+          return suits_cub(shape) && shape.edges != check::Edges::logarithmic &&
+                 shape.edges != check::Edges::periodic;
         },
         [](auto& work) { return prepare_cub(work); }) &&
     add_peer<check::HistogramWorkload<std::int32_t>, check::HistogramWorkload<std::uint8_t>>(

@@ -24,8 +24,8 @@ struct SpreadBatch {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_whole() const { return has(size - 1); }
 
   template <class T, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Strided<const T, 2>& samples,
-                                        const Take& take) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Column& column, const Take& take) const {
+    const Strided<const T, 2> samples = typed<T>(column);
     T found[size];
     if (is_whole()) {
       const T* sample = &samples(row, first);
@@ -51,7 +51,7 @@ struct CountAdjacentRows {
   static constexpr int round_samples = 1 << (HalfWordTasks::counter_bits - 1);
 
   Points points;
-  Totals<Counting> totals;
+  Totals totals;
   HalfWordTasks tasks;
   Merge first_merge;
 
@@ -101,13 +101,13 @@ struct CountAdjacentRows {
   }
 };
 
-HalfWordTasks half_word_tasks(const DeviceLimits& limits, const Problem<Counting>& problem) {
+HalfWordTasks half_word_tasks(const DeviceLimits& limits, const Problem& problem) {
   return {limits, problem, limits.lanes, 16 * SpreadBatch::size};
 }
 
 /// How many rows the next launch takes. Those that would leave the last wave of teams part empty
 /// get a launch of their own, in which they can be split into parts.
-Index rows_of_launch(const DeviceLimits& limits, const Problem<Counting>& problem) {
+Index rows_of_launch(const DeviceLimits& limits, const Problem& problem) {
   const HalfWordTasks tasks = half_word_tasks(limits, problem);
   const Index wave = larger<Index>(HalfWordTasks::at_once(limits) / tasks.windows.count, 1);
   const Index rows = smaller(problem.points.rows, tasks.max_launch_rows());
@@ -117,23 +117,22 @@ Index rows_of_launch(const DeviceLimits& limits, const Problem<Counting>& proble
                                                                                 : rows;
 }
 
-void launch_adjacent_rows(Executor exec, const Problem<Counting>& problem) {
+void launch_adjacent_rows(Executor exec, const Problem& problem) {
   const HalfWordTasks tasks = half_word_tasks(device_limits(exec), problem);
   const Merge how = start_merging(exec, problem, tasks.parts > 1);
   const LaunchShape launch_shape{tasks.count, HalfWordTasks::team_size,
                                  (tasks.words() + 1) * sizeof(std::uint32_t)};
-  with_specialisation(problem.points, [&](auto kind) {
-    if constexpr (kind() != Specialisation::general) {
-      for_each_team<HalfWordTasks::team_size, HalfWordTasks::resident_teams>(
-          exec, "karyon::histogram::count_adjacent_rows", launch_shape,
-          CountAdjacentRows<kind()>{problem.points, problem.totals, tasks, how});
-    }
-  });
+  with_specialisation<Specialisation::one_uniform_float, Specialisation::one_axis>(
+      problem.points, [&](auto kind) {
+        for_each_team<HalfWordTasks::team_size, HalfWordTasks::resident_teams>(
+            exec, "karyon::histogram::count_adjacent_rows", launch_shape,
+            CountAdjacentRows<kind()>{problem.points, problem.totals, tasks, how});
+      });
 }
 
 }  // namespace
 
-void count_adjacent_rows(Executor exec, const Problem<Counting>& problem) {
+void count_adjacent_rows(Executor exec, const Problem& problem) {
   const Points& points = problem.points;
   for (Index first = 0; first < points.rows;) {
     const Index rows =

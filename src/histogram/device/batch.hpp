@@ -1,13 +1,10 @@
-// How a GPU thread reads samples and finds their cells.
+// How a GPU thread reads samples.
 #pragma once
 
 #include "backend/teams.hpp"
 #include "histogram/problem.hpp"
 
 namespace karyon::detail::histogram_kernels {
-
-/// How many neighbouring samples a thread reads together, whatever their type.
-inline constexpr int batch_packet = 4;
 
 /// The samples that a thread takes at once, in packets that are `step` apart. Two packets keep
 /// enough loads in flight, and pay for asking the samples' type and the axis' rule.
@@ -31,6 +28,9 @@ struct Batch {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Batch(const Points& points, int start, int distance)
+      : Batch(0, start, distance, points.size) {}
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int offset(int k) const {
     return k / batch_packet * step + k % batch_packet;
   }
@@ -43,8 +43,8 @@ struct Batch {
 
   /// Calls `take(k, sample)` for every k, with 0 for what is not present.
   template <class T, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Strided<const T, 2>& samples,
-                                        const Take& take) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Column& column, const Take& take) const {
+    const Strided<const T, 2> samples = typed<T>(column);
     using Four = Packet<T, batch_packet>;
     const Index start = row * samples.stride[0] + first;
     const auto address = reinterpret_cast<std::uintptr_t>(samples.data) + start * sizeof(T);
@@ -66,72 +66,112 @@ struct Batch {
   }
 };
 
-/// How many samples before its start a row's batches must begin, so that its packets are aligned.
-KOKKOS_FORCEINLINE_FUNCTION int head_start(const Column& column, Index row) {
-  if (column.stride != 1) return 0;
-  const auto element = reinterpret_cast<std::uintptr_t>(column.data) >> column.log_element_bytes;
-  return static_cast<int>((element + row * column.row_stride) % batch_packet);
-}
+/// The same for samples of any rank, which `start` numbers with each line padded to whole packets.
+template <int Packets = 2>
+struct FieldBatch {
+  static constexpr int size = Packets * batch_packet;
+  static constexpr unsigned whole_packet = (1U << batch_packet) - 1;
 
-/// Past every cell.
-inline constexpr Cell no_cell = ~Cell{0};
+  int index[Packets][Column::max_rank] = {};
+  unsigned present = 0;
 
-/// What a kernel is compiled to know of its points. The more, the fewer its instructions.
-enum class Specialisation { general, one_axis, uniform_floats };
-
-/// Calls `function` with all that is known of the points, as a std::integral_constant.
-template <class Function>
-void with_specialisation(const Points& points, const Function& function) {
-  const Binning& axis = points.grid.axis[0];
-  const bool uniform_floats = points.column[0].type == Column::Type::f32 &&
-                              axis.rule == Binning::Rule::nearest_edge && axis.origin == 0;
-  if (points.grid.rank > 1)
-    return function(std::integral_constant<Specialisation, Specialisation::general>{});
-  if (!uniform_floats)
-    return function(std::integral_constant<Specialisation, Specialisation::one_axis>{});
-  function(std::integral_constant<Specialisation, Specialisation::uniform_floats>{});
-}
-
-template <class AnyBatch>
-KOKKOS_FORCEINLINE_FUNCTION void refine_cells(const Points& points, int d, const AnyBatch& batch,
-                                              Cell* cells) {
-  using Rule = Binning::Rule;
-  const Binning& axis = points.grid.axis[d];
-  double x[AnyBatch::size];
-  with_type(points.column[d], [&](const auto& samples) {
-    batch.read(samples, [&](int k, auto sample) { x[k] = axis.position(sample); });
-  });
-  const auto refine = [&](auto rule) {
+  KOKKOS_FORCEINLINE_FUNCTION FieldBatch(const Points& points, int start, int distance) {
+    const auto line = static_cast<int>(points.line());
     KARYON_UNROLL
-    for (int k = 0; k < batch.size; ++k) {
-      cells[k] = points.grid.refine(cells[k], d, x[k], axis.bin<decltype(rule)::value>(x[k]));
+    for (int p = 0; p < Packets; ++p) {
+      int rest = start + p * distance;
+      int along = rest;
+      if (!points.flat && rest < points.places) {
+        along = points.by_padded_line.pop_digit(rest);
+        index[p][2] = points.by_extent_2.pop_digit(rest);
+        index[p][1] = points.by_extent_1.pop_digit(rest);
+        index[p][0] = rest;
+      }
+      index[p][3] = along;
+      const unsigned before_end = (1U << larger(smaller(line - along, batch_packet), 0)) - 1;
+      present |= (before_end & whole_packet << larger(-along, 0)) << p * batch_packet;
     }
-  };
-  if (axis.rule == Rule::nearest_edge)
-    return refine(std::integral_constant<Rule, Rule::nearest_edge>{});
-  if (axis.rule == Rule::guided) return refine(std::integral_constant<Rule, Rule::guided>{});
-  refine(std::integral_constant<Rule, Rule::bisection>{});
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const {
+    return (present >> k & 1) != 0;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_whole() const {
+    return present == (1U << size) - 1;
+  }
+
+  template <class T, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Column& column, const Take& take) const {
+    using Four = Packet<T, batch_packet>;
+    const Index stride = column.stride[Column::last];
+    T found[size];
+    KARYON_UNROLL
+    for (int p = 0; p < Packets; ++p) {
+      const auto* const data = static_cast<const T*>(column.data);
+      const Index start = offset_of(column, index[p]);
+      const auto address = reinterpret_cast<std::uintptr_t>(data) + start * sizeof(T);
+      if (is_whole() && stride == 1 && address % alignof(Four) == 0) {
+        const Four packet = *reinterpret_cast<const Four*>(data + start);
+        KARYON_UNROLL
+        for (int k = 0; k < batch_packet; ++k) found[p * batch_packet + k] = packet.value[k];
+      } else {
+        KARYON_UNROLL
+        for (int k = 0; k < batch_packet; ++k)
+          found[p * batch_packet + k] = has(p * batch_packet + k) ? data[start + k * stride] : T{0};
+      }
+    }
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) take(k, found[k]);
+  }
+};
+
+/// Calls `take(k, sample)` with the samples in their own type.
+template <class AnyBatch, class Take>
+KOKKOS_FORCEINLINE_FUNCTION void read_any_type(const AnyBatch& batch, const Column& column,
+                                               const Take& take) {
+  with_type(column, [&](const auto& samples) {
+    batch.template read<std::remove_cvref_t<decltype(*samples.data)>>(column, take);
+  });
 }
 
-/// The cell of each sample of the batch, and no_cell for those that are not present.
-template <Specialisation For, class AnyBatch>
-KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const AnyBatch& batch,
-                                            Cell* cells) {
-  const Grid& grid = points.grid;
-  if constexpr (For == Specialisation::uniform_floats) {
-    batch.read(typed<float>(points.column[0]), [&](int k, double x) {
-      cells[k] = grid.refine(0, 0, x, grid.axis[0].bin<Binning::Rule::nearest_edge>(x));
-    });
-  } else {
-    KARYON_UNROLL
-    for (int k = 0; k < batch.size; ++k) cells[k] = 0;
-    KARYON_NO_UNROLL
-    for (int d = 0; d < (For == Specialisation::one_axis ? 1 : grid.rank); ++d)
-      refine_cells(points, d, batch, cells);
-  }
-  if (batch.is_whole()) return;
+template <class AnyBatch, class Take>
+KOKKOS_FORCEINLINE_FUNCTION void read_reals(const AnyBatch& batch, const Column& column,
+                                            const Take& take) {
+  if (column.type == Column::Type::f32) return batch.template read<float>(column, take);
+  batch.template read<double>(column, take);
+}
+
+/// How many samples before its start a row's batches must begin, so that its packets are aligned.
+KOKKOS_FORCEINLINE_FUNCTION int head_start(const Points& points, Index row = 0) {
+  const Column& column = points.column[0];
+  if (!points.flat || column.stride[Column::last] != 1) return 0;
+  const auto element = reinterpret_cast<std::uintptr_t>(column.data) >> column.log_element_bytes;
+  return static_cast<int>((element + row * column.stride[2]) % batch_packet);
+}
+
+/// The whole team asks for the samples from `first` on, `each` for each thread, which it reads
+/// next.
+template <int Each>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(const Points& points, int rank, int first) {
+  const int i = first + rank * Each;
+  if (rank * Each % 16 != 0 || !points.flat || i >= points.size) return;
+  const auto fetch = [&](const Column& column) {
+    if (column.is_given()) prefetch_line(address_of(column, i * column.stride[Column::last]));
+  };
+  fetch(points.column[0]);
+  fetch(points.column[Operands::weights]);
+  fetch(points.column[Operands::values]);
+  KARYON_NO_UNROLL
+  for (int d = 1; d < points.grid.rank; ++d) fetch(points.column[d]);
+}
+
+/// The element k of an array that stays in registers.
+template <class T, int Size>
+KOKKOS_FORCEINLINE_FUNCTION T picked(const T (&array)[Size], int k) {
+  T element = array[0];
   KARYON_UNROLL
-  for (int k = 0; k < batch.size; ++k) cells[k] = batch.has(k) ? cells[k] : no_cell;
+  for (int i = 1; i < Size; ++i) element = i == k ? array[i] : element;
+  return element;
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -17,38 +17,38 @@ struct CountColumn {
 
   Strided<const T, 2> samples;
   Grid grid;
-  Totals<Counting> totals;
-  Windows windows;
+  Totals totals;
+  Cell size;  ///< of the counters
   Merge how;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int rank = team.team_rank();
     Binning axis = grid.axis[0];
-    const auto scratch = scratch_arrays<ColumnScratch>(team, axis, bool{guided}, windows.size);
+    const auto scratch = scratch_arrays<ColumnScratch>(team, axis, bool{guided}, size);
     std::uint32_t* const counters = scratch.counters;
     if constexpr (guided) stage_tables(team, scratch, axis);
-    for (Cell i = rank; i < windows.size; i += column_team) counters[i] = 0;
+    for (Cell i = rank; i < size; i += column_team) counters[i] = 0;
     team.team_barrier();
 
-    int part = team.league_rank();
-    const Cell first_cell = pop_digit(part, windows.count) * windows.size;
-    const Index threads = Index{team.league_size() / windows.count} * column_team;
-    for_each_sample(samples, Index{part} * column_team + rank, threads, [&](T sample) {
+    const Index threads = Index{team.league_size()} * column_team;
+    for_each_sample(
+        samples, Index{team.league_rank()} * column_team + rank, threads, [&](T sample) {
+          if constexpr (by_value) {
+            scratch_add(counters + static_cast<std::uint8_t>(sample), 1);
+          } else {
+            const double x = axis.position(sample);
+            scratch_add(counters + smaller(grid.only_cell(x, axis.bin<Using>(x)), size), 1);
+          }
+        });
+    team.team_barrier();
+
+    for (Cell i = rank; i < size; i += column_team) {
+      Cell cell = i;
       if constexpr (by_value) {
-        scratch_add(counters + static_cast<std::uint8_t>(sample), 1);
-      } else {
-        const double x = axis.position(sample);
-        const Cell cell = grid.refine(0, 0, x, axis.bin<Using>(x));
-        // A spare counter takes the other windows' samples, which is cheaper than a branch.
-        scratch_add(counters + smaller(cell - first_cell, windows.size), 1);
+        const double x = axis.position(static_cast<T>(i));
+        cell = grid.only_cell(x, axis.bin(x));
       }
-    });
-    team.team_barrier();
-
-    for (Cell i = rank; i < windows.size; i += column_team) {
-      Cell cell = first_cell + i;
-      if constexpr (by_value) cell = grid.refine(0, 0, static_cast<T>(i));
-      if (cell < totals.cells) merge(how, {{counters[i]}}, totals, 0, cell);
+      if (cell < totals.kept) merge(how, {counters[i]}, totals, 0, cell);
     }
   }
 
@@ -66,27 +66,24 @@ struct CountColumn {
 };
 
 template <Binning::Rule Using, class T>
-void launch_column(Executor exec, const Problem<Counting>& problem,
-                   const Strided<const T, 2>& samples) {
+void launch_column(Executor exec, const Problem& problem, const Strided<const T, 2>& samples) {
   using Functor = CountColumn<T, Using>;
   const Grid& grid = problem.points.grid;
-  const DeviceLimits limits = device_limits(exec);
-  const Windows windows = column_windows(problem.points.column[0], problem.totals.cells, limits);
-  const std::size_t bytes =
-      scratch_bytes<ColumnScratch>(grid.axis[0], Functor::guided, windows.size);
-  const int least_part = larger<int>(4 * column_team, windows.size);
-  const int teams = limits.resident_teams(column_team, 2);
-  const int parts = parts_for(teams, windows.count, problem.points.size, least_part);
+  const Cell size = column_counters(problem.points.column[0], problem.totals.kept);
+  const std::size_t bytes = scratch_bytes<ColumnScratch>(grid.axis[0], Functor::guided, size);
+  const int least_part = larger<int>(4 * column_team, size);
+  const int teams = device_limits(exec).resident_teams(column_team, 2);
+  const int parts = parts_for(teams, 1, problem.points.size, least_part);
   // Several values may share a bin, and a bin may have no value.
   const Merge how = start_merging(exec, problem, Functor::by_value || parts > 1);
   for_each_team<column_team, 2>(exec, "karyon::histogram::count_column",
-                                {Index{parts} * windows.count, column_team, bytes},
-                                Functor{samples, grid, problem.totals, windows, how});
+                                {parts, column_team, bytes},
+                                Functor{samples, grid, problem.totals, size, how});
 }
 
 }  // namespace
 
-void count_column(Executor exec, const Problem<Counting>& problem) {
+void count_column(Executor exec, const Problem& problem) {
   using Rule = Binning::Rule;
   with_type(problem.points.column[0], [&]<class T>(const Strided<const T, 2>& samples) {
     if constexpr (std::is_floating_point_v<T>) {

@@ -7,20 +7,20 @@
 namespace karyon::detail::histogram_kernels {
 
 /// Bytes are counted by value, and only the 256 values are binned.
-inline Windows column_windows(const Column& samples, Cell cells, const DeviceLimits& limits) {
-  return {samples.element_bytes() == 1 ? 256 : cells, device_scratch_cells<Counting>(limits)};
+inline Cell column_counters(const Column& samples, Cell cells) {
+  return samples.element_bytes() == 1 ? 256 : cells;
 }
 
 struct ColumnScratch {
   double* edges;
   std::uint32_t* guide;
-  std::uint32_t* counters;  ///< a window of them, and a spare one
+  std::uint32_t* counters;  ///< and a spare one for what is dropped
 
   KOKKOS_FORCEINLINE_FUNCTION ColumnScratch(ScratchArena& arena, const Binning& axis, bool guided,
-                                            Cell window)
+                                            Cell cells)
       : edges(arena.take<double>(guided ? axis.bins : 0)),
         guide(arena.take<std::uint32_t>(guided ? axis.guide_size : 0)),
-        counters(arena.take<std::uint32_t>(static_cast<int>(window + 1))) {}
+        counters(arena.take<std::uint32_t>(static_cast<int>(cells + 1))) {}
 };
 
 }  // namespace karyon::detail::histogram_kernels

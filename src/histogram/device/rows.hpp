@@ -3,20 +3,18 @@
 #pragma once
 
 #include <bit>
-#include <span>
 
-#include "histogram/device/batch.hpp"
+#include "histogram/device/cells.hpp"
 #include "histogram/merging.hpp"
+#include "histogram/passes.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
 /// The problem for some of the rows.
-inline Problem<Counting> rows_of(Problem<Counting> problem, Index first, Index rows) {
-  Points& points = problem.points;
-  points.rows = rows;
-  for (Column& column : std::span(points.column, points.grid.rank))
-    column.data = address_of(column, first, 0);
-  problem.totals.bins[0] += first * problem.totals.row_stride;
+inline Problem rows_of(Problem problem, Index first, Index rows) {
+  problem.points =
+      Points(part_of(problem.points, {0, 0, first, 0}, {1, 1, rows, problem.points.size}));
+  problem.totals.cells[0] = &problem.totals.count(first, 0);
   return problem;
 }
 
@@ -46,9 +44,8 @@ struct RowTasks {
   Index count;
 
   /// A team takes `least_rows` if they fit, and more if a lane would not have `lane_samples`.
-  RowTasks(const DeviceLimits& limits, const Problem<Counting>& problem, int least_rows,
-           int lane_samples)
-      : windows(problem.totals.cells, capacity(limits)) {
+  RowTasks(const DeviceLimits& limits, const Problem& problem, int least_rows, int lane_samples)
+      : windows(problem.totals.kept, capacity(limits)) {
     const Points& points = problem.points;
     const auto busy_lanes = std::bit_ceil<unsigned>(ceil_div(points.size, lane_samples));
     const Index wanted_rows = larger<Index>(TeamSize / busy_lanes, least_rows);
@@ -107,20 +104,20 @@ struct RowTasks {
   /// One thread's share of bringing the team's counters to the totals.
   KOKKOS_FORCEINLINE_FUNCTION void deliver(const RowTask& task, int rank,
                                            const std::uint32_t* counters, Merge how,
-                                           const Totals<Counting>& totals, Index all_rows) const {
+                                           const Totals& totals, Index all_rows) const {
     constexpr std::uint32_t mask = ~0U >> (32 - counter_bits);
     const auto [row, lane] = place_of(rank, totals.row_stride < totals.stride[2]);
     if (task.first_row + row >= all_rows) return;
-    for (Cell i = lane; i < windows.size && task.first_cell + i < totals.cells; i += lanes) {
+    for (Cell i = lane; i < windows.size && task.first_cell + i < totals.kept; i += lanes) {
       const std::uint32_t found = counters[first_word(row) + i] >> first_bit(row) & mask;
-      merge(how, {{found}}, totals, task.first_row + row, task.first_cell + i);
+      merge(how, {found}, totals, task.first_row + row, task.first_cell + i);
     }
   }
 
  private:
   /// Counters that are less than a word can fill up, and their kernel keeps a word for saying so.
   static Cell capacity(const DeviceLimits& limits) {
-    return device_scratch_cells<Counting>(limits) - (RowsPerWord > 1 ? 1 : 0);
+    return device_word_cells(limits) - (RowsPerWord > 1 ? 1 : 0);
   }
 };
 

@@ -1,7 +1,7 @@
 // How host threads split rows into parts, and tally the samples of one.
 #pragma once
 
-#include "histogram/host/cells.hpp"
+#include "histogram/host/chunks.hpp"
 #include "histogram/kernels.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -26,17 +26,17 @@ void for_each_part(Executor exec, const char* label, const Points& points, int p
 inline constexpr int ways = 4;
 
 template <class Kind>
-KARYON_INLINE void add_chunk(const Points& points, Index first, int count, const Cell* cells,
-                             Tally<Kind>* tallies, Index spread) {
+KARYON_INLINE void add_chunk(const Chunk chunk, typename Kind::Tally* tallies, Index spread) {
   int i = 0;
-  KARYON_UNROLL_BY(2)
-  for (; i + ways <= count; i += ways) {
-    KARYON_UNROLL
-    for (int way = 0; way < ways; ++way) {
-      (tallies + way * spread)[cells[i + way]] += tally_of<Kind>(points, first + i + way);
+  if constexpr (!is_exact<Kind>) {
+    KARYON_UNROLL_BY(2)
+    for (; i + ways <= chunk.count; i += ways) {
+      KARYON_UNROLL
+      for (int way = 0; way < ways; ++way)
+        (tallies + way * spread)[chunk.cells[i + way]].add(chunk.entry<Kind>(i + way));
     }
   }
-  for (; i < count; ++i) tallies[cells[i]] += tally_of<Kind>(points, first + i);
+  for (; i < chunk.count; ++i) tallies[chunk.cells[i]].add(chunk.entry<Kind>(i));
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -46,17 +46,23 @@ Range range_of(const Strided<const T, 2>& samples, WorkerRange own) {
 
 Range range_on_host(Executor exec, const Column& samples) {
   constexpr Index min_samples_per_worker = 1 << 14;
-  const int workers = worker_count(exec, samples.size, min_samples_per_worker);
+  const Index line = samples.extent[Column::last];
+  const int workers = worker_count(exec, samples.size(), min_samples_per_worker);
   Range range{HUGE_VAL, -HUGE_VAL};
   std::mutex mutex;
-  for_each_worker(exec, "karyon::histogram::find_range", samples.size, workers,
-                  [&](WorkerRange own) {
-                    with_type(samples, [&](const auto& typed) {
-                      const Range found = range_of(typed, own);
-                      const std::lock_guard lock(mutex);
-                      range = {smaller(range.lo, found.lo), larger(range.hi, found.hi)};
-                    });
-                  });
+  for_each_worker(
+      exec, "karyon::histogram::find_range", samples.size(), workers, [&](WorkerRange own) {
+        with_type(samples, [&]<class T>(const Strided<const T, 2>& /*typed*/) {
+          Range found{HUGE_VAL, -HUGE_VAL};
+          for (Index first = own.begin; first < own.end; first += line - first % line) {
+            const Index end = smaller(line, first % line + own.end - first);
+            found =
+                joined(found, range_of(line_of<T>(samples, first / line), {0, first % line, end}));
+          }
+          const std::lock_guard lock(mutex);
+          range = joined(range, found);
+        });
+      });
   return range;
 }
 

@@ -2,19 +2,22 @@
 #include <algorithm>
 #include <numeric>
 
-#include "histogram/host/cells.hpp"
-#include "histogram/kernels.hpp"
+#include "histogram/host/chunks.hpp"
+#include "histogram/merging.hpp"
 
 namespace karyon::detail::histogram_kernels {
 namespace {
 
 template <class Kind>
-void sort_tile(const Points& points, const Groups<Kind> groups, int tile) {
-  using Layout = Groups<Kind>;
-  const Index tile_start = Index{tile} * Layout::tile_size;
+constexpr GroupShape host_groups = GroupShape::on_host(Kind::numbers);
+
+template <class Kind>
+void sort_tile(const Points& points, const Groups groups, int tile) {
+  constexpr GroupShape shape = host_groups<Kind>;
+  const Index tile_start = Index{tile} * Groups::tile_size;
   const auto size =
-      static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Layout::tile_size));
-  alignas(64) Cell cells[Layout::tile_size];
+      static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Groups::tile_size));
+  alignas(64) Cell cells[Groups::tile_size];
   std::uint16_t* const keys = groups.keys + tile_start;
   for (int first = 0; first < size; first += chunk_size) {
     // The keys will be written out of order, which no hardware foresees.
@@ -23,57 +26,83 @@ void sort_tile(const Points& points, const Groups<Kind> groups, int tile) {
     find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
   }
   // What this sweep leaves out is sorted last, into a group that nobody counts.
-  const Cell left_out = groups.groups * Layout::group_cells;
+  const Cell left_out = groups.groups * shape.group_cells();
   for (int i = 0; i < size; ++i) {
     const Cell cell = cells[i] - groups.first_cell;
     cells[i] = cell < groups.cells ? cell : left_out;
   }
-  std::uint16_t places[Layout::max_groups + 1];
+  std::uint16_t places[Groups::max_groups + 1];
   std::fill_n(places, groups.groups + 1, 0);
-  for (int i = 0; i < size; ++i) ++places[cells[i] >> Layout::key_bits];
+  for (int i = 0; i < size; ++i) ++places[cells[i] >> shape.key_bits];
   std::exclusive_scan(places, places + groups.groups + 1, places, std::uint16_t{0});
   std::copy_n(places, groups.groups + 1, groups.starts_in(tile));
 
   for (int i = 0; i < size; ++i) {
-    const int place = places[cells[i] >> Layout::key_bits]++;
-    keys[place] = cells[i] % Layout::group_cells;
-    if constexpr (Kind::weighted)
-      groups.weights[tile_start + place] = points.weight(tile_start + i);
+    const int place = places[cells[i] >> shape.key_bits]++;
+    keys[place] = cells[i] % shape.group_cells();
+    if (Kind::numbers > 0) cells[i] = place;
+  }
+  for (int plane = 0; plane < Kind::numbers; ++plane) {
+    double* const sorted = groups.entry_plane<double>(plane) + tile_start;
+    for (int first = 0; first < size; first += chunk_size) {
+      const int count = smaller(chunk_size, size - first);
+      alignas(64) double room[chunk_size];
+      const double* numbers =
+          read_numbers(points, plane == 0 ? Operands::weights : Operands::values,
+                       tile_start + first, count, room);
+      for (int i = 0; i < count; ++i) sorted[cells[first + i]] = numbers[i];
+    }
+  }
+}
+
+/// Calls `visit(key, entry)` for each sample of a group.
+template <class Kind, class Visit>
+KARYON_INLINE void for_each_in_group(const Groups groups, int group, const Visit& visit) {
+  constexpr int tiles_ahead = 8;  // no hardware foresees where the group lies in the next tiles
+  const Chunk numbers{0, nullptr, groups.entry_plane<double>(0),
+                      groups.entry_plane<double>(Kind::numbers > 1 ? 1 : 0)};
+  const auto start_of = [&](int tile, int of_group) {
+    return tile * Groups::tile_size + groups.starts_in(tile)[of_group];
+  };
+  for (int tile = 0; tile < groups.tiles; ++tile) {
+    if (tile + tiles_ahead < groups.tiles) {
+      const int soon = start_of(tile + tiles_ahead, group);
+      const int end = smaller(start_of(tile + tiles_ahead, group + 1), soon + 512);
+      for (int i = soon; i < end; i += 32) __builtin_prefetch(groups.keys + i);
+      for (int i = soon; Kind::numbers > 0 && i < smaller(end, soon + 64); i += 8)
+        __builtin_prefetch(numbers.weights + i);
+    }
+    const int end = start_of(tile, group + 1);
+    for (int i = start_of(tile, group); i < end; ++i) visit(groups.keys[i], numbers.entry<Kind>(i));
   }
 }
 
 template <class Kind>
-void count_group(const Totals<Kind>& totals, const Groups<Kind> groups, int group) {
-  using Layout = Groups<Kind>;
-  constexpr int tiles_ahead = 8;  // no hardware foresees where the group lies in the next tiles
-  Tally<Kind> tallies[Layout::group_cells] = {};
-  const auto start_of = [&](int tile, int of_group) {
-    return Index{tile} * Layout::tile_size + groups.starts_in(tile)[of_group];
-  };
-  for (int tile = 0; tile < groups.tiles; ++tile) {
-    if (tile + tiles_ahead < groups.tiles) {
-      const Index soon = start_of(tile + tiles_ahead, group);
-      const Index end = smaller(start_of(tile + tiles_ahead, group + 1), soon + 512);
-      for (Index i = soon; i < end; i += 32) __builtin_prefetch(groups.keys + i);
-    }
-    const Index end = start_of(tile, group + 1);
-    for (Index i = start_of(tile, group); i < end; ++i) {
-      tallies[groups.keys[i]] += Tally<Kind>::of(Kind::weighted ? groups.weights[i] : 0);
-    }
+void count_group(const Totals totals, const Groups& groups, int group) {
+  using Tally = typename Kind::Tally;
+  constexpr Cell group_cells = host_groups<Kind>.group_cells();
+  const Cell first_cell = groups.first_cell + group * group_cells;
+  if constexpr (group_cells * sizeof(Tally) <= max_stack_buffer_bytes) {
+    Tally tallies[group_cells] = {};
+    for_each_in_group<Kind>(groups, group, [&](Cell key, Entry entry) { tallies[key].add(entry); });
+    for (Cell i = 0; i < groups.cells_in(group); ++i)
+      Kind::template add<false>(totals, 0, first_cell + i, tallies[i]);
+  } else {
+    for_each_in_group<Kind>(groups, group, [&](Cell key, Entry entry) {
+      add_entry<Kind, false>(totals, 0, first_cell + key, entry);
+    });
   }
-  const Cell first_cell = groups.first_cell + group * Layout::group_cells;
-  for (Cell i = 0; i < groups.cells_in(group); ++i) tallies[i].add_to(totals, 0, first_cell + i);
 }
 
 }  // namespace
 
 template <class Kind>
-void count_groups_on_host(Executor exec, const Problem<Kind>& problem, const Groups<Kind>& groups) {
+void count_groups_on_host(Executor exec, const Problem& problem, const Groups& groups) {
   const int sorters = worker_count(exec, groups.tiles, 2);
   for_each_worker(exec, "karyon::histogram::sort_tiles", groups.tiles, sorters,
                   [&](WorkerRange own) {
                     for (Index tile = own.begin; tile < own.end; ++tile) {
-                      sort_tile(problem.points, groups, static_cast<int>(tile));
+                      sort_tile<Kind>(problem.points, groups, static_cast<int>(tile));
                     }
                   });
   // Neighbouring groups are about equally full, so the threads take them in turn.
@@ -81,7 +110,7 @@ void count_groups_on_host(Executor exec, const Problem<Kind>& problem, const Gro
   for_each_worker(exec, "karyon::histogram::count_groups", counters, counters,
                   [&](WorkerRange own) {
                     for (int group = own.worker; group < groups.groups; group += counters) {
-                      count_group(problem.totals, groups, group);
+                      count_group<Kind>(problem.totals, groups, group);
                     }
                   });
 }

@@ -8,28 +8,12 @@
 #include "histogram/fit.hpp"
 #include "histogram/plan.hpp"
 #include "mpi/collective.hpp"
-#include "mpi/fingerprint.hpp"
+#include "mpi/histogram/fingerprint.hpp"
 #include "mpi/message_buffer.hpp"
 
 namespace karyon::detail {
 
 using namespace histogram_kernels;
-
-namespace {
-
-double fingerprint_of(std::span<const Axis* const> axes) {
-  Fingerprint fingerprint;
-  for (const Axis* axis : axes) {
-    const Binning& binning = binning_of(*axis);
-    for (const double number : {1.0 * binning.bins, binning.origin, binning.lo, binning.hi})
-      fingerprint.add(number);
-    for (int k = 0; binning.edges != nullptr && k < binning.bins; ++k)
-      fingerprint.add(binning.edges[k]);
-  }
-  return fingerprint.value();
-}
-
-}  // namespace
 
 UniformAxis fit_axis_across(Executor exec, const Ranks& ranks, const Column& samples, Index bins) {
   const KeepSubnormals subnormals;
@@ -47,19 +31,20 @@ UniformAxis fit_axis_across(Executor exec, const Ranks& ranks, const Column& sam
 /// Each rank counts into a buffer, so that `counts` stays as it is until all have succeeded.
 void histogram_across(Executor exec, const Ranks& ranks, const HistogramCall& call) {
   const Checks check("karyon::mpi::histogram");
+  Fingerprint edges;
+  for (int d = 0; d < call.rank; ++d) add_axis(edges, *call.axes[d]);
   std::optional<MessageBuffer> buffer;
   const auto counts = [&] {
     return contiguous_like(buffer->for_kernels<std::uint64_t>(), call.counts);
   };
   run_collectively(check, ranks,
                    {{"the number of bins", static_cast<double>(call.counts.size())},
-                    {"the edges", fingerprint_of(std::span(call.axes).first(call.rank)), false}},
+                    {"the edges", edges.value(), false}},
                    [&] {
-                     const Grid grid = check_call(check, call);
+                     const Samples samples = check_call(check, call);
                      buffer.emplace(exec, ranks, "karyon::histogram::counts_of_ranks",
                                     call.counts.size() * Index{sizeof(std::uint64_t)});
-                     run_once(exec, grid, std::span(call.samples).first(call.rank),
-                              totals_in<Counting>(counts(), call.rank), call.method);
+                     run_once(exec, samples, totals_in(counts(), call.rank), call.method);
                      buffer->hand_to_ranks();
                    });
   const Region region("karyon::histogram::sum_over_ranks");

@@ -1,4 +1,4 @@
-// From a sample to its cell, exactly as the axes' edges say. Karyon's kernels and users' share it,
+// From a sample to its bin, exactly as the axis' edges say. Karyon's kernels and users' share it,
 // so each step whose rounding matters is opaque.
 #pragma once
 
@@ -26,6 +26,9 @@ struct Binning {
   double scale = 0;    ///< bins, or guide entries, for each unit
   bool closed = true;  ///< or else hi is the last double below the last edge
 
+  double period = 0;  ///< unless the axis is periodic
+  double phase = 0;   ///< the remainder of lo, divided by the period
+
   const double* edges = nullptr;
   const std::uint32_t* guide = nullptr;
   double guide_start = 0;
@@ -49,6 +52,19 @@ struct Binning {
     } else {
       return opaque(static_cast<double>(sample) - origin);
     }
+  }
+
+  /// A position on a periodic axis, moved into [lo, hi) by whole periods. Rounding down keeps its
+  /// order against the edges. What is not finite becomes NaN.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double wrapped(double x) const {
+    if (!is_finite(x)) return quiet_nan<double>();
+    if (x >= lo && x <= hi) return x < hi ? x : lo;
+    double rest = std::fabs(x) < period ? x : std::fmod(x, period);
+    if (rest >= opaque(phase + period)) rest = sum_rounded_down(rest, -period);
+    if (rest < phase) rest = sum_rounded_down(rest, period);
+    if (rest < phase) rest = sum_rounded_down(rest, period);
+    rest = sum_rounded_down(rest, opaque(lo - phase));
+    return rest < lo ? lo : rest < hi ? rest : double_below(hi);
   }
 
   /// Edge k < bins of a uniform axis.
@@ -82,6 +98,19 @@ struct Binning {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION static double double_below(double x) {
+    constexpr std::uint64_t least_negative = ~Format<double>::magnitude + 1;
+    const std::uint64_t bits = bits_of(x);
+    return Kokkos::bit_cast<double>(bits == 0         ? least_negative
+                                    : bits >> 63 != 0 ? bits + 1
+                                                      : bits - 1);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static double sum_rounded_down(double a, double b) {
+    const SplitSum sum = split_sum(a, b);
+    return sum.lost < 0 ? double_below(sum.rounded) : sum.rounded;
+  }
+
   /// No table and no branch: round to the nearest edge, form that edge as the axis does, and let
   /// one exact comparison say on which side of it the sample lies.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_nearest_edge(double x) const {
@@ -114,40 +143,6 @@ struct Binning {
     for (auto depth = entry % (1 << depth_bits); depth > 0; --depth) advance(1 << depth);
     advance(1);
     return found;
-  }
-};
-
-/// A place in a histogram: the bins in C order, then the cells for what an axis does not hold.
-using Cell = std::uint32_t;
-
-/// The axes of a histogram.
-struct Grid {
-  static constexpr int max_rank = 3;
-  enum Flow { underflow, overflow, nan, flow_kinds };
-
-  int rank = 0;
-  Cell bins = 0;
-  Binning axis[max_rank];
-  Cell flow_cell[flow_kinds][max_rank] = {};  ///< bins + kind * rank + axis
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell cells() const { return bins + flow_kinds * rank; }
-
-  /// The cell after axis d, from the cell before it and the sample's position and bin along it. A
-  /// sample stays with the first axis that does not hold it.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, double x, int bin) const {
-    const Binning& along = axis[d];
-    const Cell inside = x >= along.lo ? cell * along.bins + bin : flow_cell[underflow][d];
-    const Cell outside = x > along.hi ? flow_cell[overflow][d] : flow_cell[nan][d];
-    const Cell refined = x <= along.hi ? inside : outside;
-    return d == 0 || cell < bins ? refined : cell;
-  }
-
-  /// The same from the sample itself. Under fast-math, no comparison can be trusted with a NaN.
-  template <bool MayBeNaN = false, class T>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell refine(Cell cell, int d, T sample) const {
-    const double x = axis[d].position(sample);
-    if (MayBeNaN && is_nan(x)) return d == 0 || cell < bins ? flow_cell[nan][d] : cell;
-    return refine(cell, d, x, axis[d].bin(x));
   }
 };
 

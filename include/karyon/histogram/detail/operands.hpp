@@ -2,8 +2,7 @@
 #pragma once
 
 #include <karyon/detail/strided.hpp>
-#include <karyon/histogram/detail/binning.hpp>
-#include <karyon/histogram/detail/kinds.hpp>
+#include <karyon/histogram/detail/grid.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -16,32 +15,37 @@ template <class T>
 concept Sample = std::is_same_v<T, float> || std::is_same_v<T, double> ||
     (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8);
 
-/// A (rows, samples) array of any Sample type. Kernels ask for the type once in many samples, so
-/// that they are compiled once for every mix of types.
+/// An array of any Sample type, after as many axes of extent 1 as it lacks. Kernels ask for the
+/// type once in many samples, so that they are compiled once for every mix of types.
 struct Column {
-  enum class Type { f32, f64, i8, u8, i16, u16, i32, u32, i64, u64 };
+  static constexpr int max_rank = 4;
+  static constexpr int last = max_rank - 1;
+  enum class Type : char { f32, f64, i8, u8, i16, u16, i32, u32, i64, u64 };
 
   const void* data = nullptr;
   Type type = Type::f32;
   int log_element_bytes = 0;
-  Index rows = 0;
-  Index size = 0;
-  Index row_stride = 0;
-  Index stride = 0;
+  int rank = 0;  ///< 0 if the call has no such column
+  Index extent[max_rank] = {1, 1, 1, 1};
+  Index stride[max_rank] = {};
 
   Column() = default;
 
-  template <Sample T, int Rank>
+  template <class T, int Rank>
   explicit Column(const Strided<const T, Rank>& view)
       : data(view.data),
         type(type_of<T>()),
         log_element_bytes(std::countr_zero(sizeof(T))),
-        rows(Rank == 2 ? view.extent[0] : 1),
-        size(view.extent[Rank - 1]),
-        row_stride(Rank == 2 ? view.stride[0] : 0),
-        stride(view.stride[Rank - 1]) {}
+        rank(Rank) {
+    for (int axis = 0; axis < Rank; ++axis) {
+      extent[max_rank - Rank + axis] = view.extent[axis];
+      stride[max_rank - Rank + axis] = view.stride[axis];
+    }
+  }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_given() const { return rank > 0; }
   [[nodiscard]] Index element_bytes() const { return Index{1} << log_element_bytes; }
+  [[nodiscard]] Index size() const { return extent[0] * extent[1] * extent[2] * extent[3]; }
 
   template <class T>
   static constexpr Type type_of() {
@@ -53,10 +57,11 @@ struct Column {
   }
 };
 
-/// From one of a filler's (planes, cells) copies to the next. No two share a cache line.
-template <class Kind>
-std::size_t filler_pitch(const Grid& grid) {
-  return std::size_t{Kind::planes} * grid.cells() + 16;
-}
+/// The columns of one fill: a coordinate for each axis, and then these.
+struct Operands {
+  enum Role { weights = Grid::max_rank, values, mask, roles };
+
+  Column column[roles];
+};
 
 }  // namespace karyon::detail

@@ -11,6 +11,8 @@ UniformAxis fit_axis_across(Executor exec, const Ranks& ranks, const Column& sam
 
 void histogram_across(Executor exec, const Ranks& ranks, const HistogramCall& call);
 
+void sum_across(Executor exec, const Ranks& ranks, const HistogramSteps& histogram);
+
 /// `call.x` is this rank's part of the signal.
 template <class T>
 void volterra_across(Executor exec, const Ranks& ranks, const VolterraCall<T>& call);

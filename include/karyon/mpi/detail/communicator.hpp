@@ -38,14 +38,11 @@ class Communicator final : public Ranks {
     return values;
   }
 
-  void maximum(std::span<double> values) const override {
-    succeed(MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_DOUBLE, MPI_MAX, comm_));
-  }
-
+  void maximum(std::span<double> values) const override { reduce(values, MPI_DOUBLE, MPI_MAX); }
   void sum(std::span<std::uint64_t> values) const override {
-    succeed(
-        MPI_Allreduce(MPI_IN_PLACE, values.data(), count(values), MPI_UINT64_T, MPI_SUM, comm_));
+    reduce(values, MPI_UINT64_T, MPI_SUM);
   }
+  void sum(std::span<double> values) const override { reduce(values, MPI_DOUBLE, MPI_SUM); }
 
   void broadcast(std::span<char> text, int from) const override {
     succeed(MPI_Bcast(text.data(), count(text), MPI_CHAR, from, comm_));
@@ -56,7 +53,6 @@ class Communicator final : public Ranks {
     succeed(MPI_Comm_dup(comm_, &own));
     std::vector<MPI_Request> requests;
     const auto start = [&](std::span<const Message> messages, auto transfer) {
-      constexpr std::size_t most = 1 << 30;  // MPI counts in ints
       for (const auto& [partner, bytes] : messages) {
         for (std::size_t first = 0; first < bytes.size(); first += most) {
           const auto part = bytes.subspan(first, std::min(most, bytes.size() - first));
@@ -72,6 +68,16 @@ class Communicator final : public Ranks {
   }
 
  private:
+  static constexpr std::size_t most = 1 << 30;  // MPI counts in ints
+
+  template <class T>
+  void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) const {
+    for (std::size_t first = 0; first < values.size(); first += most) {
+      const auto part = values.subspan(first, std::min(most, values.size() - first));
+      succeed(MPI_Allreduce(MPI_IN_PLACE, part.data(), count(part), type, operation, comm_));
+    }
+  }
+
   template <class Values>
   static int count(const Values& values) {
     return static_cast<int>(values.size());

@@ -28,6 +28,7 @@ class Ranks {
   [[nodiscard]] virtual std::vector<Index> gather(Index value) const = 0;
   virtual void maximum(std::span<double> values) const = 0;
   virtual void sum(std::span<std::uint64_t> values) const = 0;
+  virtual void sum(std::span<double> values) const = 0;
   virtual void broadcast(std::span<char> text, int from) const = 0;
   virtual void exchange(std::span<const Message> sent, std::span<const Message> received) const = 0;
 };

@@ -1,4 +1,5 @@
-// Counts for few bins on a GPU: each team counts in scratch, then merges into the totals.
+// Counts of many rows in few bins on a GPU: each team counts in scratch, then merges into the
+// totals.
 #include "histogram/device/rows.hpp"
 #include "histogram/kernels.hpp"
 
@@ -8,9 +9,9 @@ namespace {
 using WordTasks = RowTasks<256, 1>;
 
 template <Specialisation For>
-struct CountInScratch {
+struct CountRows {
   Points points;
-  Totals<Counting> totals;
+  Totals totals;
   WordTasks tasks;
   Merge how;
 
@@ -31,8 +32,7 @@ struct CountInScratch {
                                          std::uint32_t* counters) const {
     const Index row = task.first_row + place.row;
     const int turn = tasks.turn_samples();
-    const int start =
-        turn * task.part + place.lane * batch_packet - head_start(points.column[0], row);
+    const int start = turn * task.part + place.lane * batch_packet - head_start(points, row);
     KARYON_NO_UNROLL
     for (int first = start; first < points.size; first += turn * tasks.parts) {
       Cell cells[Batch<>::size];
@@ -42,25 +42,26 @@ struct CountInScratch {
   }
 };
 
-WordTasks word_tasks(Executor exec, const Problem<Counting>& problem) {
+WordTasks word_tasks(Executor exec, const Problem& problem) {
   return {device_limits(exec), problem, 1, 4 * Batch<>::size};
 }
 
-void launch_word_tasks(Executor exec, const Problem<Counting>& problem) {
+void launch_word_tasks(Executor exec, const Problem& problem) {
   const WordTasks tasks = word_tasks(exec, problem);
   const Merge how = start_merging(exec, problem, tasks.parts > 1);
   const LaunchShape launch_shape{tasks.count, WordTasks::team_size,
                                  tasks.words() * sizeof(std::uint32_t)};
-  with_specialisation(problem.points, [&](auto kind) {
-    for_each_team<WordTasks::team_size, WordTasks::resident_teams>(
-        exec, "karyon::histogram::count_in_scratch", launch_shape,
-        CountInScratch<kind()>{problem.points, problem.totals, tasks, how});
-  });
+  with_specialisation<Specialisation::one_uniform_float, Specialisation::one_axis>(
+      problem.points, [&](auto kind) {
+        for_each_team<WordTasks::team_size, WordTasks::resident_teams>(
+            exec, "karyon::histogram::count_rows", launch_shape,
+            CountRows<kind()>{problem.points, problem.totals, tasks, how});
+      });
 }
 
 }  // namespace
 
-void count_in_device_scratch(Executor exec, const Problem<Counting>& problem) {
+void count_rows(Executor exec, const Problem& problem) {
   const Index rows = problem.points.rows;
   const Index most = word_tasks(exec, problem).max_launch_rows();
   for (Index first = 0; first < rows; first += most)

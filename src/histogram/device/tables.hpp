@@ -1,0 +1,82 @@
+// The GPU histogram in which each team keeps a table in scratch.
+#pragma once
+
+#include "histogram/device/cells.hpp"
+#include "histogram/device/window.hpp"
+#include "histogram/kernels.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+template <class Table, Specialisation For>
+struct FillTables {
+  using Weight = typename Table::Weight;
+  using Part = BatchFor<For>;
+
+  Points points;
+  Totals totals;
+  const Coverage* surveyed;
+  Coverage whole;  ///< in the absence of a survey
+  Cell slots;
+  bool exact;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Coverage coverage = surveyed != nullptr ? *surveyed : whole;
+    if (coverage.declined) return;
+    const int rank = team.team_rank();
+    const int turn = team.team_size() * Part::size;
+    const int parts = larger(team.league_size() / coverage.windows, 1);
+    KARYON_NO_UNROLL
+    for (int task = team.league_rank(); task < parts * coverage.windows;
+         task += team.league_size()) {
+      const Table table(team_scratch<std::uint32_t>(team),
+                        Window(coverage, task % coverage.windows, slots, totals.kept), coverage,
+                        totals, exact);
+      table.clear(rank, team.team_size());
+      plain_barrier(team);
+      KARYON_NO_UNROLL
+      for (int first = task / coverage.windows * turn - head_start(points); first < points.places;
+           first += parts * turn) {
+        fetch_ahead<Part::size>(points, rank, first + parts * turn);
+        add_batch(table, rank, Part(points, first + rank * batch_packet, turn / 2));
+      }
+      plain_barrier(team);
+      table.deliver(rank, team.team_size());
+      plain_barrier(team);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_batch(const Table& table, int rank,
+                                             const Part& batch) const {
+    Cell cells[Part::size];
+    find_cells<For>(points, batch, cells);
+    if constexpr (std::is_void_v<Weight>) {
+      table.add(rank, cells);
+    } else {
+      Weight weights[Part::size];
+      batch.template read<Weight>(points.column[Operands::weights],
+                                  [&](int k, Weight weight) { weights[k] = weight; });
+      table.add(rank, cells, weights);
+    }
+  }
+};
+
+template <class Table>
+void fill_tables(Executor exec, const char* label, const Problem& problem, const Coverage* surveyed,
+                 bool exact) {
+  const Points& points = problem.points;
+  const TableTeams teams(device_limits(exec), weight_bytes(points));
+  const Cell kept = problem.totals.kept;
+  const Coverage whole = Coverage::of(0, kept, kept, teams.slots);
+  // A team must repay the clearing and merging of its table.
+  const Index repaid = larger<Index>(points.places / larger<Index>(whole.window_cells, 2048), 1);
+  const LaunchShape shape{smaller<Index>(repaid * whole.windows, teams.at_once), teams.size,
+                          teams.bytes};
+  with_specialisation<Specialisation::uniform_floats, Specialisation::general>(
+      points, [&](auto kind) {
+        for_each_team<1024, 1>(
+            exec, label, shape,
+            FillTables<Table, kind()>{points, problem.totals, surveyed, whole, teams.slots, exact});
+      });
+}
+
+}  // namespace karyon::detail::histogram_kernels

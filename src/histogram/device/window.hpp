@@ -1,0 +1,53 @@
+// The cells that one team's table holds, and the slots that they have in it.
+#pragma once
+
+#include "backend/teams.hpp"
+#include "histogram/coverage.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+/// A table with room to spare has several copies of each entry, so that the threads of a warp
+/// seldom meet at one.
+struct Window {
+  Cell first;
+  Cell cells;
+  int bands;
+  Cell entries;  ///< for each cell and band, in whole blocks
+  int copies = 1;
+  Cell covered_first;
+  Cell covered_cells;
+  Cell spills_below;  ///< of the teams that read the same samples, only one spills any
+
+  KOKKOS_FORCEINLINE_FUNCTION Window(const Coverage& coverage, int number, Cell slots, Cell kept)
+      : first(smaller(coverage.first_cell + number * coverage.window_cells, kept)),
+        cells(smaller(coverage.window_cells, kept - first)),
+        bands(coverage.bands),
+        entries(round_up(coverage.window_cells * bands, TableTeams::slot_block)),
+        covered_first(coverage.first_cell),
+        covered_cells(coverage.windows * coverage.window_cells),
+        spills_below(number == 0 ? kept : 0) {
+    while (copies < 32 && 2 * copies * entries <= slots) copies *= 2;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell slots() const { return entries * copies; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool holds(Cell cell) const {
+    return cell - first < cells;
+  }
+
+  /// Of a sample that this table does not take.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool spills(Cell cell, bool in_a_band = true) const {
+    return cell < spills_below && (cell - covered_first >= covered_cells || !in_a_band);
+  }
+
+  /// Entries that are a multiple of 32 apart, as along a second axis, would share a bank. This
+  /// exchange is its own inverse while the bits that choose it stay as they are.
+  KOKKOS_FORCEINLINE_FUNCTION static Cell shuffled(Cell entry) {
+    return entry ^ entry / TableTeams::slot_block % TableTeams::slot_block;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell slot_of(Cell entry, int rank) const {
+    return shuffled(entry) * copies + (rank & (copies - 1));
+  }
+};
+
+}  // namespace karyon::detail::histogram_kernels

@@ -1,0 +1,151 @@
+#include "histogram/host/bins.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/vector.hpp"
+
+namespace karyon::detail::histogram_kernels {
+
+namespace {
+
+constexpr int width = lanes<double>;
+using Doubles = Vector<double>;
+using Cells = Vector<std::int32_t, width>;
+
+KARYON_INLINE void store_cells(Cell* to, Doubles numbers) {
+  const auto cells = convert<Cells>(numbers);
+  std::memcpy(to, &cells, sizeof cells);
+}
+
+/// Binning::bin on vectors, where `bins_of(i, x)` gives the bins of the positions from i on.
+template <class T, class BinsOf>
+KARYON_INLINE void write_codes(const Binning& axis, BinCodes codes, const T* positions, int count,
+                               Cell* bins, const BinsOf& bins_of) {
+  const Doubles last_bin = broadcast<double>(axis.bins - 1);
+  const Doubles below = broadcast<double>(codes.missed[Grid::below]);
+  const Doubles above = broadcast<double>(codes.missed[Grid::above]);
+  const Doubles nan = broadcast<double>(codes.missed[Grid::nan]);
+  for (int i = 0; i < count; i += width) {
+    const Doubles x = to_doubles(positions + i);
+    const Doubles bin = bins_of(i, x);
+    const Doubles inside = (bin < last_bin ? bin : last_bin) + static_cast<double>(codes.first);
+    store_cells(bins + i,
+                x <= axis.hi ? (x >= axis.lo ? inside : below) : (x > axis.hi ? above : nan));
+  }
+}
+
+/// Leaves the bins, or numbers past the last. Most entries of a guide have at most three edges,
+/// among which two comparisons decide with no branch.
+template <class T>
+void search_by_guide(const Binning& axis, const T* positions, int count, Cell* bins) {
+  const Doubles last = broadcast<double>(axis.guide_size - 1);
+  for (int i = 0; i < count; i += width) {
+    Doubles x = to_doubles(positions + i);
+    if (axis.guide_by_exponent)
+      x = to_doubles(convert<Cells>(same_bits<Vector<std::int64_t>>(x) >> 32));
+    const Doubles place = (x - axis.guide_start) * axis.scale;
+    store_cells(bins + i, place > 0 ? (place < last ? place : last) : Doubles{});
+  }
+  const int padded = round_up(count, width);
+  KARYON_UNROLL_BY(4)
+  for (int i = 0; i < padded; ++i) {
+    const double x = positions[i];
+    const std::uint32_t entry = axis.guide[bins[i]];
+    std::size_t found = entry >> Binning::depth_bits;
+    if (entry % (1 << Binning::depth_bits) > 1) [[unlikely]] {
+      found = axis.bin<Binning::Rule::guided>(x);
+    } else {
+      found += 2 * static_cast<std::size_t>(x >= axis.edges[found + 2]);
+      found += static_cast<std::size_t>(x >= axis.edges[found + 1]);
+    }
+    bins[i] = static_cast<Cell>(found);
+  }
+}
+
+template <class T>
+void find_exactly(const Binning axis, BinCodes codes, const T* positions, int count, Cell* bins) {
+  if (axis.rule == Binning::Rule::nearest_edge) {
+    return write_codes(axis, codes, positions, count, bins, [&](int /*i*/, Doubles x) {
+      const Doubles nearest = ((x - axis.lo) * axis.scale + rounder) - rounder;
+      const Doubles edge = unfused(nearest * axis.step) + axis.lo;
+      return x < edge ? nearest - 1.0 : nearest;
+    });
+  }
+  if (axis.rule == Binning::Rule::guided) {
+    search_by_guide(axis, positions, count, bins);
+  } else {
+    for (int i = 0; i < round_up(count, width); ++i)
+      bins[i] = axis.bin<Binning::Rule::bisection>(positions[i]);
+  }
+  write_codes(axis, codes, positions, count, bins, [&](int i, Doubles /*x*/) {
+    return to_doubles(reinterpret_cast<const std::int32_t*>(bins) + i);
+  });
+}
+
+/// Bins floats in their own precision, at twice the width. That is right for a sample that lies
+/// inside the axis and further from every edge than the arithmetic can err.
+class FloatGuess {
+ public:
+  explicit FloatGuess(const Binning& axis)
+      : scale_(static_cast<float>(std::min(axis.scale, 0x1p100))),
+        shift_(static_cast<float>(-axis.lo * axis.scale - 0.5)),
+        bins_(axis.bins) {
+    // The scale, the shift, their product and their sum are each rounded once, and no term is
+    // larger than `reach`. The edges themselves are off by far less.
+    const double reach = std::abs(axis.lo * axis.scale) + axis.bins + 1;
+    const double error = 4.01 * 0x1p-24 * reach;
+    sure_within_ = static_cast<float>(0.5 - error - 0x1p-24);
+    worth_trying = axis.rule == Binning::Rule::nearest_edge && axis.origin == 0 &&
+                   axis.scale > 0x1p-100 && axis.scale < 0x1p100 && error * block < 0.125;
+  }
+
+  static constexpr int block = 64;
+  bool worth_trying;
+
+  /// Returns whether it is sure of all of a block of samples.
+  bool operator()(const float* samples, Cell first_cell, Cell* cells) const {
+    using Words = Vector<std::uint32_t>;
+    constexpr float to_integer = 0x1.8p23F;
+    Words highest_bin{};
+    Words farthest{};
+    KARYON_UNROLL
+    for (int i = 0; i < block; i += lanes<float>) {
+      const Vector<float> from_centre = load(samples + i) * scale_ + shift_;
+      const Vector<float> rounded = from_centre + to_integer;
+      const Words bin = same_bits<Words>(rounded) - same_bits<std::uint32_t>(to_integer);
+      const Words distance = same_bits<Words>(from_centre - (rounded - to_integer)) & 0x7fffffffU;
+      highest_bin = bin > highest_bin ? bin : highest_bin;
+      farthest = distance > farthest ? distance : farthest;
+      store(cells + i, bin + first_cell);
+    }
+    return !any((highest_bin >= bins_) | (farthest > same_bits<std::uint32_t>(sure_within_)));
+  }
+
+ private:
+  float scale_;
+  float shift_;
+  float sure_within_;
+  std::uint32_t bins_;
+};
+
+}  // namespace
+
+void find_bins(const Binning& axis, BinCodes codes, const double* positions, int count,
+               Cell* bins) {
+  find_exactly(axis, codes, positions, count, bins);
+}
+
+/// Where the first block is unsure, the samples are likely to lie on edges or outside.
+void find_bins(const Binning& axis, BinCodes codes, const float* positions, int count, Cell* bins) {
+  const FloatGuess guess(axis);
+  int done = 0;
+  for (; guess.worth_trying && done + guess.block <= count; done += guess.block) {
+    if (guess(positions + done, codes.first, bins + done)) continue;
+    if (done == 0) break;
+    find_exactly(axis, codes, positions + done, guess.block, bins + done);
+  }
+  if (done < count) find_exactly(axis, codes, positions + done, count - done, bins + done);
+}
+
+}  // namespace karyon::detail::histogram_kernels

@@ -1,0 +1,228 @@
+// Flow cells, periodic axes, and samples of every rank, with masks and several weights.
+#include "histogram/model.hpp"
+#include "support/back_ends.hpp"
+#include "support/recorder.hpp"
+
+namespace karyon::test {
+namespace {
+
+class Fields : public OnEverySpace {};
+
+KARYON_ON_EVERY_SPACE(Fields);
+
+template <class T, class Flat, class... Extents>
+auto reshaped(const Flat& flat, Extents... extents) {
+  return array_of<T>(values(flat), extents...);
+}
+
+TEST_P(Fields, EveryRowAndColumnHasFlowCells) {
+  with_space([](const auto& exec) {
+    Histogram h(exec, UniformAxis(2, 0, 2), UniformAxis(2, 0, 2));
+    const auto cells = h.cells();
+    h.fill(exec, place(exec, array_of<double>({-1, -1, 3, 0.5, -1, 1}, 6)).view(),
+           place(exec, array_of<double>({-1, 0.5, -1, 3, NAN, NAN}, 6)).view());
+    EXPECT_EQ(fetched(cells), (Counts{1, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0}));
+    EXPECT_EQ(shown_counts(h).misses, (Counts{3, 0, 1, 1, 0, 1}));
+  });
+}
+
+TEST_P(Fields, APeriodicAxisWrapsBeforeItBins) {
+  with_space([](const auto& exec) {
+    const auto cells_of = [&](const Axis& axis, const std::vector<double>& x) {
+      Histogram h(exec, axis);
+      h.fill(exec, place(exec, array_of<double>(x, x.size())).view());
+      Counts found = fetched(h.cells());
+      found.push_back(fetched(h.nan())[0]);
+      return found;
+    };
+    const PeriodicAxis degrees(4, 0, 360);
+    EXPECT_EQ(cells_of(degrees, {-90, 360, 450, 719.5, -1e-30}), (Counts{0, 1, 1, 0, 3, 0, 0}));
+    EXPECT_EQ(cells_of(degrees, {std::nextafter(-90.0, -99), 0x1p60 * 360, infinity, NAN}),
+              (Counts{0, 1, 0, 1, 0, 0, 2}));
+    EXPECT_EQ(cells_of(PeriodicAxis(3, 0.1, 0.7), {0.7, 0.0, 1.0}), (Counts{0, 1, 1, 1, 0, 0}));
+    EXPECT_EQ(cells_of(PeriodicAxis(2, -1, 1), {1, -1.5, 5.5, -0.0}), (Counts{0, 2, 2, 0, 0}));
+    EXPECT_EQ(cells_of(PeriodicAxis(2, 1001, 1005), {0, -1, 2, 1006}), (Counts{0, 2, 2, 0, 0}));
+
+    const auto counts = place(exec, dirty<std::uint64_t>(4));
+    histogram(exec, place(exec, array_of<std::int8_t>({-90, -91, 100}, 3)).view(), degrees,
+              counts.view());
+    EXPECT_EQ(values(counts.read()), (Counts{0, 1, 1, 1}));
+  });
+}
+
+/// Three coordinates, a mask and weights, on a field of rank 4.
+struct RandomField {
+  std::array<int, 4> shape;
+  int size = shape[0] * shape[1] * shape[2] * shape[3];
+  std::vector<Axis> axes;
+  Array<float, 1> x;
+  Array<double, 1> y;
+  Array<std::int32_t, 1> z;
+  Array<bool, 1> mask;
+  Array<float, 1> weights;
+
+  RandomField(Random& random, std::array<int, 4> extents, int most_bins)
+      : shape(extents),
+        axes{any_axis(random, pick(random, 1, most_bins)),
+             any_axis(random, pick(random, 1, most_bins)),
+             PeriodicAxis(pick(random, 1, 8), -8, 24)},
+        x(samples_around_edges<float>(random, axes[0], size)),
+        y(samples_around_edges<double>(random, axes[1], size)),
+        z(random_array<std::int32_t>(random, -999, 999, size)),
+        mask(converted<bool>(random_array<int>(random, 0, 3, size))),
+        weights(mapped<float>(random_array<int>(random, 0, 1, size),
+                              [](int bit) { return 2 * bit - 1; })) {}
+
+  template <class Space, class Flat>
+  auto placed(const Space& exec, const Flat& flat, Layout layout) const {
+    using T = typename Flat::value_type;
+    return place(exec, Array<T, 4>(flat.data(), shape[0], shape[1], shape[2], shape[3]), layout);
+  }
+};
+
+TEST_P(Fields, AnyLayoutAndMaskMatchesTheModel) {
+  Random random(1);
+  // The last ones touch few of their cells.
+  for (const auto& [shape, most_bins] :
+       std::vector<std::pair<std::array<int, 4>, int>>{{{3, 5, 7, 61}, 6},
+                                                       {{40, 1, 33, 3}, 30},
+                                                       {{2, 3, 2, 1000}, 60},
+                                                       {{4, 0, 2, 2}, 3},
+                                                       {{1, 1, 1, 1}, 2},
+                                                       {{2, 1, 3, 5}, 90},
+                                                       {{1, 7, 1, 1}, 90}}) {
+    const RandomField field(random, shape, most_bins);
+    HistogramModel model(field.axes);
+    for (int i = 0; i < 2 * field.size; ++i) {
+      const int k = i / 2;
+      if (i % 2 == 0 || field.mask(k))
+        model.add({field.x(k), field.y(k), 1.0 * field.z(k)}, field.weights(k));
+    }
+    with_space([&](const auto& exec) {
+      for (const HistogramMethod method : all_methods) {
+        const Layout layout = any_layout(random);
+        const auto x = field.placed(exec, field.x, layout);
+        const auto y = field.placed(exec, field.y, layout);
+        const auto z = field.placed(exec, field.z, any_layout(random));
+        const auto mask = field.placed(exec, field.mask, any_layout(random));
+        const auto weights = field.placed(exec, field.weights, layout);
+        const auto& axes = field.axes;
+        const bool exact = method != HistogramMethod::scratch && pick(random, 0, 1) == 0;
+        const HistogramOptions options{method, 4000, exact ? Summation::exact : Summation::rounded};
+        Histogram counted(exec, axes[0], axes[1], axes[2], options);
+        counted.fill(exec, x.view(), y.view(), z.view());
+        counted.fill(exec, x.view(), y.view(), z.view(), where(mask.view()));
+        EXPECT_TRUE(shown_counts(counted) == model.counts());
+        WeightedHistogram weighted(exec, axes[0], axes[1], axes[2], options);
+        weighted.fill(exec, x.view(), y.view(), z.view(), weights.view());
+        weighted.fill(exec, x.view(), y.view(), z.view(), weights.view(), where(mask.view()));
+        EXPECT_TRUE(shown_sums(weighted) == model.sums);
+      }
+    });
+  }
+}
+
+TEST_P(Fields, OneShotCallsTakeFields) {
+  Random random(2);
+  const auto field = random_array<float>(random, -3.0, 5.0, 9, 41, 70);
+  const Array<float, 1> flat(field.data(), field.size());
+  const auto [least, greatest] = std::ranges::minmax(values(flat));
+  with_space([&, expected = UniformAxis(50, least, greatest)](const auto& exec) {
+    for (const Layout layout : all_layouts) {
+      const auto samples = place(exec, field, layout);
+      const UniformAxis axis = fit_axis(exec, samples.view(), 50);
+      EXPECT_EQ(axis.edges(), expected.edges());
+      const auto counts = place(exec, dirty<std::uint64_t>(50));
+      histogram(exec, samples.view(), axis, counts.view());
+      EXPECT_EQ(values(counts.read()), reference_counts(flat, axis));
+    }
+  });
+}
+
+TEST_P(Fields, SixAxesMatchTheModel) {
+  Random random(3);
+  constexpr int size = 9000;
+  const std::vector<Axis> axes{{2, -1, 1}, {3, -1, 1}, {1, -2, 2},
+                               {2, 0, 9},  {4, -2, 0}, {2, -1, 1}};
+  const auto x = random_array<float>(random, -1.5, 1.5, 6, size);
+  for (int i = 0; i < size; i += 50) x(pick(random, 0, 5), i) = NAN;
+  HistogramModel model(axes);
+  for (int i = 0; i < size; ++i) model.add({x(0, i), x(1, i), x(2, i), x(3, i), x(4, i), x(5, i)});
+  with_space([&](const auto& exec) {
+    const auto all = place(exec, x);
+    const auto row = [&](int d) { return Kokkos::subview(all.view(), d, Kokkos::ALL); };
+    for (const HistogramMethod method : all_methods) {
+      Histogram h(exec, axes[0], axes[1], axes[2], axes[3], axes[4], axes[5], {method, size});
+      h.fill(exec, row(0), row(1), row(2), row(3), row(4), row(5));
+      EXPECT_TRUE(shown_counts(h) == model.counts());
+    }
+  });
+}
+
+TEST_P(Fields, ManyWeightsAreEachSummed) {
+  Random random(4);
+  for (const auto& [bins, weights_per_sample, lines] :
+       {std::array{100, 32, 50}, {3, 1, 9}, {700, 5, 130}, {9000, 3, 1}}) {
+    constexpr int line = 35;
+    const Axis axis = any_axis(random, bins);
+    const auto x =
+        reshaped<float>(samples_around_edges<float>(random, axis, lines * line), lines, line);
+    const auto mask = converted<bool>(random_array<int>(random, 0, 5, lines, line));
+    const auto weights = random_array<double>(random, -9, 9, lines, line, weights_per_sample);
+    HistogramModel model({axis}, weights_per_sample);
+    for (int i = 0; i < lines * line * weights_per_sample; ++i) {
+      const int sample = i / weights_per_sample;
+      if (mask.data()[sample])
+        model.add({x.data()[sample]}, weights.data()[i], i % weights_per_sample);
+    }
+    with_space([&, each = weights_per_sample](const auto& exec) {
+      for (int k = 0; k < 4; ++k) {
+        MultiWeightHistogram h(
+            exec, axis,
+            {all_methods[k], 4000, k % 2 == 0 ? Summation::exact : Summation::rounded, each});
+        h.fill(exec, place(exec, x, any_layout(random)).view(),
+               place(exec, weights, all_layouts[k]).view(),
+               where(place(exec, mask, any_layout(random)).view()));
+        EXPECT_TRUE(shown_sums(h) == model.sums) << k;
+      }
+    });
+  }
+}
+
+/// Most of them are in few of the cells, which is all that a GPU's tables then hold.
+TEST_P(Fields, PeakedSamplesInManyBinsAreAllCounted) {
+  Random random(5);
+  const int size = on_gpu() ? 9000001 : 300001;
+  const auto x = zeros<float>(size);
+  std::normal_distribution<float> normal;
+  for (int i = 0; i < size; ++i) x(i) = i % 3 == 0 ? normal(random) : 0.7F;
+  with_space([&](const auto& exec) {
+    for (const int bins : {65536, 65537}) {
+      const UniformAxis axis(bins, -6, 6);
+      const auto counts = place(exec, dirty<std::uint64_t>(bins), Layout::strided);
+      const auto samples = place(exec, x);
+      const Events events = record([&] { histogram(exec, samples.view(), axis, counts.view()); });
+      EXPECT_EQ(events.launched("karyon::histogram::survey"), uses_gpu_kernels());
+      EXPECT_TRUE(values(counts.read()) == reference_counts(x, axis));
+    }
+  });
+}
+
+/// Two neighbouring cells share a word on a GPU, and each has more samples than half a word counts.
+TEST_P(Fields, SmallCountersCarry) {
+  const int size = on_gpu() ? 1 << 27 : 3 << 20;
+  const auto x = zeros<std::int16_t>(size);
+  for (int i = 0; i < size; ++i) x(i) = static_cast<std::int16_t>(i % 7 < 4 ? 0 : 1);
+  Counts expected(20000);
+  expected[1] = std::count(x.data(), x.data() + size, 1);
+  expected[0] = size - expected[1];
+  with_space([&](const auto& exec) {
+    const auto samples = Kokkos::create_mirror_view_and_copy(exec, x);
+    const auto counts = place(exec, dirty<std::uint64_t>(20000));
+    histogram(exec, samples, IntegerAxis(0, 20000), counts.view());
+    EXPECT_TRUE(values(counts.read()) == expected);
+  });
+}
+
+}  // namespace
+}  // namespace karyon::test
