@@ -13,16 +13,28 @@ using detail::Binning;
 using detail::Checks;
 using detail::KeepSubnormals;
 
+/// A guess is shifted up by half of the least fraction, which is 2^-26 of a bin. Within this reach,
+/// its roundings and those of the edges add up to less than that.
+Binning with_guess(Binning binning) {
+  const double reach = (std::abs(binning.lo) + std::abs(binning.hi)) * binning.scale;
+  if (binning.rule != Binning::Rule::nearest_edge || binning.bins >= 1 << 19 || reach > 0x1p22 ||
+      binning.scale < 0x1p-500 || binning.scale > 0x1p500)
+    return binning;
+  binning.guess_scale = binning.scale;
+  binning.guess_shift = (Binning::Guess::to_fixed_point + 0x1p-26) - binning.lo * binning.scale;
+  return binning;
+}
+
 Binning uniform_binning(const UniformAxis& axis) {
   const KeepSubnormals subnormals;
   const double step = (axis.hi() - axis.lo()) / axis.bins();
   const bool regular = detail::edges_stay_near(axis.lo(), axis.hi(), step);
-  return {.rule = regular ? Binning::Rule::nearest_edge : Binning::Rule::bisection,
-          .bins = axis.bins(),
-          .lo = axis.lo(),
-          .hi = axis.hi(),
-          .step = step,
-          .scale = regular ? 1 / step : 0};
+  return with_guess({.rule = regular ? Binning::Rule::nearest_edge : Binning::Rule::bisection,
+                     .bins = axis.bins(),
+                     .lo = axis.lo(),
+                     .hi = axis.hi(),
+                     .step = step,
+                     .scale = regular ? 1 / step : 0});
 }
 
 Binning periodic_binning(const UniformAxis& axis) {

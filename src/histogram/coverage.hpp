@@ -32,7 +32,8 @@ struct Coverage {
 
 /// The teams that keep tables. Where four fit on a multiprocessor, small ones have more scratch.
 struct TableTeams {
-  /// A table has a whole number of these, within each of which it may exchange slots.
+  /// A table has a whole number of these, within each of which it may exchange slots, and a spare
+  /// one.
   static constexpr Cell slot_block = 32;
 
   int size;
@@ -46,7 +47,8 @@ struct TableTeams {
         at_once(limits.resident_teams(size, 1024 / size)),
         bytes(limits.scratch_bytes_for(size)),
         slots(static_cast<Cell>(bytes / (weight_bytes == 0 ? 2 : 12 + 2 * weight_bytes)) /
-              slot_block * slot_block) {}
+                  slot_block * slot_block -
+              slot_block) {}
 };
 
 /// What a survey of the samples may choose.

@@ -44,10 +44,11 @@ template <class Kind>
 void run_tables(Executor exec, const Problem& problem, Coverage* coverage) {
   const int bytes = weight_bytes(problem.points);
   if (coverage != nullptr) {
-    // A window costs as much as the spilling of a tenth of the samples, and sorting as two windows.
+    // A window costs as much as the spilling of an eighth of the samples, and sorting as two
+    // windows.
     const int sorting_windows = Windows(problem.totals.kept, device_register_cells<Weighing>).count;
     survey(exec, problem,
-           {TableTeams(device_limits(exec), bytes).slots, 40, is_exact<Kind> ? 50 : 20,
+           {TableTeams(device_limits(exec), bytes).slots, 40, is_exact<Kind> ? 30 : 16,
             std::is_same_v<Kind, Weighing> ? 2 * sorting_windows : 0},
            coverage);
   }

@@ -87,7 +87,7 @@ class HistogramFiller {
     if constexpr (on_host) {
       return number;
     } else {
-      return detail::unflushed(number);
+      return detail::widened_on_device(number);
     }
   }
 
@@ -107,6 +107,8 @@ class HistogramFiller {
       const double x = axis.position(first);
       if constexpr (!Usual) {
         grid_.refine_by(place, D, x);
+      } else if (const auto found = axis.guess(x); axis.trusts(found)) {
+        grid_.refine(place, D, static_cast<int>(found.bin));
       } else if (x >= axis.lo && x <= axis.hi) {
         grid_.refine(place, D, axis.bin(x));
       } else {

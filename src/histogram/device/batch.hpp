@@ -72,24 +72,25 @@ struct FieldBatch {
   static constexpr int size = Packets * batch_packet;
   static constexpr unsigned whole_packet = (1U << batch_packet) - 1;
 
-  int index[Packets][Column::max_rank] = {};
+  int along[Packets];
+  unsigned outer[Packets][Column::last] = {};
   unsigned present = 0;
+  bool planar;  ///< only the last two indices count
 
-  KOKKOS_FORCEINLINE_FUNCTION FieldBatch(const Points& points, int start, int distance) {
+  KOKKOS_FORCEINLINE_FUNCTION FieldBatch(const Points& points, int start, int distance)
+      : planar(points.extent(0) == 1 && points.extent(1) == 1) {
     const auto line = static_cast<int>(points.line());
     KARYON_UNROLL
     for (int p = 0; p < Packets; ++p) {
-      int rest = start + p * distance;
-      int along = rest;
+      int rest = along[p] = start + p * distance;
       if (!points.flat && rest < points.places) {
-        along = points.by_padded_line.pop_digit(rest);
-        index[p][2] = points.by_extent_2.pop_digit(rest);
-        index[p][1] = points.by_extent_1.pop_digit(rest);
-        index[p][0] = rest;
+        along[p] = points.by_padded_line.pop_digit(rest);
+        outer[p][2] = planar ? rest : points.by_extent_2.pop_digit(rest);
+        if (!planar) outer[p][1] = points.by_extent_1.pop_digit(rest);
+        if (!planar) outer[p][0] = rest;
       }
-      index[p][3] = along;
-      const unsigned before_end = (1U << larger(smaller(line - along, batch_packet), 0)) - 1;
-      present |= (before_end & whole_packet << larger(-along, 0)) << p * batch_packet;
+      const unsigned before_end = (1U << larger(smaller(line - along[p], batch_packet), 0)) - 1;
+      present |= (before_end & whole_packet << larger(-along[p], 0)) << p * batch_packet;
     }
   }
 
@@ -104,21 +105,30 @@ struct FieldBatch {
   KOKKOS_FORCEINLINE_FUNCTION void read(const Column& column, const Take& take) const {
     using Four = Packet<T, batch_packet>;
     const Index stride = column.stride[Column::last];
-    T found[size];
+    const auto* const data = static_cast<const T*>(column.data);
+    Index starts[Packets];
+    std::uintptr_t address_bits = 0;
     KARYON_UNROLL
     for (int p = 0; p < Packets; ++p) {
-      const auto* const data = static_cast<const T*>(column.data);
-      const Index start = offset_of(column, index[p]);
-      const auto address = reinterpret_cast<std::uintptr_t>(data) + start * sizeof(T);
-      if (is_whole() && stride == 1 && address % alignof(Four) == 0) {
-        const Four packet = *reinterpret_cast<const Four*>(data + start);
+      starts[p] = along[p] * stride + outer[p][2] * column.stride[2];
+      if (!planar) starts[p] += outer[p][1] * column.stride[1] + outer[p][0] * column.stride[0];
+      address_bits |= reinterpret_cast<std::uintptr_t>(data) + starts[p] * sizeof(T);
+    }
+    T found[size];
+    if (is_whole() && stride == 1 && address_bits % alignof(Four) == 0) {
+      KARYON_UNROLL
+      for (int p = 0; p < Packets; ++p) {
+        const Four packet = *reinterpret_cast<const Four*>(data + starts[p]);
         KARYON_UNROLL
         for (int k = 0; k < batch_packet; ++k) found[p * batch_packet + k] = packet.value[k];
-      } else {
-        KARYON_UNROLL
-        for (int k = 0; k < batch_packet; ++k)
-          found[p * batch_packet + k] = has(p * batch_packet + k) ? data[start + k * stride] : T{0};
       }
+    } else if (is_whole() && stride == 0) {
+      KARYON_UNROLL
+      for (int k = 0; k < size; ++k) found[k] = data[starts[k / batch_packet]];
+    } else {
+      KARYON_UNROLL
+      for (int k = 0; k < size; ++k)
+        found[k] = has(k) ? data[starts[k / batch_packet] + k % batch_packet * stride] : T{0};
     }
     KARYON_UNROLL
     for (int k = 0; k < size; ++k) take(k, found[k]);
@@ -149,20 +159,42 @@ KOKKOS_FORCEINLINE_FUNCTION int head_start(const Points& points, Index row = 0) 
   return static_cast<int>((element + row * column.stride[2]) % batch_packet);
 }
 
-/// The whole team asks for the samples from `first` on, `each` for each thread, which it reads
-/// next.
-template <int Each>
-KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(const Points& points, int rank, int first) {
-  const int i = first + rank * Each;
-  if (rank * Each % 16 != 0 || !points.flat || i >= points.size) return;
-  const auto fetch = [&](const Column& column) {
-    if (column.is_given()) prefetch_line(address_of(column, i * column.stride[Column::last]));
-  };
-  fetch(points.column[0]);
-  fetch(points.column[Operands::weights]);
-  fetch(points.column[Operands::values]);
-  KARYON_NO_UNROLL
-  for (int d = 1; d < points.grid.rank; ++d) fetch(points.column[d]);
+/// A thread's share in bringing its team's next samples to the cache: one place of one column,
+/// where the team takes `each` samples for each thread.
+class Lookahead {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Lookahead(const Points& points, int rank, int each) {
+    const int coordinates = points.variations > 0 ? 1 : points.grid.rank;
+    const bool weighted = points.column[Operands::weights].is_given();
+    const int columns = coordinates + weighted + points.column[Operands::values].is_given();
+    const int own = pop_digit(rank, columns);
+    const Column& column = points.column[own < coordinates                ? own
+                                         : weighted && own == coordinates ? int{Operands::weights}
+                                                                          : int{Operands::values}];
+    const Index stride = column.stride[Column::last];
+    const int offset = rank * columns * each;
+    start_ = address_of(column, offset * stride);
+    stride_bytes_ = static_cast<int>(stride << column.log_element_bytes);
+    end_ = points.flat && stride < 16 ? points.size - offset : -batch_packet;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(int first) const {
+    if (first < end_) prefetch_line(start_ + Index{first} * stride_bytes_);
+  }
+
+ private:
+  const std::byte* start_;
+  int stride_bytes_;
+  int end_;
+};
+
+/// Whether all of a batch's numbers are the same.
+template <int Size>
+KOKKOS_FORCEINLINE_FUNCTION bool all_equal(const Cell (&numbers)[Size]) {
+  Cell differences = 0;
+  KARYON_UNROLL
+  for (int k = 1; k < Size; ++k) differences |= numbers[k] ^ numbers[0];
+  return differences == 0;
 }
 
 /// The element k of an array that stays in registers.

@@ -46,77 +46,113 @@ void with_specialisation(const Points& points, const Function& function) {
   function(std::integral_constant<Specialisation, First>{});
 }
 
-/// Replaces each element by `function` of it, whose code is there only once. The array moves up by
-/// one on each turn, and so stays in registers.
+/// Replaces each element k by `function(k, element)`, whose code is there only once. The array
+/// moves up by one on each turn, and so stays in registers.
 template <class T, int Size, class Function>
 KOKKOS_FORCEINLINE_FUNCTION void transform_compactly(T (&array)[Size], const Function& function) {
   KARYON_NO_UNROLL
   for (int turn = 0; turn < Size; ++turn) {
-    const T result = function(array[0]);
+    const T result = function(turn, array[0]);
     KARYON_UNROLL
     for (int k = 1; k < Size; ++k) array[k - 1] = array[k];
     array[Size - 1] = result;
   }
 }
 
-/// Calls `take(k, x, bin)` with each position on axis d, and the bin that Binning gives it.
-template <Specialisation For, class AnyBatch, class Take>
-KOKKOS_FORCEINLINE_FUNCTION void find_bins(const Points& points, int d, const AnyBatch& batch,
-                                           const Take& take) {
+/// Sets `bins` to the bins on axis d if all their guesses can be trusted. Otherwise it sets them to
+/// `decide(k, x, bin)`, for each position and the bin that Binning gives it, and returns false.
+template <Specialisation For, class AnyBatch, class Decide>
+KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Points& points, int d, const AnyBatch& batch,
+                                           Cell* bins, const Decide& decide) {
   using Rule = Binning::Rule;
+  constexpr int size = AnyBatch::size;
   const Binning& axis = points.grid.axis[d];
+  std::conditional_t<knows_floats<For>, float, double> x[size];
   if constexpr (knows_floats<For>) {
-    batch.template read<float>(
-        points.column[d], [&](int k, double x) { take(k, x, axis.bin<Rule::nearest_edge>(x)); });
+    batch.template read<float>(points.column[d], [&](int k, float sample) { x[k] = sample; });
   } else {
-    double x[AnyBatch::size];
     read_any_type(batch, points.column[d],
                   [&](int k, auto sample) { x[k] = axis.position(sample); });
-    if (axis.period != 0)
-      transform_compactly(x, [&](double position) { return axis.wrapped(position); });
-    const auto take_all = [&](auto rule) {
-      KARYON_UNROLL
-      for (int k = 0; k < AnyBatch::size; ++k) take(k, x[k], axis.bin<decltype(rule)::value>(x[k]));
-    };
-    if (axis.rule == Rule::nearest_edge)
-      return take_all(std::integral_constant<Rule, Rule::nearest_edge>{});
-    if (axis.rule == Rule::guided) return take_all(std::integral_constant<Rule, Rule::guided>{});
-    take_all(std::integral_constant<Rule, Rule::bisection>{});
   }
+  if (axis.guess_scale != 0) {
+    Binning::Guess worst{0, ~0U};
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) {
+      const Binning::Guess found = axis.guess(x[k]);
+      bins[k] = found.bin;
+      worst = {larger(worst.bin, found.bin), smaller(worst.fraction, found.fraction)};
+    }
+    if (axis.trusts(worst)) return true;
+  }
+  const auto decide_all = [&](auto rule) {
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) bins[k] = decide(k, x[k], axis.bin<decltype(rule)::value>(x[k]));
+    return false;
+  };
+  if constexpr (!knows_floats<For>) {
+    if (axis.period != 0)
+      transform_compactly(x, [&](int /*k*/, double position) { return axis.wrapped(position); });
+    if (axis.rule == Rule::guided) return decide_all(std::integral_constant<Rule, Rule::guided>{});
+    if (axis.rule == Rule::bisection)
+      return decide_all(std::integral_constant<Rule, Rule::bisection>{});
+  }
+  return decide_all(std::integral_constant<Rule, Rule::nearest_edge>{});
+}
+
+/// The cell of a sample whose first NaN is on axis `nan_axis`, from its place among the flow cells.
+KOKKOS_FORCEINLINE_FUNCTION Cell stray_cell_of(const Grid& grid, Cell cell, int nan_axis) {
+  Cell stray = grid.stray_cell(nan_axis, Grid::nan);
+  KARYON_NO_UNROLL
+  for (int d = grid.rank - 1; d >= 0 && nan_axis > 0; --d) {
+    const Cell index = pop_digit(cell, grid.extent(d));
+    if (d < nan_axis && index == 0) stray = grid.stray_cell(d, Grid::below);
+    if (d < nan_axis && index + 1 == grid.extent(d)) stray = grid.stray_cell(d, Grid::above);
+  }
+  return stray;
 }
 
 template <Specialisation For, class AnyBatch>
 KOKKOS_FORCEINLINE_FUNCTION void bin_on_all_axes(const Points& points, const AnyBatch& batch,
                                                  Cell* cells) {
+  constexpr int size = AnyBatch::size;
   const Grid& grid = points.grid;
-  if (knows_one_axis<For> || (knows_floats<For> && grid.rank == 1))
-    return find_bins<For>(points, 0, batch,
-                          [&](int k, double x, int bin) { cells[k] = grid.only_cell(x, bin); });
-  Grid::Place places[AnyBatch::size] = {};
-  KARYON_NO_UNROLL
-  for (int d = 0; d < grid.rank; ++d) {
-    const Binning& axis = grid.axis[d];
-    const std::uint32_t first_side = 1U << Grid::sides * d;
-    find_bins<For>(points, d, batch, [&](int k, double x, int bin) {
-      // A NaN fails both comparisons, which leaves the bit after theirs.
-      const bool from_lo = x >= axis.lo;
-      const bool to_hi = x <= axis.hi;
-      const std::uint32_t side = from_lo ? first_side << Grid::above
-                                 : to_hi ? first_side << Grid::below
-                                         : first_side << Grid::nan;
-      if (!from_lo || !to_hi) places[k].misses |= side;
-      grid.refine(places[k], d, from_lo ? (to_hi ? bin : axis.bins) : -1);
+  if constexpr (knows_one_axis<For>) {
+    const bool guessed = find_bins<For>(points, 0, batch, cells, [&](int /*k*/, double x, int bin) {
+      return grid.only_cell(x, bin);
     });
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) cells[k] += guessed ? grid.margin : 0;
+  } else {
+    static_assert(size <= 8);
+    Cell found[size] = {};
+    std::uint64_t strays = 0;  // a byte for each sample, with a bit for each axis that makes it one
+    KARYON_NO_UNROLL
+    for (int d = 0; d < grid.rank; ++d) {
+      const Binning& axis = grid.axis[d];
+      Cell bins[size];
+      find_bins<For>(points, d, batch, bins, [&](int k, double x, int bin) {
+        const bool from_lo = x >= axis.lo;
+        const bool to_hi = x <= axis.hi;
+        if (from_lo + to_hi + grid.margin < 2) strays |= std::uint64_t{1U << d} << 8 * k;
+        return static_cast<Cell>(from_lo ? (to_hi ? bin : axis.bins) : -1);
+      });
+      KARYON_UNROLL
+      for (int k = 0; k < size; ++k) found[k] = found[k] * grid.extent(d) + bins[k] + grid.margin;
+    }
+    if (strays != 0 && grid.margin == 0) {
+      KARYON_UNROLL
+      for (int k = 0; k < size; ++k) found[k] = (strays >> 8 * k & 0xff) != 0 ? no_cell : found[k];
+    } else if (strays != 0) {
+      transform_compactly(found, [&](int k, Cell cell) {
+        const auto axes = static_cast<std::uint32_t>(strays >> 8 * k & 0xff);
+        return axes == 0
+                   ? cell
+                   : stray_cell_of(grid, cell, Kokkos::Experimental::countr_zero_builtin(axes));
+      });
+    }
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) cells[k] = found[k];
   }
-  std::uint32_t misses = 0;
-  KARYON_UNROLL
-  for (int k = 0; k < AnyBatch::size; ++k) {
-    cells[k] = places[k].cell;
-    misses |= places[k].misses;
-  }
-  if ((misses & grid.stray_misses()) == 0) return;
-  KARYON_UNROLL
-  for (int k = 0; k < AnyBatch::size; ++k) cells[k] = grid.cell_at(places[k]);
 }
 
 /// The cell of each sample of the batch, and one that is not kept for those absent or masked.

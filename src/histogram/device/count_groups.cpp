@@ -33,7 +33,9 @@ struct CountGroups {
 
   struct Scratch {
     /// A WeightTable, or else a counter for each cell and a spare one.
-    std::uint32_t words[weighted ? group_cells * (3 + 2 * weight_words<Weight>) : group_cells + 1];
+    std::uint32_t
+        words[weighted ? (group_cells + TableTeams::slot_block) * (3 + 2 * weight_words<Weight>)
+                       : group_cells + 1];
     int scan[group_team / 32];
     int group;
     int part;
@@ -77,8 +79,7 @@ struct CountGroups {
     using Words = Packet<std::uint32_t, Keys::count>;
     const int rank = team.team_rank();
     const Coverage coverage{first_cell, group_cells, 1, 1, surveyed->lowest_exponent};
-    const WeightTable<Weight> table(scratch.words, Window(coverage, 0, group_cells, totals.kept),
-                                    coverage, totals, exact);
+    const WeightTable<Weight> table(scratch.words, coverage, 0, group_cells, totals, exact);
     table.clear(rank, group_team);
     team.team_barrier();
     for_each_packet(

@@ -1,4 +1,5 @@
-// Counts in scratch, at half a word each. One that runs over carries to the totals.
+// Counts in scratch. Where there is no room for a word each, they take half of one, and a count
+// that runs over carries to the totals.
 #pragma once
 
 #include "histogram/device/batch.hpp"
@@ -10,73 +11,85 @@ class CountTable {
  public:
   using Weight = void;
 
-  KOKKOS_FORCEINLINE_FUNCTION CountTable(std::uint32_t* scratch, const Window& window,
-                                         const Coverage& /*coverage*/, const Totals& totals,
+  KOKKOS_FORCEINLINE_FUNCTION CountTable(std::uint32_t* scratch, const Coverage& coverage,
+                                         int window, Cell slots, const Totals& totals,
                                          bool /*exact*/)
-      : words_(scratch), window_(window), totals_(totals) {}
+      : words_(scratch),
+        window_(coverage, window, 0, totals.kept),
+        halved_(2 * (window_.cells + 1) > slots),
+        totals_(totals) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void clear(int rank, int threads) const {
-    for (Cell i = rank; i < window_.slots() / 2; i += threads) words_[i] = 0;
+    const Cell words = halved_ ? (window_.slots() + TableTeams::slot_block) / 2 : window_.cells + 1;
+    for (Cell i = rank; i < words; i += threads) words_[i] = 0;
   }
 
-  /// Neighbours in one cell are added together, which spares sorted samples from taking turns.
   template <int Size>
   KOKKOS_FORCEINLINE_FUNCTION void add(int rank, const Cell (&cells)[Size]) const {
-    static_assert(Size <= 8);
-    std::uint32_t unsettled = 0;  // four bits for each sample: a count that spills, or carries
-    std::uint32_t run = 0;
-    KARYON_UNROLL
-    for (int k = 0; k < Size; ++k) {
-      ++run;
-      if (k + 1 < Size && cells[k + 1] == cells[k]) continue;
-      if (window_.holds(cells[k])) {
-        const Cell slot = window_.slot_of(cells[k] - window_.first, rank);
-        const int shift = slot % 2 * 16;
-        const std::uint32_t before = scratch_add(words_ + slot / 2, run << shift) >> shift;
-        if (before % half + run >= half)
-          unsettled |= (before / half == half - 1 ? both_halves : 1) << 4 * k;
-      } else if (window_.spills(cells[k])) {
-        unsettled |= run << 4 * k;
-      }
-      run = 0;
+    if (halved_) {
+      add_to_halves(rank, cells);
+    } else {
+      KARYON_UNROLL
+      for (const Cell cell : cells)
+        scratch_add(words_ + smaller(cell - window_.first, window_.cells), 1);
     }
-    KARYON_NO_UNROLL
-    while (unsettled != 0) {
-      const int k = Kokkos::Experimental::countr_zero_builtin(unsettled) / 4;
-      settle(rank, picked(cells, k), unsettled >> 4 * k & 15);
-      unsettled &= ~(15U << 4 * k);
-    }
+    for_each_bit(window_.spills(cells),
+                 [&](int k) { add_to<true>(totals_.count(0, picked(cells, k)), 1); });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void deliver(int rank, int threads) const {
-    for (Cell entry = rank; entry < window_.cells; entry += threads) {
-      std::uint32_t count = 0;
-      for (int copy = 0; copy < window_.copies; ++copy) {
-        const Cell slot = window_.slot_of(entry, rank + copy);
-        count += (words_[slot / 2] >> slot % 2 * 16) % half;
-      }
-      if (count != 0) add_to<true>(totals_.count(0, window_.first + entry), count);
+    for (Cell slot = rank; slot < window_.cells; slot += threads) {
+      const std::uint32_t count =
+          halved_ ? (words_[slot / 2] >> slot % 2 * 16) % half : words_[slot];
+      if (count != 0) add_to_total(slot, count);
     }
   }
 
  private:
   static constexpr std::uint32_t half = 1 << 16;
-  static constexpr std::uint32_t both_halves = 2;
 
-  KOKKOS_FORCEINLINE_FUNCTION void settle(int rank, Cell cell, std::uint32_t code) const {
-    const bool carries = window_.holds(cell);
-    add_to<true>(totals_.count(0, cell), carries ? half : code);
-    if (!carries) return;
-    // The carry of a low half has also landed in the high half, which is another count's.
-    const Cell slot = window_.slot_of(cell - window_.first, rank);
-    const Cell other = Window::shuffled((slot + 1) / window_.copies);
-    if (slot % 2 == 0 && other < window_.cells)
-      add_to<true>(totals_.count(0, window_.first + other),
-                   std::uint64_t{code == both_halves ? half : 0} - 1);
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_total(Cell slot, std::uint64_t count) const {
+    if (slot < window_.cells) add_to<true>(totals_.count(0, window_.first + slot), count);
+  }
+
+  /// A batch in one cell is added at once, which spares sorted samples from taking turns.
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_halves(int rank, const Cell (&cells)[Size]) const {
+    const auto slot_of = [&](Cell cell) {
+      return smaller(cell - window_.first, window_.spare_slot(rank));
+    };
+    const auto add_count = [&](Cell cell, std::uint32_t count) {
+      const Cell slot = slot_of(cell);
+      return scratch_add(words_ + slot / 2, slot % 2 * (half - 1) * count + count);
+    };
+    std::uint32_t before[Size] = {};
+    std::uint32_t seen = 0;
+    const std::uint32_t count = all_equal(cells) ? Size : 1;
+    if (count == Size) {
+      seen = before[0] = add_count(cells[0], Size);
+    } else {
+      KARYON_UNROLL
+      for (int k = 0; k < Size; ++k) seen |= before[k] = add_count(cells[k], 1);
+    }
+    std::uint32_t carries = 0;
+    if ((seen & 0x80008000) != 0) {
+      KARYON_UNROLL
+      for (int k = 0; k < Size; ++k) {
+        if ((before[k] >> slot_of(cells[k]) % 2 * 16) % half + count >= half) carries |= 1U << k;
+      }
+    }
+    for_each_bit(carries, [&](int k) {
+      const Cell slot = slot_of(picked(cells, k));
+      add_to_total(slot, half);
+      // The carry of a low half has also landed in the high half, and may have run through it.
+      if (slot % 2 == 0)
+        add_to_total(slot + 1, std::uint64_t{picked(before, k) / half == half - 1 ? half : 0} - 1);
+    });
   }
 
   std::uint32_t* words_;
   Window window_;
+  bool halved_;
   const Totals& totals_;
 };
 

@@ -41,8 +41,8 @@ struct FindRange {
 
 Range range_on_device(Executor exec, const Column& samples) {
   constexpr Index min_samples_per_thread = 8;
-  // The kernel's registers let 1536 threads run on a multiprocessor.
-  const int threads = device_limits(exec).resident_threads(1536);
+  // The kernel's registers let 1280 threads run on a multiprocessor.
+  const int threads = device_limits(exec).resident_threads(1280);
   const Index line = samples.extent[Column::last];
   const Index lines = line == 0 ? 0 : samples.size() / line;
   const Index useful =

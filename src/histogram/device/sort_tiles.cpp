@@ -46,7 +46,7 @@ struct SortTiles {
     }
 
     const int first = tile * Groups::tile_size - head_start(points);
-    if constexpr (weighted) fetch_ahead<per_thread>(points, rank, larger(first, 0));
+    if constexpr (weighted) Lookahead(points, rank, per_thread).fetch(larger(first, 0));
     Cell cells[per_thread];
     KARYON_UNROLL
     for (int k = 0; k < per_thread; k += Part::size) {

@@ -29,6 +29,7 @@ struct SumBySorting {
   Points points;
   Totals totals;
   Windows windows;
+  int copies;  ///< of each cell, so that few cells still give every thread work
   const Coverage* surveyed;
 
   // Neighbouring cells are about equally full, so thread t owns the cells t + j * team_size.
@@ -42,17 +43,18 @@ struct SumBySorting {
     for (int j = 0; j < own_cells; ++j) scratch.counters[j * team_size + rank] = 0;
     team.team_barrier();
 
+    const Lookahead lookahead(points, rank, Part::size);
     typename Kind::Tally tallies[own_cells] = {};
     KARYON_NO_UNROLL
     for (int first = part * tile - head_start(points); first < points.places; first += distance) {
       // The team will have nothing else to do while it waits for the next tile.
-      fetch_ahead<Part::size>(points, rank, first + distance);
+      lookahead.fetch(first + distance);
       int bounds[own_cells + 1];
       sort(team, scratch, Part(points, first + rank * batch_packet, team_size * batch_packet),
            first_cell, bounds);
       KARYON_UNROLL
       for (int j = 0; j < own_cells; ++j) {
-        const bool spare = static_cast<Cell>(j * team_size + rank) >= windows.size;
+        const bool spare = static_cast<Cell>(j * team_size + rank) >= windows.size * copies;
         add_range(team, tallies[j], bounds[j], spare ? 0 : bounds[j + 1], [&](int i) {
           return Entry{Weighted ? scratch.sorted[0][i] : 1,
                        has_values ? scratch.sorted[planes - 1][i] : 0};
@@ -61,7 +63,7 @@ struct SumBySorting {
     }
     KARYON_UNROLL
     for (int j = 0; j < own_cells; ++j) {
-      const Cell cell = j * team_size + rank;
+      const Cell cell = (j * team_size + rank) / copies;
       if (cell < windows.size && first_cell + cell < totals.kept)
         merge<Kind>(Merge::atomic_add, tallies[j], totals, 0, first_cell + cell);
     }
@@ -72,12 +74,15 @@ struct SumBySorting {
   KOKKOS_FORCEINLINE_FUNCTION void sort(const Team& team, Scratch& scratch, const Part& batch,
                                         Cell first_cell, int* bounds) const {
     const int rank = team.team_rank();
+    const int own_copy = rank % copies;
     Cell cells[Part::size];
     int places[Part::size];
     find_cells<For>(points, batch, cells);
     KARYON_UNROLL
     for (int k = 0; k < Part::size; ++k) {
-      cells[k] = smaller(cells[k] - first_cell, windows.size + rank % spare_cells);
+      const Cell cell = cells[k] - first_cell;
+      cells[k] = cell < windows.size ? cell * copies + own_copy
+                                     : windows.size * copies + rank % spare_cells;
       places[k] = scratch_add(scratch.counters + cells[k], 1) & 0xffff;
     }
     team.team_barrier();
@@ -112,7 +117,10 @@ struct SumBySorting {
 template <class Kind, bool Weighted>
 void launch_sorting(Executor exec, const Problem& problem, const Coverage* surveyed) {
   const Windows windows(problem.totals.kept, device_register_cells<Kind>);
-  with_specialisation<Specialisation::one_uniform_float, Specialisation::general>(
+  // Copies must repay the atomics that merge them.
+  const int copies =
+      std::clamp<int>(problem.points.size >> 16, 1, device_register_cells<Kind> / windows.size);
+  with_specialisation<Specialisation::uniform_floats, Specialisation::general>(
       problem.points, [&](auto kind) {
         using Functor = SumBySorting<Kind, Weighted, kind()>;
         const int teams = device_limits(exec).resident_teams(Functor::team_size, 2);
@@ -120,7 +128,7 @@ void launch_sorting(Executor exec, const Problem& problem, const Coverage* surve
         for_each_team<Functor::team_size, 2>(
             exec, "karyon::histogram::sum_by_sorting",
             {Index{parts} * windows.count, Functor::team_size, sizeof(typename Functor::Scratch)},
-            Functor{problem.points, problem.totals, windows, surveyed});
+            Functor{problem.points, problem.totals, windows, copies, surveyed});
       });
 }
 

@@ -13,7 +13,7 @@ struct Survey {
   static constexpr int own_buckets = 8;
   static constexpr int buckets = team_size * own_buckets;
   /// Atomics on one cell take turns, so a bucket with more samples than this must not spill.
-  static constexpr int crowd = 12;
+  static constexpr int crowd = 16;
 
   struct Scratch {
     int counts[buckets];

@@ -24,19 +24,19 @@ struct FillTables {
     if (coverage.declined) return;
     const int rank = team.team_rank();
     const int turn = team.team_size() * Part::size;
+    const Lookahead lookahead(points, rank, Part::size);
     const int parts = larger(team.league_size() / coverage.windows, 1);
     KARYON_NO_UNROLL
     for (int task = team.league_rank(); task < parts * coverage.windows;
          task += team.league_size()) {
-      const Table table(team_scratch<std::uint32_t>(team),
-                        Window(coverage, task % coverage.windows, slots, totals.kept), coverage,
+      const Table table(team_scratch<std::uint32_t>(team), coverage, task % coverage.windows, slots,
                         totals, exact);
       table.clear(rank, team.team_size());
       plain_barrier(team);
       KARYON_NO_UNROLL
       for (int first = task / coverage.windows * turn - head_start(points); first < points.places;
            first += parts * turn) {
-        fetch_ahead<Part::size>(points, rank, first + parts * turn);
+        lookahead.fetch(first + parts * turn);
         add_batch(table, rank, Part(points, first + rank * batch_packet, turn / 2));
       }
       plain_barrier(team);
@@ -48,13 +48,17 @@ struct FillTables {
   KOKKOS_FORCEINLINE_FUNCTION void add_batch(const Table& table, int rank,
                                              const Part& batch) const {
     Cell cells[Part::size];
-    find_cells<For>(points, batch, cells);
     if constexpr (std::is_void_v<Weight>) {
+      find_cells<For>(points, batch, cells);
       table.add(rank, cells);
     } else {
+      // Floats leave the registers to be on their way while the cells are found.
+      constexpr bool early = sizeof(Weight) == 4;
       Weight weights[Part::size];
+      if constexpr (!early) find_cells<For>(points, batch, cells);
       batch.template read<Weight>(points.column[Operands::weights],
                                   [&](int k, Weight weight) { weights[k] = weight; });
+      if constexpr (early) find_cells<For>(points, batch, cells);
       table.add(rank, cells, weights);
     }
   }

@@ -1,6 +1,7 @@
 // The cells that one team's table holds, and the slots that they have in it.
 #pragma once
 
+#include "backend/divergence.hpp"
 #include "backend/teams.hpp"
 #include "histogram/coverage.hpp"
 
@@ -24,7 +25,7 @@ struct Window {
         bands(coverage.bands),
         entries(round_up(coverage.window_cells * bands, TableTeams::slot_block)),
         covered_first(coverage.first_cell),
-        covered_cells(coverage.windows * coverage.window_cells),
+        covered_cells(smaller(coverage.windows * coverage.window_cells, kept - covered_first)),
         spills_below(number == 0 ? kept : 0) {
     while (copies < 32 && 2 * copies * entries <= slots) copies *= 2;
   }
@@ -34,9 +35,19 @@ struct Window {
     return cell - first < cells;
   }
 
-  /// Of a sample that this table does not take.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool spills(Cell cell, bool in_a_band = true) const {
-    return cell < spills_below && (cell - covered_first >= covered_cells || !in_a_band);
+  /// A bit for each sample that no window holds, and that this team must add to the totals.
+  template <int Size>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t spills(const Cell (&of)[Size]) const {
+    Cell farthest = 0;
+    KARYON_UNROLL
+    for (const Cell cell : of) farthest = larger(farthest, cell - covered_first);
+    std::uint32_t bits = 0;
+    if (farthest < covered_cells || spills_below == 0) return bits;
+    KARYON_UNROLL
+    for (int k = 0; k < Size; ++k) {
+      if ((of[k] - covered_first >= covered_cells) & (of[k] < spills_below)) bits |= 1U << k;
+    }
+    return bits;
   }
 
   /// Entries that are a multiple of 32 apart, as along a second axis, would share a bank. This
@@ -47,6 +58,11 @@ struct Window {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell slot_of(Cell entry, int rank) const {
     return shuffled(entry) * copies + (rank & (copies - 1));
+  }
+
+  /// What a table does not take goes to a spare slot, which is cheaper than a branch.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell spare_slot(int rank) const {
+    return slots() + rank % TableTeams::slot_block;
   }
 };
 

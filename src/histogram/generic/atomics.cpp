@@ -13,6 +13,12 @@ struct Run {
   typename Kind::Tally tally;
   Cell cell;
 
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Totals& totals, Index row, Cell next, Entry entry) {
+    if (next != cell) flush(totals, row);
+    cell = next;
+    tally.add(entry);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void flush(const Totals& totals, Index row) {
     merge<Kind>(Merge::atomic_add, tally, totals, row, cell);
     tally = {};
@@ -48,16 +54,15 @@ struct Scatter {
       });
     } else {
       // The first cell, the last, and the strays are often crowded, and so have runs of their own.
-      Run<Kind> runs[4] = {};
+      Run<Kind> usual{};
+      Run<Kind> ends[3] = {};
       for_each_sample(row, first, end, [&](Cell cell, Entry entry) {
-        Run<Kind>& run = runs[cell + 1 >= totals.cell_count ? (cell < totals.cell_count ? 2 : 3)
-                                                            : (cell == 0 ? 1 : 0)];
-        if (cell != run.cell) run.flush(totals, row);
-        run.cell = cell;
-        run.tally.add(entry);
+        if (cell != 0 && cell + 1 < totals.cell_count) return usual.add(totals, row, cell, entry);
+        ends[cell == 0 ? 0 : cell < totals.cell_count ? 1 : 2].add(totals, row, cell, entry);
       });
+      usual.flush(totals, row);
       KARYON_NO_UNROLL
-      for (Run<Kind>& run : runs) run.flush(totals, row);
+      for (Run<Kind>& run : ends) run.flush(totals, row);
     }
   }
 

@@ -34,7 +34,7 @@ struct AddedSample {
   template <class Number>
   KOKKOS_FORCEINLINE_FUNCTION void take_number(const Grid& grid, int k, Number given) {
 #ifdef KARYON_DEVICE_PASS
-    const auto number = unflushed(given);
+    const auto number = widened_on_device(given);
 #else
     const Number number = given;  // the library's threads keep subnormal numbers
 #endif
@@ -90,12 +90,16 @@ struct SampleSink {
   std::uint32_t* counters;
   SampleSlots slots;  ///< whose arrays begin at this thread's first slot
 
+  /// The last sample of an index always has room among the counters.
+  template <bool Last>
   KOKKOS_FORCEINLINE_FUNCTION void put(const AddedSample<Type, Rank>& sample) {
     Grid::Place place;
     for (int d = 0; d < Rank; ++d) grid.refine_by(place, d, sample.position[d]);
     const Cell cell = grid.cell_at(place);
-    if (room == 0) return add_to_totals(cell, sample.entry);
-    --room;
+    if (!Last || !counts_in_scratch) {
+      if (room == 0) return add_to_totals(cell, sample.entry);
+      --room;
+    }
     if (counts_in_scratch) {
       scratch_add(counters + cell, 1);
       return;
@@ -130,14 +134,13 @@ class DeviceAdder {
 
   template <class... Numbers>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Numbers... numbers) const {
-    flush();
+    if (holds_) sink_.template put<false>(held_);
     held_.take(sink_.grid, numbers...);
     holds_ = true;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void flush() const {
-    if (holds_) sink_.put(held_);
-    holds_ = false;
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const {
+    if (holds_) sink_.template put<true>(held_);
   }
 
  private:

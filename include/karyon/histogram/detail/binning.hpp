@@ -10,6 +10,22 @@
 
 namespace karyon::detail {
 
+/// As unflushed(), in one instruction where a GPU has one that ignores the compiler's flags.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto widened_on_device(T number) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    double wide = 0;
+    asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(number));
+    return wide;
+  } else {
+    return number;
+  }
+#else
+  return unflushed(number);
+#endif
+}
+
 /// One axis, in the form that kernels take.
 struct Binning {
   enum class Rule { nearest_edge, bisection, guided };
@@ -25,6 +41,10 @@ struct Binning {
   double step = 0;
   double scale = 0;    ///< bins, or guide entries, for each unit
   bool closed = true;  ///< or else hi is the last double below the last edge
+
+  /// Where a guess cannot be trusted, 0.
+  double guess_scale = 0;
+  double guess_shift = 0;
 
   double period = 0;  ///< unless the axis is periodic
   double phase = 0;   ///< the remainder of lo, divided by the period
@@ -52,6 +72,28 @@ struct Binning {
     } else {
       return opaque(static_cast<double>(sample) - origin);
     }
+  }
+
+  /// A bin by one multiply-add. It is right if it is below `bins`, and the fraction is not so small
+  /// that the position may lie on the other side of an edge.
+  struct Guess {
+    static constexpr double to_fixed_point = 0x1.8p20;  ///< leaves a fraction in the low word
+    static constexpr std::uint32_t least_fraction = 128;
+
+    std::uint32_t bin;
+    std::uint32_t fraction;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Guess guess(double x) const {
+    constexpr std::uint32_t high_word_of_0 = 0x41380000;
+    const std::uint64_t bits = bits_of(x * guess_scale + guess_shift);
+    return {static_cast<std::uint32_t>(bits >> 32) - high_word_of_0,
+            static_cast<std::uint32_t>(bits)};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool trusts(Guess found) const {
+    return (found.bin < static_cast<std::uint32_t>(bins)) &
+           (found.fraction >= Guess::least_fraction);
   }
 
   /// A position on a periodic axis, moved into [lo, hi) by whole periods. Rounding down keeps its

@@ -74,6 +74,8 @@ struct Grid {
   /// Takes in the position on axis d. Under fast-math, no comparison can be trusted with a NaN.
   KOKKOS_FORCEINLINE_FUNCTION void refine_by(Place& place, int d, double x) const {
     const Binning& along = axis[d];
+    if (const Binning::Guess found = along.guess(x); along.trusts(found))
+      return refine(place, d, static_cast<int>(found.bin));
     if (along.period != 0) x = along.wrapped(x);
     if (is_nan(x)) return refine(place, d, miss(place, d, nan));
     if (x >= along.lo && x <= along.hi) return refine(place, d, along.bin(x));

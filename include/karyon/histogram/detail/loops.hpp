@@ -15,8 +15,8 @@ template <int Rank, class Space, class Function>
 struct CountInLoop {
   static constexpr auto type = HistogramType::plain;
   static constexpr int team_size = 256;
-  /// So many samples from each thread cannot overflow a counter.
-  static constexpr int thread_samples = (1 << 24) - 1;
+  /// So many indices on each thread, and as many further samples, cannot overflow a counter.
+  static constexpr int thread_samples = (1 << 23) - 1;
 
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size>, InArguments>;
 
@@ -42,13 +42,13 @@ struct CountInLoop {
       KARYON_UNROLL_WHOLE
       for (int k = 0; k < 4; ++k) function(i + k * step, adders[k]);
       KARYON_UNROLL_WHOLE
-      for (const Adder& adder : adders) adder.flush();
+      for (const Adder& adder : adders) adder.finish();
     }
     KARYON_NO_UNROLL
     for (; i < count; i += step) {
       const Adder adder(sink);
       function(i, adder);
-      adder.flush();
+      adder.finish();
     }
     team.team_barrier();
 
@@ -64,8 +64,9 @@ struct CountInLoop {
     if (bytes > most_bytes) return false;
     // A team must repay the merging of its counters.
     const Index repaid = count / std::max<Index>(totals.kept, 4 * team_size);
+    const Index fewest = count / team_size / thread_samples + 1;
     const auto teams =
-        static_cast<int>(std::clamp<Index>(repaid, 1, exec.concurrency() / team_size));
+        static_cast<int>(std::max(std::min<Index>(repaid, exec.concurrency() / team_size), fewest));
     Kokkos::parallel_for("karyon::histogram::count_in_loop",
                          Policy(exec, teams, team_size).set_scratch_size(0, Kokkos::PerTeam(bytes)),
                          *this);
@@ -88,7 +89,7 @@ struct FillSlots {
     if constexpr (Type == HistogramType::profile) sink.slots.values += i;
     const DeviceAdder<Type, Rank> adder(sink);
     function(slots.first + i, adder);
-    adder.flush();
+    adder.finish();
     for (int slot = 0; slot < sink.room; ++slot) {
       const Index place = slot * slots.count;
       sink.slots.cells[place] = no_cell;
