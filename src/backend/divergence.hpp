@@ -25,6 +25,17 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_bit(std::uint32_t bits, const Visit& v
 #endif
 }
 
+/// An atomic increment in device memory, with no branch around it.
+KOKKOS_FORCEINLINE_FUNCTION void increment_if(bool condition, std::uint64_t* count) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p red.global.add.u64 [%0], 1; }" ::"l"(
+                   __cvta_generic_to_global(count)),
+               "r"(condition ? 1 : 0));
+#else
+  if (condition) Kokkos::atomic_inc(count);
+#endif
+}
+
 /// Sets a word in scratch to 0, and returns what it was.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t scratch_take(std::uint32_t* word) {
 #ifdef __CUDA_ARCH__

@@ -1,7 +1,6 @@
 // The life of an accumulating histogram, but for its fills and snapshots.
 #include "histogram/accumulating.hpp"
 
-#include "core/copy.hpp"
 #include "histogram/checks.hpp"
 
 namespace karyon::detail {
@@ -177,10 +176,8 @@ void HistogramSteps::reset(Executor exec, std::size_t fillers,
   const OpenHistogram histogram(*this, "reset");
   const Region region("karyon::histogram::reset");
   clear_shown(exec, histogram.shown);
-  if (const auto hidden = histogram.setup.hidden.span_in(plan.memory); !hidden.empty())
-    clear_elements(exec, "karyon::histogram::clear", hidden);
-  for (std::size_t k = 0; k < fillers; ++k)
-    clear_elements(exec, "karyon::histogram::clear_filler", memory_of(k));
+  clear_words(exec, histogram.setup.hidden.span_in(plan.memory));
+  for (std::size_t k = 0; k < fillers; ++k) clear_words(exec, memory_of(k));
 }
 
 void HistogramSteps::density(Executor exec, const BinArray<double>& result) const {

@@ -51,6 +51,17 @@ struct TableTeams {
               slot_block) {}
 };
 
+/// Where the weights that no table takes are added.
+struct Spilling {
+  /// Atomics on one cache line take turns, so teams spread them over copies of the totals.
+  static constexpr int copy_count = 32;
+
+  bool exact = false;
+  double* copies = nullptr;  ///< as a filler's, or none
+
+  static Index words(Cell kept) { return Index{2} * kept * copy_count; }
+};
+
 /// What a survey of the samples may choose.
 struct SurveyLimits {
   Cell slots;

@@ -21,8 +21,7 @@ bool fits_device_scratch(const FillShape& fill, Index size, const DeviceLimits& 
   if (is_averaging<Kind>) return cells <= 3 * most_windows * device_register_cells<Kind>;
   if (is_exact<Kind> && size < 4096) return false;
   if (fill.samples.row_count() > 1) return cells <= most_windows * device_word_cells(limits);
-  const Cell windows = is_counting<Kind> ? most_windows - 1 : most_windows;
-  return cells <= windows * TableTeams(limits, weight_bytes(fill.samples)).slots;
+  return cells <= (most_windows - 1) * TableTeams(limits, weight_bytes(fill.samples)).slots;
 }
 
 template <class Kind>
@@ -77,8 +76,12 @@ Choice device_scratch_choice(const FillShape& fill, Index size, const DeviceLimi
   const Index survey_samples = Index{8} * limits.resident_threads();  // fewer do not repay one
   if (is_averaging<Kind>) return {Kernel::device_sorting, size};
   if (is_exact<Kind>) return tables(true);
-  if (!is_counting<Kind>)
-    return size < survey_samples ? Choice{Kernel::device_sorting, size} : tables(true);
+  if (!is_counting<Kind>) {
+    if (size < survey_samples) return {Kernel::device_sorting, size};
+    const Index copies = Spilling::words(fill.kept_cells) * Index{sizeof(double)};
+    const bool spills = fill.kept_cells > TableTeams(limits, weight_bytes(fill.samples)).slots;
+    return {Kernel::device_tables, size, spills && copies <= fill.budget ? copies : 0, 1, true};
+  }
   if (fill.samples.row_count() > 1)
     return {first.stride[2] < first.stride[3] ? Kernel::device_adjacent_rows : Kernel::device_rows,
             size};

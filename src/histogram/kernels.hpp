@@ -60,7 +60,8 @@ void survey(Executor exec, const Problem& problem, SurveyLimits limits, Coverage
 /// Without a survey, it covers every cell.
 void count_in_tables(Executor exec, const Problem& problem, const Coverage* surveyed);
 template <class Weight>
-void weigh_in_tables(Executor exec, const Problem& problem, const Coverage* surveyed, bool exact);
+void weigh_in_tables(Executor exec, const Problem& problem, const Coverage* surveyed,
+                     Spilling spilling);
 /// With a survey, it does nothing unless that has declined the tables.
 template <class Kind>
 void sum_by_sorting(Executor exec, const Problem& problem, const Coverage* surveyed);

@@ -3,6 +3,7 @@
 #include "backend/has_device.hpp"
 #include "core/workspace.hpp"
 #include "histogram/passes.hpp"
+#include "histogram/totals.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
@@ -41,20 +42,31 @@ void run_two_levels(Executor exec, Choice choice, const Problem& problem, Memory
 }
 
 template <class Kind>
-void run_tables(Executor exec, const Problem& problem, Coverage* coverage) {
+void run_tables(Executor exec, Choice choice, const Problem& problem, Memory memory) {
   const int bytes = weight_bytes(problem.points);
-  if (coverage != nullptr) {
-    // A window costs as much as the spilling of an eighth of the samples, and sorting as two
-    // windows.
-    const int sorting_windows = Windows(problem.totals.kept, device_register_cells<Weighing>).count;
+  const Cell kept = problem.totals.kept;
+  const std::span copies(reinterpret_cast<std::uint64_t*>(memory.workspace),
+                         choice.workspace_bytes / sizeof(double));
+  Coverage* const coverage = choice.surveys ? memory.coverage : nullptr;
+  if (choice.surveys) {
+    // A window costs about as much as the spilling of an eighth of the samples, where they do not
+    // crowd a few lines of the totals.
+    const int spill_share = is_counting<Kind> || !copies.empty() ? 16 : 200;
+    const int sorting_windows = Windows(kept, device_register_cells<Weighing>).count;
     survey(exec, problem,
-           {TableTeams(device_limits(exec), bytes).slots, 40, is_exact<Kind> ? 30 : 16,
-            std::is_same_v<Kind, Weighing> ? 2 * sorting_windows : 0},
+           {TableTeams(device_limits(exec), bytes).slots, 40, spill_share,
+            std::is_same_v<Kind, Weighing> ? sorting_windows : 0},
            coverage);
   }
   if (bytes == 0) return count_in_tables(exec, problem, coverage);
-  (bytes == 4 ? weigh_in_tables<float> : weigh_in_tables<double>)(exec, problem, coverage,
-                                                                  is_exact<Kind>);
+  if (!copies.empty()) clear_words(exec, copies);
+  (bytes == 4
+       ? weigh_in_tables<float>
+       : weigh_in_tables<double>)(exec, problem, coverage,
+                                  {is_exact<Kind>, copies.empty()
+                                                       ? nullptr
+                                                       : reinterpret_cast<double*>(copies.data())});
+  if (!copies.empty()) drain<Weighing>(exec, problem.totals, copies, Index{2} * kept);
   if (!is_exact<Kind>) sum_by_sorting<Weighing>(exec, problem, coverage);
 }
 
@@ -73,8 +85,7 @@ void run_kernel(Executor exec, Choice choice, const Problem& problem, Memory mem
     if (kernel == Kernel::device_column) return count_column(exec, problem);
     if (kernel == Kernel::device_adjacent_rows) return count_adjacent_rows(exec, problem);
     if (kernel == Kernel::device_rows) return count_rows(exec, problem);
-    if (kernel == Kernel::device_tables)
-      return run_tables<Kind>(exec, problem, choice.surveys ? memory.coverage : nullptr);
+    if (kernel == Kernel::device_tables) return run_tables<Kind>(exec, choice, problem, memory);
     if constexpr (!is_counting<Kind> && !is_exact<Kind>)
       sum_by_sorting<Kind>(exec, problem, nullptr);
   }

@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "core/copy.hpp"
 #include "core/workspace.hpp"
 #include "histogram/accumulating.hpp"
 #include "histogram/checks.hpp"
@@ -198,8 +197,7 @@ void HistogramSteps::restore(Executor exec, const HistogramSnapshot& state, std:
     transfer.shown(0, state.sums.data());
     transfer.shown(1, state.squares.data());
   }
-  for (std::size_t k = 0; k < fillers; ++k)
-    clear_elements(exec, "karyon::histogram::clear_filler", memory_of(k));
+  for (std::size_t k = 0; k < fillers; ++k) clear_words(exec, memory_of(k));
   histogram.publish(exec);
 }
 

@@ -33,6 +33,7 @@ struct Shown {
 };
 
 void clear_shown(Executor exec, const Shown& shown);
+void clear_words(Executor exec, std::span<std::uint64_t> words);
 void number_in_order(Executor exec, std::span<Cell> numbers);
 
 template <class Kind>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/teams.hpp"
+#include "backend/words.hpp"
 #include "histogram/problem.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -173,17 +174,22 @@ class Lookahead {
                                                                           : int{Operands::values}];
     const Index stride = column.stride[Column::last];
     const int offset = rank * columns * each;
-    start_ = address_of(column, offset * stride);
-    stride_bytes_ = static_cast<int>(stride << column.log_element_bytes);
-    end_ = points.flat && stride < 16 ? points.size - offset : -batch_packet;
+    const auto start = reinterpret_cast<std::uintptr_t>(address_of(column, offset * stride));
+    start_ = std::uintptr_t{kept_in_register(static_cast<std::uint32_t>(start >> 32))} << 32 |
+             kept_in_register(static_cast<std::uint32_t>(start));
+    stride_bytes_ = kept_in_register(static_cast<int>(stride << column.log_element_bytes));
+    end_ = kept_in_register(points.flat && stride < 16 ? points.size - offset : -batch_packet);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fetch(int first) const {
-    if (first < end_) prefetch_line(start_ + Index{first} * stride_bytes_);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (first < end_)
+      prefetch_line(reinterpret_cast<const void*>(
+          wide_multiply_add(first, stride_bytes_, static_cast<Index>(start_))));
   }
 
  private:
-  const std::byte* start_;
+  std::uintptr_t start_;
   int stride_bytes_;
   int end_;
 };

@@ -8,6 +8,7 @@ namespace karyon::detail::histogram_kernels {
 /// What a kernel is compiled to know of its points. The more, the fewer its instructions.
 enum class Specialisation {
   general,
+  binned,            ///< the cells are given
   one_axis,          ///< and flat rows, with no mask
   uniform_floats,    ///< flat rows of floats on uniform axes, with no mask
   one_uniform_float  ///< both
@@ -21,11 +22,12 @@ inline constexpr bool knows_one_axis =
     For == Specialisation::one_axis || For == Specialisation::one_uniform_float;
 
 template <Specialisation For, int Packets = 2>
-using BatchFor =
-    std::conditional_t<For == Specialisation::general, FieldBatch<Packets>, Batch<Packets>>;
+using BatchFor = std::conditional_t<For == Specialisation::general || For == Specialisation::binned,
+                                    FieldBatch<Packets>, Batch<Packets>>;
 
 template <Specialisation For>
 bool describes(const Points& points) {
+  if (For == Specialisation::binned) return points.variations > 0;
   bool holds = points.flat && points.variations == 0 && !points.column[Operands::mask].is_given() &&
                (!knows_one_axis<For> || points.grid.rank == 1);
   for (int d = 0; knows_floats<For> && d < points.grid.rank; ++d) {
@@ -59,25 +61,32 @@ KOKKOS_FORCEINLINE_FUNCTION void transform_compactly(T (&array)[Size], const Fun
   }
 }
 
-/// Sets `bins` to the bins on axis d if all their guesses can be trusted. Otherwise it sets them to
-/// `decide(k, x, bin)`, for each position and the bin that Binning gives it, and returns false.
-template <Specialisation For, class AnyBatch, class Decide>
-KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Points& points, int d, const AnyBatch& batch,
-                                           Cell* bins, const Decide& decide) {
-  using Rule = Binning::Rule;
-  constexpr int size = AnyBatch::size;
-  const Binning& axis = points.grid.axis[d];
-  std::conditional_t<knows_floats<For>, float, double> x[size];
+template <Specialisation For>
+using PositionFor = std::conditional_t<knows_floats<For>, float, double>;
+
+template <Specialisation For, class AnyBatch>
+KOKKOS_FORCEINLINE_FUNCTION void read_positions(const Points& points, int d, const AnyBatch& batch,
+                                                PositionFor<For>* x) {
   if constexpr (knows_floats<For>) {
     batch.template read<float>(points.column[d], [&](int k, float sample) { x[k] = sample; });
   } else {
+    const Binning& axis = points.grid.axis[d];
     read_any_type(batch, points.column[d],
                   [&](int k, auto sample) { x[k] = axis.position(sample); });
   }
+}
+
+/// Sets `bins` to those of the positions if all their guesses can be trusted. Otherwise it sets
+/// them to `decide(k, x, bin)`, for each position and the bin that Binning gives it, and returns
+/// false.
+template <Specialisation For, int Size, class Decide>
+KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Binning& axis, PositionFor<For> (&x)[Size],
+                                           Cell* bins, const Decide& decide) {
+  using Rule = Binning::Rule;
   if (axis.guess_scale != 0) {
     Binning::Guess worst{0, ~0U};
     KARYON_UNROLL
-    for (int k = 0; k < size; ++k) {
+    for (int k = 0; k < Size; ++k) {
       const Binning::Guess found = axis.guess(x[k]);
       bins[k] = found.bin;
       worst = {larger(worst.bin, found.bin), smaller(worst.fraction, found.fraction)};
@@ -86,7 +95,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Points& points, int d, const An
   }
   const auto decide_all = [&](auto rule) {
     KARYON_UNROLL
-    for (int k = 0; k < size; ++k) bins[k] = decide(k, x[k], axis.bin<decltype(rule)::value>(x[k]));
+    for (int k = 0; k < Size; ++k) bins[k] = decide(k, x[k], axis.bin<decltype(rule)::value>(x[k]));
     return false;
   };
   if constexpr (!knows_floats<For>) {
@@ -116,10 +125,12 @@ KOKKOS_FORCEINLINE_FUNCTION void bin_on_all_axes(const Points& points, const Any
                                                  Cell* cells) {
   constexpr int size = AnyBatch::size;
   const Grid& grid = points.grid;
+  PositionFor<For> x[size];
+  if constexpr (knows_floats<For> || knows_one_axis<For>) read_positions<For>(points, 0, batch, x);
   if constexpr (knows_one_axis<For>) {
-    const bool guessed = find_bins<For>(points, 0, batch, cells, [&](int /*k*/, double x, int bin) {
-      return grid.only_cell(x, bin);
-    });
+    const bool guessed = find_bins<For>(
+        grid.axis[0], x, cells,
+        [&](int /*k*/, double position, int bin) { return grid.only_cell(position, bin); });
     KARYON_UNROLL
     for (int k = 0; k < size; ++k) cells[k] += guessed ? grid.margin : 0;
   } else {
@@ -129,15 +140,22 @@ KOKKOS_FORCEINLINE_FUNCTION void bin_on_all_axes(const Points& points, const Any
     KARYON_NO_UNROLL
     for (int d = 0; d < grid.rank; ++d) {
       const Binning& axis = grid.axis[d];
+      // Floats leave the registers for the next axis to be on its way.
+      PositionFor<For> next[size] = {};
+      if (!knows_floats<For>) read_positions<For>(points, d, batch, x);
+      if (knows_floats<For> && d + 1 < grid.rank) read_positions<For>(points, d + 1, batch, next);
       Cell bins[size];
-      find_bins<For>(points, d, batch, bins, [&](int k, double x, int bin) {
-        const bool from_lo = x >= axis.lo;
-        const bool to_hi = x <= axis.hi;
+      find_bins<For>(axis, x, bins, [&](int k, double position, int bin) {
+        const bool from_lo = position >= axis.lo;
+        const bool to_hi = position <= axis.hi;
         if (from_lo + to_hi + grid.margin < 2) strays |= std::uint64_t{1U << d} << 8 * k;
         return static_cast<Cell>(from_lo ? (to_hi ? bin : axis.bins) : -1);
       });
       KARYON_UNROLL
-      for (int k = 0; k < size; ++k) found[k] = found[k] * grid.extent(d) + bins[k] + grid.margin;
+      for (int k = 0; k < size; ++k) {
+        found[k] = found[k] * grid.extent(d) + bins[k] + grid.margin;
+        x[k] = next[k];
+      }
     }
     if (strays != 0 && grid.margin == 0) {
       KARYON_UNROLL
@@ -160,7 +178,7 @@ template <Specialisation For, class AnyBatch>
 KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const AnyBatch& batch,
                                             Cell* cells) {
   constexpr bool general = For == Specialisation::general;
-  if (general && points.variations > 0) {
+  if (For == Specialisation::binned || (general && points.variations > 0)) {
     batch.template read<Cell>(points.column[0], [&](int k, Cell cell) { cells[k] = cell; });
     if (points.variations > 1) {
       batch.template read<Cell>(points.column[1], [&](int k, Cell number) {

@@ -45,7 +45,7 @@ struct CountGroups {
   Groups groups;
   int part_size;
   const Coverage* surveyed;
-  bool exact;
+  Spilling spilling;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Scratch& scratch = *team_scratch<Scratch>(team);
@@ -79,7 +79,7 @@ struct CountGroups {
     using Words = Packet<std::uint32_t, Keys::count>;
     const int rank = team.team_rank();
     const Coverage coverage{first_cell, group_cells, 1, 1, surveyed->lowest_exponent};
-    const WeightTable<Weight> table(scratch.words, coverage, 0, group_cells, totals, exact);
+    const WeightTable<Weight> table(scratch.words, coverage, 0, group_cells, totals, spilling);
     table.clear(rank, group_team);
     team.team_barrier();
     for_each_packet(
@@ -180,7 +180,7 @@ void count_groups_on_device(Executor exec, const Problem& problem, const Groups&
     for_each_team<group_team, Count::weighted ? 2 : 4>(
         exec, "karyon::histogram::count_groups",
         {size / part_size + groups.groups, group_team, sizeof(typename Count::Scratch)},
-        Count{problem.totals, groups, part_size, surveyed, exact});
+        Count{problem.totals, groups, part_size, surveyed, {exact}});
   });
 }
 

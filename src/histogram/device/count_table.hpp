@@ -13,14 +13,14 @@ class CountTable {
 
   KOKKOS_FORCEINLINE_FUNCTION CountTable(std::uint32_t* scratch, const Coverage& coverage,
                                          int window, Cell slots, const Totals& totals,
-                                         bool /*exact*/)
+                                         const Spilling& /*spilling*/)
       : words_(scratch),
         window_(coverage, window, 0, totals.kept),
         halved_(2 * (window_.cells + 1) > slots),
         totals_(totals) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void clear(int rank, int threads) const {
-    const Cell words = halved_ ? (window_.slots() + TableTeams::slot_block) / 2 : window_.cells + 1;
+    const Cell words = halved_ ? window_.entries / 2 : window_.cells + 1;
     for (Cell i = rank; i < words; i += threads) words_[i] = 0;
   }
 
@@ -33,8 +33,19 @@ class CountTable {
       for (const Cell cell : cells)
         scratch_add(words_ + smaller(cell - window_.first, window_.cells), 1);
     }
-    for_each_bit(window_.spills(cells),
-                 [&](int k) { add_to<true>(totals_.count(0, picked(cells, k)), 1); });
+    Cell highest = 0;
+    KARYON_UNROLL
+    for (const Cell cell : cells) highest = larger(highest, cell);
+    if (highest >= totals_.cell_count || !totals_.evenly_spaced) {
+      for_each_bit(window_.spills(cells),
+                   [&](int k) { add_to<true>(totals_.count(0, picked(cells, k)), 1); });
+    } else if (window_.spills_below > 0 && window_.covered_cells < totals_.kept) {
+      auto* const counts = static_cast<std::uint64_t*>(totals_.cells[0]);
+      KARYON_UNROLL
+      for (const Cell cell : cells)
+        increment_if(cell - window_.covered_first >= window_.covered_cells,
+                     counts + cell * totals_.stride[2]);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void deliver(int rank, int threads) const {
@@ -56,7 +67,7 @@ class CountTable {
   template <int Size>
   KOKKOS_FORCEINLINE_FUNCTION void add_to_halves(int rank, const Cell (&cells)[Size]) const {
     const auto slot_of = [&](Cell cell) {
-      return smaller(cell - window_.first, window_.spare_slot(rank));
+      return smaller(cell - window_.first, window_.spare_entry(rank));
     };
     const auto add_count = [&](Cell cell, std::uint32_t count) {
       const Cell slot = slot_of(cell);

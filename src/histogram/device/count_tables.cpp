@@ -4,7 +4,8 @@
 namespace karyon::detail::histogram_kernels {
 
 void count_in_tables(Executor exec, const Problem& problem, const Coverage* surveyed) {
-  fill_tables<CountTable>(exec, "karyon::histogram::count_in_tables", problem, surveyed, false);
+  fill_tables<CountTable, Specialisation::one_uniform_float, Specialisation::uniform_floats>(
+      exec, "karyon::histogram::count_in_tables", problem, surveyed, {});
 }
 
 }  // namespace karyon::detail::histogram_kernels

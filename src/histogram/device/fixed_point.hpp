@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/teams.hpp"
+#include "backend/words.hpp"
 #include "histogram/coverage.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -32,15 +33,17 @@ struct LongInteger {
     }
   }
 
-  /// Adds to a number in scratch. Returns its top word as that then is, below any carry from it.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t add_to_scratch(std::uint32_t* words) const {
-    std::uint64_t sum = 0;
-    KARYON_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      sum = (sum >> 32) + word[k];
-      sum += scratch_add(words + k, static_cast<std::uint32_t>(sum));
+  /// Adds to a number in scratch, and keeps in its own top word what it adds to that number's.
+  /// Returns what that was.
+  template <int From = 0>
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t add_to_scratch(std::uint32_t* words) {
+    const std::uint32_t before = scratch_add(words + From, word[From]);
+    if constexpr (From + 1 < Count) {
+      add_carry_of<Count - From - 1>(before, word[From], word + From + 1);
+      return add_to_scratch<From + 1>(words);
+    } else {
+      return before;
     }
-    return sum;
   }
 };
 
@@ -65,10 +68,10 @@ struct FixedPoint {
     return same_bits<double>(static_cast<std::uint64_t>(power + 32 * k + 1023) << 52);
   }
 
-  /// A weight of that band as a whole number of its units, by a change of its exponent.
-  KOKKOS_FORCEINLINE_FUNCTION static Real in_units(Real weight, int lowest) {
-    const auto change = static_cast<Bits>(bias + fraction_bits - lowest) << fraction_bits;
-    return weight == 0 ? 0 : same_bits<Real>(static_cast<Bits>(same_bits<Bits>(weight) + change));
+  /// What makes a weight of that band a whole number of its units.
+  KOKKOS_FORCEINLINE_FUNCTION static Real scale(int lowest) {
+    return same_bits<Real>(
+        static_cast<Bits>(static_cast<Bits>(2 * bias + fraction_bits - lowest) << fraction_bits));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static FixedPoint of(Real units) {
@@ -76,8 +79,9 @@ struct FixedPoint {
       const auto whole = static_cast<std::int64_t>(units);
       const auto low = static_cast<std::int32_t>(whole);
       const auto high = static_cast<std::int32_t>(whole >> 32) - (low >> 31);
-      const std::int64_t bottom = std::int64_t{low} * low;
-      const std::int64_t middle = std::int64_t{2 * high} * low + (bottom >> 32);
+      const std::int64_t bottom = wide_multiply_add(low, low, 0);
+      const std::int64_t middle =
+          wide_multiply_add(2 * high, low, static_cast<std::uint32_t>(bottom >> 32));
       const auto word = [](std::int64_t number) { return static_cast<std::uint32_t>(number); };
       return {{{word(whole), word(whole >> 32)}},
               {{word(bottom), word(middle), word(middle >> 32) + high * high}}};

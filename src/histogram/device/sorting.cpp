@@ -120,7 +120,7 @@ void launch_sorting(Executor exec, const Problem& problem, const Coverage* surve
   // Copies must repay the atomics that merge them.
   const int copies =
       std::clamp<int>(problem.points.size >> 16, 1, device_register_cells<Kind> / windows.size);
-  with_specialisation<Specialisation::uniform_floats, Specialisation::general>(
+  with_specialisation<Specialisation::one_uniform_float, Specialisation::general>(
       problem.points, [&](auto kind) {
         using Functor = SumBySorting<Kind, Weighted, kind()>;
         const int teams = device_limits(exec).resident_teams(Functor::team_size, 2);

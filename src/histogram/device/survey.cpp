@@ -110,9 +110,9 @@ struct Survey {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Coverage choose(Span cells, Span exponents) const {
-    // No sum or square of a band, and no carry from them, may leave the normal doubles.
+    // The scale of a band must be a normal number, and so must its sums, squares and carries.
     const bool floats = points.column[Operands::weights].type == Column::Type::f32;
-    const Span usable = floats ? Span{1, 254} : Span{1023 - 450, 1023 + 450};
+    const Span usable = floats ? Span{24, 254} : Span{1023 - 450, 1023 + 450};
     if (exponents.first > exponents.last) exponents.first = exponents.last = floats ? 127 : 1023;
     const int highest = larger(smaller(exponents.last, usable.last), usable.first);
     const int needed = highest + 1 - smaller(larger(exponents.first, usable.first), highest);

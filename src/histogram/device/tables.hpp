@@ -17,26 +17,25 @@ struct FillTables {
   const Coverage* surveyed;
   Coverage whole;  ///< in the absence of a survey
   Cell slots;
-  bool exact;
+  Spilling spilling;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Coverage coverage = surveyed != nullptr ? *surveyed : whole;
     if (coverage.declined) return;
     const int rank = team.team_rank();
     const int turn = team.team_size() * Part::size;
-    const Lookahead lookahead(points, rank, Part::size);
+
     const int parts = larger(team.league_size() / coverage.windows, 1);
     KARYON_NO_UNROLL
     for (int task = team.league_rank(); task < parts * coverage.windows;
          task += team.league_size()) {
-      const Table table(team_scratch<std::uint32_t>(team), coverage, task % coverage.windows, slots,
-                        totals, exact);
+      const Table table(team_scratch<std::uint32_t>(team), coverage, task % coverage.windows,
+                        slots + TableTeams::slot_block, totals, spilling);
       table.clear(rank, team.team_size());
       plain_barrier(team);
       KARYON_NO_UNROLL
       for (int first = task / coverage.windows * turn - head_start(points); first < points.places;
            first += parts * turn) {
-        lookahead.fetch(first + parts * turn);
         add_batch(table, rank, Part(points, first + rank * batch_packet, turn / 2));
       }
       plain_barrier(team);
@@ -50,23 +49,25 @@ struct FillTables {
     Cell cells[Part::size];
     if constexpr (std::is_void_v<Weight>) {
       find_cells<For>(points, batch, cells);
+
       table.add(rank, cells);
     } else {
       // Floats leave the registers to be on their way while the cells are found.
-      constexpr bool early = sizeof(Weight) == 4;
+      constexpr bool early = sizeof(Weight) == 4 && For != Specialisation::general;
       Weight weights[Part::size];
       if constexpr (!early) find_cells<For>(points, batch, cells);
       batch.template read<Weight>(points.column[Operands::weights],
                                   [&](int k, Weight weight) { weights[k] = weight; });
       if constexpr (early) find_cells<For>(points, batch, cells);
+
       table.add(rank, cells, weights);
     }
   }
 };
 
-template <class Table>
+template <class Table, Specialisation... Special>
 void fill_tables(Executor exec, const char* label, const Problem& problem, const Coverage* surveyed,
-                 bool exact) {
+                 Spilling spilling) {
   const Points& points = problem.points;
   const TableTeams teams(device_limits(exec), weight_bytes(points));
   const Cell kept = problem.totals.kept;
@@ -75,12 +76,11 @@ void fill_tables(Executor exec, const char* label, const Problem& problem, const
   const Index repaid = larger<Index>(points.places / larger<Index>(whole.window_cells, 2048), 1);
   const LaunchShape shape{smaller<Index>(repaid * whole.windows, teams.at_once), teams.size,
                           teams.bytes};
-  with_specialisation<Specialisation::uniform_floats, Specialisation::general>(
-      points, [&](auto kind) {
-        for_each_team<1024, 1>(
-            exec, label, shape,
-            FillTables<Table, kind()>{points, problem.totals, surveyed, whole, teams.slots, exact});
-      });
+  with_specialisation<Special..., Specialisation::general>(points, [&](auto kind) {
+    for_each_team<1024, 1>(
+        exec, label, shape,
+        FillTables<Table, kind()>{points, problem.totals, surveyed, whole, teams.slots, spilling});
+  });
 }
 
 }  // namespace karyon::detail::histogram_kernels

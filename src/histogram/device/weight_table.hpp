@@ -10,6 +10,7 @@ namespace karyon::detail::histogram_kernels {
 template <class Real>
 class WeightTable {
   using Fixed = FixedPoint<Real>;
+  using Bits = typename Fixed::Bits;
   static constexpr int sum_words = Fixed::sum_words;
 
  public:
@@ -18,16 +19,16 @@ class WeightTable {
   static constexpr int slot_words = sum_words + Fixed::square_words;
 
   KOKKOS_FORCEINLINE_FUNCTION WeightTable(std::uint32_t* scratch, const Coverage& coverage,
-                                          int window, Cell slots, const Totals& totals, bool exact)
+                                          int window, Cell slots, const Totals& totals,
+                                          const Spilling& spilling)
       : words_(scratch),
         window_(coverage, window, slots, totals.kept),
         lowest_(coverage.lowest_exponent),
         totals_(totals),
-        exact_(exact) {}
+        spilling_(spilling) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void clear(int rank, int threads) const {
-    for (Cell i = rank; i < (window_.slots() + TableTeams::slot_block) * slot_words; i += threads)
-      words_[i] = 0;
+    for (Cell i = rank; i < window_.slots() * slot_words; i += threads) words_[i] = 0;
   }
 
   template <int Size>
@@ -39,18 +40,18 @@ class WeightTable {
     const std::uint32_t beyond = place(rank, cells, weights, slots, units);
     for_each_bit(beyond | window_.spills(cells), [&](int k) {
       const double weight = picked(weights, k);
-      add_to_totals(picked(cells, k), weight, rounded_product(weight, weight));
+      spill(picked(cells, k), weight, rounded_product(weight, weight));
     });
 
     // A sum's top word is taken out when it is half full, before all threads' batches could fill
     // it.
     std::uint32_t half_full = 0;
     std::uint32_t carries = 0;
-    const auto add_to_slot = [&](int k, const Fixed& terms) {
+    const auto add_to_slot = [&](int k, Fixed terms) {
       std::uint32_t* const slot = words_ + slots[k] * slot_words;
-      half_full |= static_cast<std::uint32_t>(terms.sum.add_to_scratch(slot)) + (1U << 30);
-      carries += static_cast<std::uint32_t>(terms.square.add_to_scratch(slot + sum_words) >> 32)
-                 << k;
+      half_full |= terms.sum.add_to_scratch(slot) + (1U << 30);
+      const std::uint32_t before = terms.square.add_to_scratch(slot + sum_words);
+      if (before + terms.square.word[sum_words] < before) carries |= 1U << k;
     };
     if (all_equal(slots)) {  // which spares sorted samples from taking turns
       Fixed terms = Fixed::of(units[0]);
@@ -86,7 +87,7 @@ class WeightTable {
         }
         sum += static_cast<double>(sum_digit) * Fixed::unit(0, lowest, k);
         squares += static_cast<double>(square_digit) * Fixed::unit(1, lowest, k);
-        if (!exact_ && k > 0) continue;
+        if (!spilling_.exact && k > 0) continue;
         add_to_totals(window_.first + entry / window_.bands, sum, squares);
         sum = squares = 0;
       }
@@ -99,10 +100,26 @@ class WeightTable {
   }
 
   /// Past all bands for a weight below them.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell exponents_up(Real weight) const {
-    const auto exponent = static_cast<int>(same_bits<typename Fixed::Bits>(weight) << 1 >>
-                                           (Fixed::fraction_bits + 1));
-    return weight == 0 ? 0 : exponent - lowest_;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell band_of(Real weight) const {
+    const auto exponent =
+        static_cast<int>(same_bits<Bits>(weight) << 1 >> (Fixed::fraction_bits + 1));
+    return weight == 0 ? 0 : static_cast<Cell>(exponent - lowest_) / band_exponents;
+  }
+
+  /// Whether every weight is in the first band, or 0.
+  template <int Size>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool in_first_band(const Real (&weights)[Size]) const {
+    Bits least = ~Bits{0};
+    Bits greatest = 0;
+    KARYON_UNROLL
+    for (const Real weight : weights) {
+      const Bits magnitude = 2 * same_bits<Bits>(weight);
+      least = smaller<Bits>(least, magnitude - 1);
+      greatest = larger(greatest, magnitude);
+    }
+    constexpr Bits per_exponent = 2 * Format<Real>::least_normal;
+    return (least >= lowest_ * per_exponent - 1) &
+           (greatest < (lowest_ + band_exponents) * per_exponent);
   }
 
   /// Finds each sample's slot, and its weight in the units of that. Returns a bit for each weight
@@ -111,37 +128,43 @@ class WeightTable {
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t place(int rank, const Cell (&cells)[Size],
                                                   const Real (&weights)[Size], Cell* slots,
                                                   Real* units) const {
-    Cell farthest = 0;
-    KARYON_UNROLL
-    for (const Real weight : weights) farthest = larger(farthest, exponents_up(weight));
     std::uint32_t beyond = 0;
-    if (farthest < band_exponents) {
+    const Cell spare = window_.spare_entry(rank);
+    if (window_.bands == 1 && in_first_band(weights)) {
       KARYON_UNROLL
       for (int k = 0; k < Size; ++k) {
-        const Cell slot = window_.slot_of((cells[k] - window_.first) * window_.bands, rank);
-        slots[k] = window_.holds(cells[k]) ? slot : window_.spare_slot(rank);
-        units[k] = Fixed::in_units(weights[k], lowest_);
+        slots[k] = window_.slot_of(smaller(cells[k] - window_.first, spare), rank);
+        units[k] = weights[k] * Fixed::scale(lowest_);
       }
       return beyond;
     }
     KARYON_UNROLL
     for (int k = 0; k < Size; ++k) {
-      const Cell band = exponents_up(weights[k]) / band_exponents;
+      const Cell band = band_of(weights[k]);
       const bool in_a_band = band < static_cast<Cell>(window_.bands);
-      const Cell slot = window_.slot_of((cells[k] - window_.first) * window_.bands + band, rank);
-      slots[k] = in_a_band & window_.holds(cells[k]) ? slot : window_.spare_slot(rank);
-      units[k] = Fixed::in_units(in_a_band ? weights[k] : 0, lowest_of(in_a_band ? band : 0));
+      const Cell own = cells[k] - window_.first;
+      slots[k] = window_.slot_of(
+          in_a_band & (own < window_.cells) ? own * window_.bands + band : spare, rank);
+      units[k] = in_a_band ? weights[k] * Fixed::scale(lowest_of(band)) : 0;
       if (!in_a_band & (cells[k] < window_.spills_below)) beyond |= 1U << k;
     }
     return beyond;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void spill(Cell cell, double weight, double square) const {
+    if (spilling_.copies == nullptr) return add_to_totals(cell, weight, square);
+    double* const sums =
+        spilling_.copies + 2 * (block_number() % Spilling::copy_count * totals_.kept + cell);
+    add_to<true>(sums[0], weight);
+    add_to<true>(sums[1], square);
   }
 
   /// Moves the top word of a slot's sum to the totals, and the carry from its squares.
   KOKKOS_FORCEINLINE_FUNCTION void relieve(Cell slot, bool carries) const {
     const auto top =
         static_cast<std::int32_t>(scratch_take(words_ + slot * slot_words + sum_words - 1));
-    if (slot >= window_.slots()) return;
     const Cell entry = Window::shuffled(slot / window_.copies);
+    if (entry >= window_.cells * window_.bands) return;
     const int lowest = lowest_of(entry % window_.bands);
     add_to_totals(window_.first + entry / window_.bands,
                   top * Fixed::unit(0, lowest, sum_words - 1),
@@ -149,7 +172,7 @@ class WeightTable {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_to_totals(Cell cell, double sum, double squares) const {
-    if (!exact_) {
+    if (!spilling_.exact) {
       if (sum != 0 || squares != 0) Weighing::add<true>(totals_, 0, cell, {sum, squares});
       return;
     }
@@ -162,7 +185,7 @@ class WeightTable {
   Window window_;
   int lowest_;
   const Totals& totals_;
-  bool exact_;
+  const Spilling& spilling_;
 };
 
 }  // namespace karyon::detail::histogram_kernels

@@ -13,7 +13,7 @@ struct Window {
   Cell first;
   Cell cells;
   int bands;
-  Cell entries;  ///< for each cell and band, in whole blocks
+  Cell entries;  ///< for each cell and band, and a spare one for each lane, in whole blocks
   int copies = 1;
   Cell covered_first;
   Cell covered_cells;
@@ -23,7 +23,8 @@ struct Window {
       : first(smaller(coverage.first_cell + number * coverage.window_cells, kept)),
         cells(smaller(coverage.window_cells, kept - first)),
         bands(coverage.bands),
-        entries(round_up(coverage.window_cells * bands, TableTeams::slot_block)),
+        entries(round_up(coverage.window_cells * bands, TableTeams::slot_block) +
+                TableTeams::slot_block),
         covered_first(coverage.first_cell),
         covered_cells(smaller(coverage.windows * coverage.window_cells, kept - covered_first)),
         spills_below(number == 0 ? kept : 0) {
@@ -31,9 +32,6 @@ struct Window {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell slots() const { return entries * copies; }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool holds(Cell cell) const {
-    return cell - first < cells;
-  }
 
   /// A bit for each sample that no window holds, and that this team must add to the totals.
   template <int Size>
@@ -60,9 +58,10 @@ struct Window {
     return shuffled(entry) * copies + (rank & (copies - 1));
   }
 
-  /// What a table does not take goes to a spare slot, which is cheaper than a branch.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell spare_slot(int rank) const {
-    return slots() + rank % TableTeams::slot_block;
+  /// What a table does not take goes to this entry or one just below it, which is cheaper than a
+  /// branch.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell spare_entry(int rank) const {
+    return cells * bands + rank % TableTeams::slot_block;
   }
 };
 

@@ -1,7 +1,7 @@
 // Clearing and adding whole histograms.
 #include "histogram/totals.hpp"
 
-#include "backend/spaces.hpp"
+#include "core/copy.hpp"
 #include "histogram/kernels.hpp"
 #include "histogram/merging.hpp"
 #include "histogram/reading.hpp"
@@ -93,6 +93,10 @@ void clear_shown(Executor exec, const Shown& shown) {
   const Index bin_words = shown.bins[0] == nullptr ? 0 : shown.bin_count() * shown.variations;
   for_each_index(exec, "karyon::histogram::clear", shown.totals.hidden_pitch,
                  ClearShown{shown, bin_words});
+}
+
+void clear_words(Executor exec, std::span<std::uint64_t> words) {
+  if (!words.empty()) clear_elements(exec, "karyon::histogram::clear", words);
 }
 
 void number_in_order(Executor exec, std::span<Cell> numbers) {
