@@ -14,11 +14,11 @@ using detail::Checks;
 using detail::KeepSubnormals;
 
 /// A guess is shifted up by half of the least fraction, which is 2^-26 of a bin. Within this reach,
-/// its roundings and those of the edges add up to less than that.
+/// its roundings and those of the edges add up to less than that, and so does a subnormal float.
 Binning with_guess(Binning binning) {
   const double reach = (std::abs(binning.lo) + std::abs(binning.hi)) * binning.scale;
   if (binning.rule != Binning::Rule::nearest_edge || binning.bins >= 1 << 19 || reach > 0x1p22 ||
-      binning.scale < 0x1p-500 || binning.scale > 0x1p500)
+      binning.scale < 0x1p-500 || binning.scale > 0x1p90)
     return binning;
   binning.guess_scale = binning.scale;
   binning.guess_shift = (Binning::Guess::to_fixed_point + 0x1p-26) - binning.lo * binning.scale;

@@ -20,8 +20,11 @@ inline Cell device_word_cells(const DeviceLimits& limits) {
 }
 template <class Kind>
 inline constexpr Cell device_register_cells = std::is_same_v<Kind, Averaging> ? 1120 : 1504;
+/// The rest of the stack buffer is for a chunk's positions and entries.
 template <class Kind>
-inline constexpr Cell host_scratch_cells = max_stack_buffer_bytes / sizeof(typename Kind::Tally) -
+inline constexpr Cell host_scratch_cells = (max_stack_buffer_bytes -
+                                            (is_counting<Kind> ? 4096 : 12288)) /
+                                               sizeof(typename Kind::Tally) -
                                            1;
 
 /// The cells, split evenly into the fewest windows of at most `capacity`.

@@ -89,7 +89,33 @@ class EveryCall {
         weighted->collect(exec, filler);
         weighted->density(exec, density);
       });
+      add_fields(method);
     }
+  }
+
+  void add_fields(HistogramMethod method) {
+    const Space exec = exec_;
+    const auto x = filled<float**>(40, 300);
+    const auto y = filled<std::int64_t**, Kokkos::LayoutLeft>(40, 300);
+    const auto weights = filled<double***>(40, 300, 2);
+    const auto mask = filled<bool**>(40, 300);
+    const PeriodicAxis turns(3, 0, 3);
+    const auto many = std::make_shared<MultiWeightHistogram<2, Space>>(
+        MultiWeightHistogram(exec, LogAxis(4, 1, 8), turns, {method, 20000, Summation::exact, 2}));
+    const Kokkos::View<double*, Space> sums(const_cast<double*>(many->sums().data()),
+                                            many->sums().size());
+    add("MultiWeightHistogram", true, sums, [=] {
+      many->reset(exec);
+      many->fill(exec, x, y, weights, where(mask));
+    });
+    const auto profile = std::make_shared<Profile<2, Space>>(
+        Profile(exec, IntegerAxis(0, 10), turns, {method, 20000}));
+    const auto means = filled<double**>(10, 3);
+    add("Profile", true, means, [=, variances = filled<double**>(10, 3)] {
+      profile->reset(exec);
+      profile->fill(exec, x, y, x, where(mask));
+      profile->moments(exec, means, variances);
+    });
   }
 
   /// Up to n = 32, it is as a plan is.

@@ -9,6 +9,7 @@ import unittest
 
 try:
     import boost_histogram as bh
+    import fastjsonschema  # noqa: F401 (uhi.schema needs it)
     import hist
     import numpy as np
     import uhi.io
@@ -30,7 +31,8 @@ AXES = [
 
 def samples(seed, storage, size):
     rows = np.random.default_rng(seed).normal(size=(4, size))
-    rows[2] += 1000
+    rows[0] = np.exp(2 * rows[0] - 1)  # Boost takes a negative sample on a log axis for NaN
+    rows[2] += 10
     rows[3] = np.exp(rows[3] / 4) if storage.startswith("Weight") else 1
     return rows
 

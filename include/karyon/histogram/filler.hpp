@@ -35,6 +35,7 @@ class HistogramFiller {
                   "karyon::HistogramFiller: give one float, double or integer for each axis, and "
                   "then the weight if the histogram is weighted");
     if constexpr (numbers_fit) {
+      if (on_host && usual_ && add_by_guess<0>(0, numbers...)) return;
       if (!on_host || (usual_ && (detail::is_ordinary(numbers) && ...)))
         return add<on_host, 0>({}, widened(numbers)...);
       add_unusual(numbers...);
@@ -97,6 +98,27 @@ class HistogramFiller {
     add<false, 0>({}, detail::opaque(detail::unflushed(numbers))...);
   }
 
+  /// Returns whether it could.
+  template <int D, class First, class... Others>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool add_by_guess(std::size_t cell, First first,
+                                                              Others... others) const {
+    if constexpr (D == Rank) {
+      if (!detail::is_ordinary(first)) return false;
+      add_weight<true>(cell, static_cast<double>(first));
+      return true;
+    } else {
+      const auto found = grid_.axis[D].guess(static_cast<double>(first));
+      if (!grid_.axis[D].trusts(found)) return false;
+      cell = cell * grid_.extent(D) + found.bin + 1;
+      if constexpr (sizeof...(Others) > 0) {
+        return add_by_guess<D + 1>(cell, others...);
+      } else {
+        add_weight<true>(cell, 1);
+        return true;
+      }
+    }
+  }
+
   /// A host loop inlines only what is `Usual`: ordinary numbers, and a thread's own plain copy.
   template <bool Usual, int D, class First, class... Others>
   KOKKOS_FORCEINLINE_FUNCTION void add(Place place, First first, Others... others) const {
@@ -107,8 +129,7 @@ class HistogramFiller {
       const double x = axis.position(first);
       if constexpr (!Usual) {
         grid_.refine_by(place, D, x);
-      } else if (const auto found = axis.guess(x); axis.trusts(found)) {
-        grid_.refine(place, D, static_cast<int>(found.bin));
+
       } else if (x >= axis.lo && x <= axis.hi) {
         grid_.refine(place, D, axis.bin(x));
       } else {
@@ -128,9 +149,11 @@ class HistogramFiller {
     const std::size_t copy = own_copy() * pitch_;
     if constexpr (!weighted) {
       add_at<Usual>(copy + cell, 1);
-    } else if (Usual || !exact_) {
-      add_at<Usual>(copy + 2 * cell, weight);
-      add_at<Usual>(copy + 2 * cell + 1, weight * weight);
+    } else if (Usual) {
+      reinterpret_cast<detail::Weighing::Tally*>(copies_.data() + copy)[cell].add({weight});
+    } else if (!exact_) {
+      add_at<false>(copy + 2 * cell, weight);
+      add_at<false>(copy + 2 * cell + 1, weight * weight);
     } else {
       using Exact = detail::ExactWeighing;
       auto& tally = reinterpret_cast<Exact::Tally*>(copies_.data() + copy)[cell];

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backend/vector.hpp"
+#include "backend/gather.hpp"
 
 namespace karyon::detail::histogram_kernels {
 
 namespace {
 
 constexpr int width = lanes<double>;
+constexpr int depth_mask = (1 << Binning::depth_bits) - 1;
 using Doubles = Vector<double>;
-using Cells = Vector<std::int32_t, width>;
 
 KARYON_INLINE void store_cells(Cell* to, Doubles numbers) {
-  const auto cells = convert<Cells>(numbers);
+  const auto cells = convert<Indices>(numbers);
   std::memcpy(to, &cells, sizeof cells);
 }
 
@@ -36,30 +36,40 @@ KARYON_INLINE void write_codes(const Binning& axis, BinCodes codes, const T* pos
 }
 
 /// Leaves the bins, or numbers past the last. Most entries of a guide have at most three edges,
-/// among which two comparisons decide with no branch.
+/// among which two comparisons decide with no branch. Each step has a loop of its own, in which no
+/// gather waits for another.
 template <class T>
 void search_by_guide(const Binning& axis, const T* positions, int count, Cell* bins) {
+  using Words = Vector<std::uint32_t, width>;
   const Doubles last = broadcast<double>(axis.guide_size - 1);
-  for (int i = 0; i < count; i += width) {
-    Doubles x = to_doubles(positions + i);
+  alignas(64) Indices found[chunk_size / width];
+  const int vectors = ceil_div(count, width);
+  Indices depths{};
+  for (int k = 0; k < vectors; ++k) {
+    Doubles x = to_doubles(positions + k * width);
     if (axis.guide_by_exponent)
-      x = to_doubles(convert<Cells>(same_bits<Vector<std::int64_t>>(x) >> 32));
+      x = to_doubles(convert<Indices>(same_bits<Vector<std::int64_t>>(x) >> 32));
     const Doubles place = (x - axis.guide_start) * axis.scale;
-    store_cells(bins + i, place > 0 ? (place < last ? place : last) : Doubles{});
+    const Indices entries =
+        gather(axis.guide, convert<Indices>(place > 0 ? (place < last ? place : last) : Doubles{}));
+    std::memcpy(bins + k * width, &entries, sizeof entries);
+    found[k] = same_bits<Indices>(same_bits<Words>(entries) >> Binning::depth_bits);
+    depths |= entries & depth_mask;
   }
-  const int padded = round_up(count, width);
-  KARYON_UNROLL_BY(4)
-  for (int i = 0; i < padded; ++i) {
-    const double x = positions[i];
-    const std::uint32_t entry = axis.guide[bins[i]];
-    std::size_t found = entry >> Binning::depth_bits;
-    if (entry % (1 << Binning::depth_bits) > 1) [[unlikely]] {
-      found = axis.bin<Binning::Rule::guided>(x);
-    } else {
-      found += 2 * static_cast<std::size_t>(x >= axis.edges[found + 2]);
-      found += static_cast<std::size_t>(x >= axis.edges[found + 1]);
+  for (int distance = any(depths != 0) ? 2 : 1; distance > 0; --distance) {
+    for (int k = 0; k < vectors; ++k) {
+      const auto reaches =
+          to_doubles(positions + k * width) >= gather(axis.edges + distance, found[k]);
+      found[k] += convert<Indices>(reaches) & distance;
     }
-    bins[i] = static_cast<Cell>(found);
+  }
+  for (int k = 0; k < vectors; ++k) {
+    Indices entries;
+    std::memcpy(&entries, bins + k * width, sizeof entries);
+    std::memcpy(bins + k * width, found + k, sizeof entries);
+    if (!any(depths > 1) || !any((entries & depth_mask) > 1)) continue;
+    for (int i = k * width; i < (k + 1) * width; ++i)
+      bins[i] = axis.bin<Binning::Rule::guided>(positions[i]);
   }
 }
 

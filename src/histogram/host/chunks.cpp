@@ -61,11 +61,15 @@ void fill_last_block(T* positions, int count) {
 
 void wrap_and_find_bins(const Binning& axis, BinCodes codes, double* positions, int count,
                         Cell* bins) {
-  for (int i = 0; axis.period != 0 && i < count; ++i) {
-    if (!(positions[i] >= axis.lo && positions[i] < axis.hi))
-      positions[i] = axis.wrapped(positions[i]);
-  }
   fill_last_block(positions, count);
+  const double lo = axis.lo;
+  const double hi = axis.hi;
+  for (int first = 0; axis.period != 0 && first < count; first += block_size) {
+    double* const block = positions + first;
+    Index inside = 0;
+    for (int i = 0; i < block_size; ++i) inside += (block[i] >= lo) & (block[i] < hi);
+    for (int i = 0; inside < block_size && i < block_size; ++i) block[i] = axis.wrapped(block[i]);
+  }
   find_bins(axis, codes, positions, count, bins);
 }
 

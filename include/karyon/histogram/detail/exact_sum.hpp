@@ -34,12 +34,15 @@ struct ExactSum {
       return add_word<Atomic>(limbs, magnitude == Double::infinity ? infinity : saw_nan);
     }
     const auto exponent = static_cast<int>(magnitude >> Double::fraction_bits);
-    const int place = exponent > 0 ? exponent - 1 : 0;
+    const unsigned place = exponent > 0 ? exponent - 1 : 0;
     const auto digits = static_cast<std::int64_t>(magnitude - place * Double::least_normal);
-    const std::int64_t value = bits == magnitude ? digits : -digits;
+    const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
+    const std::int64_t value = (digits ^ sign) - sign;
     const std::uint64_t low = static_cast<std::uint64_t>(value) << place % 64;
     const std::uint64_t high = (value >> 1 >> (63 - place % 64)) + (low >> 63);
-    add_word<Atomic>(place / 64 + 1, high + add_to_limb<Atomic>(place / 64, low));
+    const auto k = static_cast<int>(place / 64);
+    const std::uint64_t carry = add_to_limb<Atomic>(k + 1, high + add_to_limb<Atomic>(k, low));
+    if (carry != 0 && k + 2 < limbs) add_word<Atomic>(k + 2, carry);
   }
 
   /// Adds word k of another sum.
