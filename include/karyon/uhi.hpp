@@ -28,8 +28,8 @@ inline HistogramSnapshot read_uhi(std::istream& in, const std::string& name = ""
   detail::uhi::require(in.good(), "the stream cannot be read; expected an open file");
   std::ostringstream text;
   text << in.rdbuf();
-  const detail::uhi::Json file = detail::uhi::parse(text.view());
-  return detail::uhi::Reader(detail::uhi::histogram_in(file, name)).read();
+  const auto histogram = detail::uhi::histogram_in(detail::uhi::parse(text.view()), name);
+  return detail::uhi::Reader(histogram).read();
 }
 
 }  // namespace karyon

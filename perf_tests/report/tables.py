@@ -18,9 +18,18 @@ def histograms(run: Run) -> dict[str, str]:
         "102400 samples": "bins=1024,samples=102400",
         "double": "bins=1024,double",
         "uint8, 256 bins": "bins=256,uint8",
+        "three axes of 32": "bins=32x32x32,cube",
+        "a field's interior, with a mask": "bins=1024,accumulated,lines=524288,masked,padded",
+        "32 weights for each of 2^23 samples, 100 bins": "bins=100,many,weights=32",
+        "`fill_with`": "bins=1024,loop",
+        "`fill_with`, with weights": "bins=1024,weights,loop",
         "through a filler": "bins=1024,filler",
-        "weights": "bins=1024,weights",
-        "weights, 10007 bins": "bins=10007,weights",
+    }
+    sums = {
+        **{f"{bins} bins": f"bins={bins}" for bins in (16, 1024, 4096, 8192, 2**20)},
+        "1024 bins, all equal": "bins=1024,equal",
+        "64 x 64": "bins=64x64,plane",
+        "256 x 256": "bins=256x256,plane",
     }
     return {
         "histogram-bins": table(
@@ -31,6 +40,13 @@ def histograms(run: Run) -> dict[str, str]:
             {title: f"{word} / {word}:cub" for title, word in shapes.items()} | {"limit": ":limit"},
         ),
         "histogram-cases": table(run, "histogram", "case", cases, beside("cub", "CUB")),
+        "histogram-sums": table(
+            run,
+            "histogram",
+            "case",
+            sums,
+            {word: word for word in ("weights", "exact", "profile")} | {"limit": "weights:limit"},
+        ),
     }
 
 
@@ -130,8 +146,13 @@ def polynomials(run: Run) -> dict[str, str]:
 
 def on_one_core(run: Run) -> dict[str, str]:
     samples = {
-        "2^24 floats, 1024 bins": f"bins=1024,samples={2**24}",
-        "2^26 floats, 2^20 bins": f"bins={2**20},samples={2**26}",
+        "2^24 floats, 1024 bins": "bins=1024,samples=16777216",
+        "2^26 floats, 300000 bins": "bins=300000",
+        "2^20 bins": "bins=1048576",
+        "1024 bins of a `LogAxis`": "bins=1024,log",
+        "1024 bins with edges at random": "bins=1024,edges",
+        "weights, one at a time by `fill_with`": "bins=1024,weights,loop",
+        "the same through a filler": "bins=1024,weights,filler",
     }
     inverses = {
         "double": "aos / soa",

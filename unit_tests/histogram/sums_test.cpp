@@ -22,7 +22,7 @@ struct Weighted {
 
   template <class Space>
   void fill(const Space& exec, WeightedHistogram<1, Space>& h, std::size_t begin = 0,
-            std::size_t end = -1) const {
+            std::size_t end = SIZE_MAX) const {
     const auto part = std::pair(begin, std::min(end, x.size()));
     const auto on_space = [&]<class T>(const std::vector<T>& all) {
       const Kokkos::View<const T*, Kokkos::HostSpace> view(all.data(), all.size());

@@ -182,10 +182,9 @@ class Lookahead {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fetch(int first) const {
+    const Index address = wide_multiply_add(first, stride_bytes_, static_cast<Index>(start_));
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (first < end_)
-      prefetch_line(reinterpret_cast<const void*>(
-          wide_multiply_add(first, stride_bytes_, static_cast<Index>(start_))));
+    if (first < end_) prefetch_line(reinterpret_cast<const void*>(address));
   }
 
  private:

@@ -144,7 +144,7 @@ class WeightTable {
       const bool in_a_band = band < static_cast<Cell>(window_.bands);
       const Cell own = cells[k] - window_.first;
       slots[k] = window_.slot_of(
-          in_a_band & (own < window_.cells) ? own * window_.bands + band : spare, rank);
+          (in_a_band & (own < window_.cells)) ? own * window_.bands + band : spare, rank);
       units[k] = in_a_band ? weights[k] * Fixed::scale(lowest_of(band)) : 0;
       if (!in_a_band & (cells[k] < window_.spills_below)) beyond |= 1U << k;
     }

@@ -107,7 +107,7 @@ class Accumulator {
 
   /// Overwrites `result` with each bin's share of all bins, divided by its volume.
   template <class Result>
-  void density(const Space& exec, const Result& result) const requires(has_filler) {
+  void density(const Space& exec, const Result& result) const requires has_filler {
     constexpr bool result_fits = OutputOf<Result, Rank, double>;
     static_assert(result_fits,
                   "karyon::Histogram::density: result must be a writable View of double, of the "
@@ -118,7 +118,7 @@ class Accumulator {
   }
 
   /// Allocates a handle for use in the caller's own kernels.
-  [[nodiscard]] Filler filler(const Space& exec) const requires(has_filler) {
+  [[nodiscard]] Filler filler(const Space& exec) const requires has_filler {
     std::erase_if(fillers_, [](const Copies& copies) { return !is_in_use(copies); });
     const Grid grid = steps().grid("filler");
     Filler filler(exec, grid, steps().is_exact(), storage_.memory());
@@ -127,7 +127,7 @@ class Accumulator {
   }
 
   /// Moves what one of this histogram's fillers holds into the histogram.
-  void collect(const Space& exec, const Filler& filler) requires(has_filler) {
+  void collect(const Space& exec, const Filler& filler) requires has_filler {
     steps().collect(executor(exec), filler.tables_.data() == storage_.memory().data(),
                     words_of(filler.copies_), static_cast<Index>(filler.pitch_));
   }

@@ -46,7 +46,7 @@ struct Binning {
   double guess_scale = 0;
   double guess_shift = 0;
 
-  double period = 0;  ///< unless the axis is periodic
+  double period = 0;  ///< 0 unless the axis is periodic
   double phase = 0;   ///< the remainder of lo, divided by the period
 
   const double* edges = nullptr;

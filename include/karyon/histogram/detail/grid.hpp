@@ -43,7 +43,8 @@ struct Grid {
 
   /// The bits of Place::misses that make a sample a stray.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t stray_misses() const {
-    return margin == 0 ? ~0U : 0111111U << nan;
+    constexpr std::uint32_t each_axis = 0b001'001'001'001'001'001;
+    return margin == 0 ? ~0U : each_axis << nan;
   }
 
   /// The cell of a position on the only axis, from the bin that Binning gives it.

@@ -7,13 +7,13 @@
 namespace karyon::detail::uhi {
 
 /// A file is one histogram, or an object of several by name.
-inline const Json& histogram_in(const Json& file, const std::string& name) {
+inline Json histogram_in(Json file, const std::string& name) {
   require(file.is_object(), "the text holds ", excerpt(file), "; expected a UHI histogram");
   const bool single = file.contains("uhi_schema") && !file["uhi_schema"].is_object();
   require(!single || name.empty(),
           "the text is one histogram with no name; expected no name for it");
   if (single) return file;
-  if (!name.empty() && file.contains(name)) return file[name];
+  if (!name.empty() && file.contains(name)) return std::move(file[name]);
   std::string names;
   for (const auto& [key, value] : file.items()) {
     if (value.contains("uhi_schema") && names.size() < 200)
@@ -22,7 +22,7 @@ inline const Json& histogram_in(const Json& file, const std::string& name) {
   require(!names.empty(), "the text has no \"uhi_schema\"; expected a UHI histogram");
   require(name.empty() && file.size() == 1, "the text holds the histograms ", names,
           "; expected one of these names");
-  return file.front();
+  return std::move(file.front());
 }
 
 inline bool is_count(double number) {
