@@ -14,7 +14,7 @@ UniformAxis fit_axis_once(Executor exec, const Column& samples, Index bins) {
 }
 
 void histogram_once(Executor exec, const HistogramCall& call) {
-  const Samples samples = check_call(Checks("karyon::histogram"), call);
+  Samples samples = check_call(Checks("karyon::histogram"), call);
   run_once(exec, samples, totals_in(call.counts, call.rank), call.method);
 }
 
@@ -28,7 +28,8 @@ void histogram_rows_once(Executor exec, const Column& samples, const Axis& axis,
 
   Totals totals = totals_in({counts.data, {1, 1, axis.bins()}, {0, 0, counts.stride[1]}}, 1);
   totals.row_stride = counts.stride[0];
-  run_once(exec, {{{samples}}, checked_grid(check, std::array{&axis}), 0, true}, totals, method);
+  Samples rows{{{samples}}, checked_grid(check, std::array{&axis}), 0, true};
+  run_once(exec, rows, totals, method);
 }
 
 }  // namespace karyon::detail

@@ -23,7 +23,7 @@ inline constexpr Cell device_register_cells = std::is_same_v<Kind, Averaging> ? 
 /// The rest of the stack buffer is for a chunk's positions and entries.
 template <class Kind>
 inline constexpr Cell host_scratch_cells = (max_stack_buffer_bytes -
-                                            (is_counting<Kind> ? 4096 : 12288)) /
+                                            (is_counting<Kind> ? 7168 : 12288)) /
                                                sizeof(typename Kind::Tally) -
                                            1;
 

@@ -47,15 +47,16 @@ Extents pass_extents(const Samples& samples, Index most) {
   return pass;
 }
 
-Samples part_of(Samples samples, const Extents& first, const Extents& extents) {
-  for (Column& column : samples.column) {
+Points part_of(const Samples& samples, const Extents& first, const Extents& extents) {
+  Samples part = samples;
+  for (Column& column : part.column) {
     if (!column.is_given()) continue;
     for (int axis = 0; axis < Column::max_rank; ++axis) {
       column.data = address_of(column, first[axis] * column.stride[axis]);
       column.extent[axis] = smaller(extents[axis], column.extent[axis] - first[axis]);
     }
   }
-  return samples;
+  return Points(part);
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -167,7 +167,7 @@ void add_samples(Executor exec, const Samples& samples, const Totals& totals,
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, add_samples)
 
-void run_once(Executor exec, Samples samples, const Totals& totals, HistogramMethod method) {
+void run_once(Executor exec, Samples& samples, const Totals& totals, HistogramMethod method) {
   const Region region("karyon::histogram::fill");
   Index input_bytes = 0;
   for (int d = 0; d < samples.grid.rank; ++d)

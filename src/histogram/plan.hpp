@@ -33,8 +33,9 @@ template <class Kind>
 void add_samples(Executor exec, const Samples& samples, const Totals& totals,
                  const FillSetup& setup, std::byte* memory);
 
-/// Plans and runs a call that is checked. The tables of its grid are on the host.
-void run_once(Executor exec, Samples samples, const Totals& totals, HistogramMethod method);
+/// Plans and runs a call that is checked. The tables of its grid are on the host, and it points the
+/// grid to the kernels' own, which last only as long as it runs.
+void run_once(Executor exec, Samples& samples, const Totals& totals, HistogramMethod method);
 
 /// Waits for `exec`.
 Range find_range(Executor exec, const Column& samples);

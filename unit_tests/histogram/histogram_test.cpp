@@ -219,8 +219,8 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
   };
   const auto many = zeros<float>(1 << 18);
   const std::string column = uses_gpu_kernels() ? "count_column" : "count_in_scratch";
-  expect_kernel(column, many, 9000, HistogramMethod::automatic);
-  expect_kernel(uses_gpu_kernels() ? "count_rows" : "count_in_scratch", zeros<float>(3, 1000), 9000,
+  expect_kernel(column, many, 8192, HistogramMethod::automatic);
+  expect_kernel(uses_gpu_kernels() ? "count_rows" : "count_in_scratch", zeros<float>(3, 1000), 8192,
                 HistogramMethod::automatic);
   expect_kernel(uses_gpu_kernels() ? "count_in_tables" : "count_in_scratch", zeros<float>(100),
                 100000, HistogramMethod::scratch);

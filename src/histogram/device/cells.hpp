@@ -111,8 +111,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Binning& axis, PositionFor<For>
 /// The cell of a sample whose first NaN is on axis `nan_axis`, from its place among the flow cells.
 KOKKOS_FORCEINLINE_FUNCTION Cell stray_cell_of(const Grid& grid, Cell cell, int nan_axis) {
   Cell stray = grid.stray_cell(nan_axis, Grid::nan);
+  if (nan_axis == 0) return stray;
   KARYON_NO_UNROLL
-  for (int d = grid.rank - 1; d >= 0 && nan_axis > 0; --d) {
+  for (int d = grid.rank - 1; d >= 0; --d) {
     const Cell index = pop_digit(cell, grid.extent(d));
     if (d < nan_axis && index == 0) stray = grid.stray_cell(d, Grid::below);
     if (d < nan_axis && index + 1 == grid.extent(d)) stray = grid.stray_cell(d, Grid::above);

@@ -12,8 +12,7 @@ namespace karyon::detail::histogram_kernels {
 
 /// The problem for some of the rows.
 inline Problem rows_of(Problem problem, Index first, Index rows) {
-  problem.points =
-      Points(part_of(problem.points, {0, 0, first, 0}, {1, 1, rows, problem.points.size}));
+  problem.points = part_of(problem.points, {0, 0, first, 0}, {1, 1, rows, problem.points.size});
   problem.totals.cells[0] = &problem.totals.count(first, 0);
   return problem;
 }

@@ -21,7 +21,7 @@ void count_across_rows(Executor exec, const Problem& problem) {
                     const Totals totals = problem.totals;
                     for (Index first = own.begin; first < own.end; first += block) {
                       const auto count = static_cast<int>(smaller(block, own.end - first));
-                      const Points columns(part_of(across, {0, 0, 0, first}, {1, 1, size, count}));
+                      const Points columns = part_of(across, {0, 0, 0, first}, {1, 1, size, count});
                       for (Index sample = 0; sample < size; ++sample) {
                         alignas(64) Cell cells[chunk_size];
                         if (sample + 8 < size) prefetch(columns, sample + 8, 0, count);

@@ -11,20 +11,13 @@ namespace {
 template <class Kind>
 constexpr GroupShape host_groups = GroupShape::on_host(Kind::numbers);
 
+/// Not inlined, so that its buffers and those of find_cells are never on the stack together.
 template <class Kind>
-void sort_tile(const Points& points, const Groups groups, int tile) {
+[[gnu::noinline]] void sort_by_group(const Points& points, const Groups groups, int tile,
+                                     Cell* cells, int size) {
   constexpr GroupShape shape = host_groups<Kind>;
   const Index tile_start = Index{tile} * Groups::tile_size;
-  const auto size =
-      static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Groups::tile_size));
-  alignas(64) Cell cells[Groups::tile_size];
   std::uint16_t* const keys = groups.keys + tile_start;
-  for (int first = 0; first < size; first += chunk_size) {
-    // The keys will be written out of order, which no hardware foresees.
-    for (int i = first; i < smaller(first + chunk_size, size); i += 32)
-      __builtin_prefetch(keys + i, 1);
-    find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
-  }
   // What this sweep leaves out is sorted last, into a group that nobody counts.
   const Cell left_out = groups.groups * shape.group_cells();
   for (int i = 0; i < size; ++i) {
@@ -53,6 +46,22 @@ void sort_tile(const Points& points, const Groups groups, int tile) {
       for (int i = 0; i < count; ++i) sorted[cells[first + i]] = numbers[i];
     }
   }
+}
+
+template <class Kind>
+void sort_tile(const Points& points, const Groups& groups, int tile) {
+  const Index tile_start = Index{tile} * Groups::tile_size;
+  const auto size =
+      static_cast<int>(std::clamp<Index>(points.size - tile_start, 0, Groups::tile_size));
+  alignas(64) Cell cells[Groups::tile_size];
+  const std::uint16_t* const keys = groups.keys + tile_start;
+  for (int first = 0; first < size; first += chunk_size) {
+    // The keys will be written out of order, which no hardware foresees.
+    for (int i = first; i < smaller(first + chunk_size, size); i += 32)
+      __builtin_prefetch(keys + i, 1);
+    find_cells(points, 0, tile_start + first, smaller(chunk_size, size - first), cells + first);
+  }
+  sort_by_group<Kind>(points, groups, tile, cells, size);
 }
 
 /// Calls `visit(key, entry)` for each sample of a group.

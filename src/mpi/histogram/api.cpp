@@ -41,7 +41,7 @@ void histogram_across(Executor exec, const Ranks& ranks, const HistogramCall& ca
                    {{"the number of bins", static_cast<double>(call.counts.size())},
                     {"the edges", edges.value(), false}},
                    [&] {
-                     const Samples samples = check_call(check, call);
+                     Samples samples = check_call(check, call);
                      buffer.emplace(exec, ranks, "karyon::histogram::counts_of_ranks",
                                     call.counts.size() * Index{sizeof(std::uint64_t)});
                      run_once(exec, samples, totals_in(counts(), call.rank), call.method);

@@ -53,7 +53,10 @@ struct ExactSum {
       if constexpr (!Atomic) word(k) |= value;
     }
     KARYON_NO_UNROLL
-    for (; value != 0 && k < limbs; ++k) value = add_to_limb<Atomic>(k, value);
+    for (; k < limbs; ++k) {
+      if (value == 0) return;
+      value = add_to_limb<Atomic>(k, value);
+    }
   }
 
  private:
