@@ -228,7 +228,7 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
   expect_kernel("count_groups", zeros<std::uint8_t>(30000), 100000, HistogramMethod::two_level);
   const std::string scatter = uses_gpu_kernels() ? "scatter" : "count_in_copies";
   expect_kernel(scatter, many, 1000, HistogramMethod::scatter);
-  expect_kernel(scatter, zeros<float>(100), 100000, HistogramMethod::automatic);
+  expect_kernel(scatter, zeros<float>(100), 200000, HistogramMethod::automatic);
   expect_kernel(scatter, zeros<float>(1), 100000, HistogramMethod::two_level);
   int threads = 0;
   with_space([&](const auto& exec) { threads = exec.concurrency(); });
