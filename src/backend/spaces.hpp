@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <karyon/detail/light_weight.hpp>
 
 #include <string>
 
@@ -31,9 +32,6 @@ decltype(auto) with_space(Executor exec, const Function& function) {
   if (exec.kind == Executor::Kind::device) return function(device_space(exec));
   return with_host_space(exec, function);
 }
-
-/// Keeps a large functor in the launch's arguments; in constant memory it would make the host wait.
-using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 #if KOKKOS_VERSION < 40700
 /// Older Kokkos allocates an error message for every bound that is a plain integer, right or wrong.

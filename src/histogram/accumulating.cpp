@@ -106,7 +106,7 @@ auto HistogramSteps::set_up(Executor exec, HistogramType type, std::vector<Axis>
     hidden_planes = Kind::hidden_planes;
   });
 
-  Setup setup(exec, grid, options.method, workspace_bytes, true);
+  Setup setup(exec, grid, options.method, workspace_bytes, true, true);
   setup.axes = std::move(axes);
   setup.weights_per_sample = weights;
   setup.exact = exact;
@@ -166,8 +166,9 @@ void HistogramSteps::collect(Executor exec, bool own_filler, std::span<std::uint
       own_filler,
       "filler belongs to another histogram; expected one from this histogram's filler()");
   const Region region("karyon::histogram::collect");
-  histogram.with_kind(
-      [&]<class Kind>(Kind) { drain<Kind>(exec, histogram.shown.totals, copies, pitch); });
+  histogram.with_kind([&]<class Kind>(Kind) {
+    if constexpr (!is_averaging<Kind>) drain<Kind>(exec, histogram.shown.totals, copies, pitch);
+  });
   histogram.publish(exec);
 }
 

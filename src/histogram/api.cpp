@@ -29,7 +29,7 @@ void histogram_rows_once(Executor exec, const Column& samples, const Axis& axis,
   Totals totals = totals_in({counts.data, {1, 1, axis.bins()}, {0, 0, counts.stride[1]}}, 1);
   totals.row_stride = counts.stride[0];
   Samples rows{{{samples}}, checked_grid(check, std::array{&axis}), 0, true};
-  run_once(exec, rows, totals, method);
+  run_rows_once(exec, rows, totals, method);
 }
 
 }  // namespace karyon::detail

@@ -41,12 +41,15 @@ struct TableTeams {
   std::size_t bytes;
   Cell slots;
 
-  /// A count takes half a word, and a weight's two sums five or seven.
+  /// Of a weight's two sums: an odd number, so that neighbouring slots begin in different banks.
+  static constexpr int slot_words(int weight_bytes) { return weight_bytes == 4 ? 5 : 7; }
+
+  /// A count takes half a word.
   TableTeams(const DeviceLimits& limits, int weight_bytes)
       : size(limits.holds(4, 256, limits.scratch_bytes_for(256)) ? 256 : 1024),
         at_once(limits.resident_teams(size, 1024 / size)),
         bytes(limits.scratch_bytes_for(size)),
-        slots(static_cast<Cell>(bytes / (weight_bytes == 0 ? 2 : 12 + 2 * weight_bytes)) /
+        slots(static_cast<Cell>(bytes / (weight_bytes == 0 ? 2 : 4 * slot_words(weight_bytes))) /
                   slot_block * slot_block -
               slot_block) {}
 };

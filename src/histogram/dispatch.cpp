@@ -12,13 +12,15 @@ constexpr Index two_level_samples = 1 << 18;
 /// Windows that run together share their reads through the cache.
 constexpr Cell most_windows = 5;
 
-template <class Kind>
-constexpr bool is_averaging = std::is_same_v<Kind, Averaging>;
+/// Two levels may sort the samples so many times before atomics are faster, where no cell is
+/// crowded.
+constexpr Cell most_sweeps = 3;
 
 template <class Kind>
 bool fits_device_scratch(const FillShape& fill, Index size, const DeviceLimits& limits) {
   const Cell cells = fill.kept_cells;
-  if (is_averaging<Kind>) return cells <= 3 * most_windows * device_register_cells<Kind>;
+  if (is_averaging<Kind>)
+    return cells <= (size < two_level_samples ? 15 : 4) * device_register_cells<Kind>;
   if (is_exact<Kind> && size < 4096) return false;
   if (fill.samples.row_count() > 1) return cells <= most_windows * device_word_cells(limits);
   return cells <= (most_windows - 1) * TableTeams(limits, weight_bytes(fill.samples)).slots;
@@ -29,7 +31,8 @@ HistogramMethod best_method(const FillShape& fill, Index size, const Machine& ma
   const Cell cells = fill.kept_cells;
   const bool groups_pay =
       size >= larger<Index>(two_level_samples, cells) &&
-      cells <= group_shape<Kind>(fill.samples, machine.gpu.has_value()).max_cells();
+      cells <= (machine.gpu ? most_sweeps : 1) *
+                   group_shape<Kind>(fill.samples, machine.gpu.has_value()).max_cells();
   if (machine.gpu) {
     if (fits_device_scratch<Kind>(fill, size, *machine.gpu)) return HistogramMethod::scratch;
     return groups_pay ? HistogramMethod::two_level : HistogramMethod::scatter;
@@ -96,7 +99,8 @@ Choice host_scatter_choice(const FillShape& fill, Index size, int threads) {
   const int parts = host_parts(threads, rows, size);
   const Index bytes = rows * parts * copy_bytes<Kind>(cells);
   // Clearing and merging a copy must cost less than the atomics or the cache misses that it saves.
-  const bool pays = parts > 1 ? bytes / rows <= 256 * size : rows == 1 && size >= Index{2} * cells;
+  const bool pays =
+      parts > 1 ? bytes / rows <= 256 * size : size >= Index{rows == 1 ? 2 : 16} * cells;
   if (pays && bytes <= fill.budget) return {Kernel::host_copies, size, bytes, parts};
   return {parts > 1 ? Kernel::atomics : Kernel::host_copies, size};
 }
@@ -121,12 +125,12 @@ Choice choose_kernel(const FillShape& fill, const Machine& machine) {
     return on_gpu ? device_scratch_choice<Kind>(fill, size, *machine.gpu)
                   : Choice{Kernel::host_scratch, size};
   }
-  if (method == HistogramMethod::two_level && !(on_gpu && is_averaging<Kind>)) {
+  if (method == HistogramMethod::two_level) {
     const GroupShape shape = group_shape<Kind>(samples, on_gpu);
     const Index pass = two_level_pass(shape, fill.kept_cells, size, fill.budget, on_gpu);
     if (pass >= (named ? 1 : two_level_samples)) {
       return {on_gpu ? Kernel::device_two_level : Kernel::host_two_level, pass,
-              shape.bytes(pass, fill.kept_cells), 1, on_gpu && !is_counting<Kind>};
+              shape.bytes(pass, fill.kept_cells), 1, on_gpu && Kind::numbers == 1};
     }
   }
   return on_gpu ? Choice{Kernel::atomics, size}
@@ -134,5 +138,39 @@ Choice choose_kernel(const FillShape& fill, const Machine& machine) {
 }
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, choose_kernel)
+
+bool prefers_sum_variations(const FillShape& fill, Variations variations, const Machine& machine) {
+  if (!machine.gpu || fill.method != HistogramMethod::automatic) return false;
+  // Few weights in few cells would crowd a few lines of the totals, and scattered ones are slow to
+  // read.
+  const int bytes = weight_bytes(fill.samples);
+  const bool side_by_side = variations.stride <= 2;
+  const Cell slots = TableTeams(*machine.gpu, bytes).slots;
+  return side_by_side ? variations.count >= 16 || fill.kept_cells > slots
+                      : fill.kept_cells > 2 * slots;
+}
+
+Index rows_to_join(const FillShape& fill, const Machine& machine) {
+  const Samples& samples = fill.samples;
+  const Index rows = samples.row_count();
+  // One at a time, long rows repay their launches, and a few that lie side by side their strides.
+  const bool side_by_side = samples.column[0].stride[2] < samples.column[0].stride[3];
+  if (rows < 8 || (!side_by_side && samples.line() >= 8 * two_level_samples)) return 1;
+  if (!machine.gpu || fill.method != HistogramMethod::automatic ||
+      samples.line() < fill.kept_cells ||
+      fits_device_scratch<Counting>(fill, samples.line(), *machine.gpu))
+    return 1;
+  const Index most = larger<Index>(GroupShape::for_counts().max_cells() / fill.kept_cells, 1);
+  return ceil_div(rows, ceil_div(rows, most));
+}
+
+bool tabulates_bytes(const Samples& samples, Kernel kernel, const Machine& machine) {
+  if (kernel == Kernel::atomics || kernel == Kernel::device_column ||
+      samples.column[0].size() < (machine.gpu ? 1 << 20 : 1 << 14))
+    return false;
+  return std::any_of(samples.column, samples.column + samples.grid.rank, [](const Column& column) {
+    return column.is_given() && column.element_bytes() == 1;
+  });
+}
 
 }  // namespace karyon::detail::histogram_kernels

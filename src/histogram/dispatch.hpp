@@ -38,10 +38,22 @@ struct Choice {
 
 template <class Kind>
 GroupShape group_shape(const Samples& samples, bool on_gpu) {
-  return on_gpu ? GroupShape::on_device(weight_bytes(samples)) : GroupShape::on_host(Kind::numbers);
+  if (!on_gpu) return GroupShape::on_host(Kind::numbers);
+  const int bytes = weight_bytes(samples);
+  return GroupShape::on_device(!is_averaging<Kind> ? bytes : bytes == 0 ? 8 : 16);
 }
 
 template <class Kind>
 Choice choose_kernel(const FillShape& fill, const Machine& machine);
+
+/// Whether sum_variations takes rounded sums of many weights. Otherwise each weight counts as a
+/// sample.
+bool prefers_sum_variations(const FillShape& fill, Variations variations, const Machine& machine);
+
+/// How many rows to count together, as one more axis; 1 where kernels take them as rows.
+Index rows_to_join(const FillShape& fill, const Machine& machine);
+
+/// Whether to look up the bins of bytes in a table.
+bool tabulates_bytes(const Samples& samples, Kernel kernel, const Machine& machine);
 
 }  // namespace karyon::detail::histogram_kernels

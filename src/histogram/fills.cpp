@@ -10,7 +10,7 @@ using namespace histogram_kernels;
 
 namespace {
 
-void add_to_totals(Executor exec, const OpenHistogram& histogram, const Samples& samples) {
+void add_to_totals(Executor exec, const OpenHistogram& histogram, Samples& samples) {
   histogram.with_kind([&]<class Kind>(Kind) {
     add_samples<Kind>(exec, samples, histogram.shown.totals, histogram.setup, histogram.memory);
   });
@@ -60,11 +60,16 @@ void fill_many_weights(Executor exec, const OpenHistogram& histogram, Operands o
   const Index weight_stride = weights.stride[Column::last];
   std::shift_right(std::begin(weights.stride), std::end(weights.stride), 1);
   std::ranges::copy(operands.column[0].extent, weights.extent);
-  const Samples samples{in_memory_order(operands), histogram.shown.grid};
-  const MemoryPart<Cell> binned = histogram.setup.binned;
+  Samples samples{in_memory_order(operands), histogram.shown.grid};
+  const Setup& setup = histogram.setup;
+  if (!few && !setup.exact &&
+      add_variations(exec, samples, {setup.variations(), weight_stride}, histogram.shown.totals,
+                     setup, histogram.memory))
+    return;
+  const MemoryPart<Cell> binned = setup.binned;
   for_each_pass(samples, pass_extents(samples, binned.count), [&](const Points& pass, Index) {
     bin_samples(exec, pass, binned.in(histogram.memory));
-    const Samples varied = with_variations(histogram, pass, weight_stride);
+    Samples varied = with_variations(histogram, pass, weight_stride);
     add_to_totals(exec, histogram, varied);
     if (few) publish_cells_of(exec, histogram, varied);
   });
@@ -85,7 +90,7 @@ void HistogramSteps::fill(Executor exec, const Operands& operands) const {
   if (type == HistogramType::multi_weight) {
     fill_many_weights(exec, histogram, operands, few);
   } else {
-    const Samples samples{in_memory_order(operands), histogram.shown.grid};
+    Samples samples{in_memory_order(operands), histogram.shown.grid};
     add_to_totals(exec, histogram, samples);
     if (few) publish_cells_of(exec, histogram, samples);
   }

@@ -18,11 +18,11 @@ struct GroupShape {
   int entry_bytes;  ///< what travels with each key
 
   static constexpr GroupShape for_counts() { return {13, 0}; }
-  static constexpr GroupShape on_device(int weight_bytes) {
-    return weight_bytes == 0 ? for_counts() : GroupShape{weight_bytes == 4 ? 11 : 10, weight_bytes};
+  static constexpr GroupShape on_device(int bytes) {
+    return bytes == 0 ? for_counts() : GroupShape{bytes == 4 ? 11 : 10, bytes};
   }
   static constexpr GroupShape on_host(int numbers) {
-    return numbers == 0 ? for_counts() : GroupShape{11, 8 * numbers};
+    return numbers == 0 ? for_counts() : GroupShape{numbers == 1 ? 11 : 9, 8 * numbers};
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION constexpr Cell group_cells() const {
@@ -47,7 +47,7 @@ struct Groups : GroupShape {
   int tiles;
   Index places;
   std::uint16_t* keys;    ///< (tiles, tile_size)
-  std::byte* entries;     ///< the same, in one or two planes
+  std::byte* entries;     ///< the same, in planes
   std::uint64_t* sizes;   ///< (groups): samples, above the number of tiles that hold any
   std::uint16_t* starts;  ///< (tiles, groups + 1): where each group begins in the tile
 

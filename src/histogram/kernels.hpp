@@ -19,7 +19,7 @@ inline Cell device_word_cells(const DeviceLimits& limits) {
   return static_cast<Cell>(limits.team_scratch_bytes / sizeof(std::uint32_t) - 1);
 }
 template <class Kind>
-inline constexpr Cell device_register_cells = std::is_same_v<Kind, Averaging> ? 1120 : 1504;
+inline constexpr Cell device_register_cells = is_averaging<Kind> ? 1120 : 1504;
 /// The rest of the stack buffer is for a chunk's positions and entries.
 template <class Kind>
 inline constexpr Cell host_scratch_cells = (max_stack_buffer_bytes -
@@ -69,6 +69,16 @@ void weigh_in_tables(Executor exec, const Problem& problem, const Coverage* surv
 template <class Kind>
 void sum_by_sorting(Executor exec, const Problem& problem, const Coverage* surveyed);
 
+/// The weights of one sample.
+struct Variations {
+  Cell count;
+  Index stride;
+};
+
+/// On a GPU, with rounded sums. The points' weights are the first of each sample.
+void sum_variations(Executor exec, const Points& points, const Totals& totals,
+                    Variations variations);
+
 inline constexpr Index min_items_per_worker = 1 << 14;
 
 /// Into how many parts host threads split each row.
@@ -106,10 +116,14 @@ void sort_tiles_on_device(Executor exec, const Problem& problem, const Groups& g
 /// Weights need a survey, for their band.
 void count_groups_on_device(Executor exec, const Problem& problem, const Groups& groups,
                             const Coverage* surveyed, bool exact);
+void average_groups_on_device(Executor exec, const Problem& problem, const Groups& groups);
 template <class Kind>
 void count_groups_on_host(Executor exec, const Problem& problem, const Groups& groups);
 
 /// Writes the cell of each sample, in C order.
 void bin_samples(Executor exec, const Points& points, Cell* cells);
+void bin_samples_on_host(Executor exec, const Points& points, Cell* cells);
+/// Writes the table for Samples::byte_bins.
+void bin_bytes(Executor exec, const Samples& samples, Cell* bins);
 
 }  // namespace karyon::detail::histogram_kernels

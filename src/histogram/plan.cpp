@@ -36,7 +36,11 @@ void run_two_levels(Executor exec, Choice choice, const Problem& problem, Memory
       count_groups_on_host<Kind>(exec, problem, groups);
     } else if constexpr (has_device) {
       sort_tiles_on_device(exec, problem, groups);
-      count_groups_on_device(exec, problem, groups, memory.coverage, is_exact<Kind>);
+      if (is_averaging<Kind>) {
+        average_groups_on_device(exec, problem, groups);
+      } else {
+        count_groups_on_device(exec, problem, groups, memory.coverage, is_exact<Kind>);
+      }
     }
   }
 }
@@ -107,14 +111,86 @@ void run(Executor exec, Choice choice, const Samples& samples, const Totals& tot
   });
 }
 
+void tabulate_bytes(Executor exec, Kernel kernel, Samples& samples, Cell* table) {
+  if (!tabulates_bytes(samples, kernel, machine_of(exec))) return;
+  bin_bytes(exec, samples, table);
+  samples.byte_bins = table;
+}
+
+FillShape one_shot_fill(const Samples& samples, const Totals& totals, HistogramMethod method) {
+  Index input_bytes = 0;
+  for (int d = 0; d < samples.grid.rank; ++d)
+    input_bytes += samples.column[d].size() * samples.column[d].element_bytes();
+  const Index for_tables = smaller<Index>(input_bytes / 4, 8192);
+  return {samples, totals.kept, method, 2 * input_bytes - for_tables};
+}
+
+/// What a one-shot call takes from its workspace.
+struct OneShot {
+  Choice choice;
+  FillSetup setup;
+  MemoryPart<Cell> numbers;
+  Workspace<std::byte> memory;
+
+  OneShot(Executor exec, const FillShape& fill, Index numbered = 0)
+      : choice(choose_kernel<Counting>(fill, machine_of(exec))),
+        setup(exec, fill.samples.grid, fill.method, choice.workspace_bytes, choice.surveys,
+              tabulates_bytes(fill.samples, choice.kernel, machine_of(exec))),
+        numbers(setup.reserve<Cell>(numbered)),
+        memory(exec, "karyon::histogram::workspace", setup.bytes) {
+    setup.copy_tables(exec, memory.data());
+    number_in_order(exec, numbers.span_in(memory.data()));
+  }
+
+  void count(Executor exec, Samples& samples, const Totals& totals) const {
+    samples.grid = setup.grid(memory.data());
+    tabulate_bytes(exec, choice.kernel, samples, setup.byte_bins.in(memory.data()));
+    run<Counting>(exec, choice, samples, totals, true,
+                  {setup.workspace.in(memory.data()), setup.coverage.in(memory.data())});
+  }
+};
+
+/// Counts `joined` rows at a time, on two axes: the number of the row, and the samples' own.
+[[gnu::noinline]] void count_joined_rows(Executor exec, const Samples& rows, const Totals& totals,
+                                         Index joined) {
+  const Index bins = totals.kept;
+  const auto samples_of = [&](Index first, const Cell* numbers) {
+    Column part = rows.column[0];
+    part.data = address_of(part, first * part.stride[2]);
+    part.extent[2] = smaller(joined, part.extent[2] - first);
+    const Column numbered(Strided<const Cell, 2>{numbers, {part.extent[2], rows.line()}, {1, 0}});
+    const auto end = static_cast<double>(joined);
+    const Grid grid{2,
+                    0,
+                    static_cast<Cell>(joined * bins),
+                    {binning_of(Axis(joined, -0.5, end - 0.5)), rows.grid.axis[0]}};
+    return Samples{in_memory_order({{numbered, part}}, 1), grid};
+  };
+  const Samples largest = samples_of(0, nullptr);
+  const OneShot call(exec,
+                     {largest, largest.grid.cells, HistogramMethod::automatic,
+                      one_shot_fill(rows, totals, {}).budget},
+                     joined);
+  for (Index first = 0; first < rows.row_count(); first += joined) {
+    Samples samples = samples_of(first, call.numbers.in(call.memory.data()));
+    const Index count = smaller(joined, rows.row_count() - first);
+    call.count(
+        exec, samples,
+        totals_in(
+            {&totals.count(first, 0), {1, count, bins}, {0, totals.row_stride, totals.stride[2]}},
+            2));
+  }
+}
+
 }  // namespace
 
 FillSetup::FillSetup(Executor exec, const Grid& checked, HistogramMethod named,
-                     Index workspace_bytes, bool surveys)
+                     Index workspace_bytes, bool surveys, bool tabulates)
     : host_grid(checked),
       method(named),
       workspace(reserve<std::byte>(workspace_bytes)),
-      coverage(reserve<Coverage>(surveys ? 1 : 0)) {
+      coverage(reserve<Coverage>(surveys ? 1 : 0)),
+      byte_bins(reserve<Cell>(tabulates ? checked.rank * byte_values : 0)) {
   for (int d = 0; d < checked.rank; ++d) {
     const Binning& axis = checked.axis[d];
     if (exec.kind != Executor::Kind::device || axis.rule != Binning::Rule::guided) continue;
@@ -157,29 +233,41 @@ Totals totals_in(const Strided<std::uint64_t, HistogramCall::max_rank>& counts, 
 }
 
 template <class Kind>
-void add_samples(Executor exec, const Samples& samples, const Totals& totals,
-                 const FillSetup& setup, std::byte* memory) {
+void add_samples(Executor exec, Samples& samples, const Totals& totals, const FillSetup& setup,
+                 std::byte* memory) {
   const Choice choice = choose_kernel<Kind>(
       {samples, totals.kept, setup.method, setup.workspace.count}, machine_of(exec));
+  tabulate_bytes(exec, choice.kernel, samples, setup.byte_bins.in(memory));
   run<Kind>(exec, choice, samples, totals, false,
             {setup.workspace.in(memory), setup.coverage.in(memory)});
 }
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, add_samples)
 
+bool add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
+                    const FillSetup& setup, std::byte* memory) {
+  if (!prefers_sum_variations({samples, totals.kept, setup.method, 0}, variations,
+                              machine_of(exec)))
+    return false;
+  if constexpr (has_device) {
+    tabulate_bytes(exec, Kernel::device_sorting, samples, setup.byte_bins.in(memory));
+    for_each_pass(
+        samples, pass_extents(samples, Points::max_size),
+        [&](const Points& points, Index) { sum_variations(exec, points, totals, variations); });
+  }
+  return true;
+}
+
 void run_once(Executor exec, Samples& samples, const Totals& totals, HistogramMethod method) {
   const Region region("karyon::histogram::fill");
-  Index input_bytes = 0;
-  for (int d = 0; d < samples.grid.rank; ++d)
-    input_bytes += samples.column[d].size() * samples.column[d].element_bytes();
-  const Choice choice =
-      choose_kernel<Counting>({samples, totals.kept, method, 2 * input_bytes}, machine_of(exec));
-  const FillSetup setup(exec, samples.grid, method, choice.workspace_bytes, choice.surveys);
-  const Workspace<std::byte> memory(exec, "karyon::histogram::workspace", setup.bytes);
-  setup.copy_tables(exec, memory.data());
-  samples.grid = setup.grid(memory.data());
-  run<Counting>(exec, choice, samples, totals, true,
-                {setup.workspace.in(memory.data()), setup.coverage.in(memory.data())});
+  OneShot(exec, one_shot_fill(samples, totals, method)).count(exec, samples, totals);
+}
+
+void run_rows_once(Executor exec, Samples& rows, const Totals& totals, HistogramMethod method) {
+  const Index joined = rows_to_join(one_shot_fill(rows, totals, method), machine_of(exec));
+  if (joined == 1) return run_once(exec, rows, totals, method);
+  const Region region("karyon::histogram::fill");
+  count_joined_rows(exec, rows, totals, joined);
 }
 
 Range find_range(Executor exec, const Column& samples) {

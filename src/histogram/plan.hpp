@@ -14,11 +14,12 @@ struct FillSetup : PlanSetup {
   HistogramMethod method;
   MemoryPart<std::byte> workspace;
   MemoryPart<Coverage> coverage;
+  MemoryPart<Cell> byte_bins;
   MemoryPart<double> edges[Grid::max_rank];  ///< a GPU's copy of each axis' tables
   MemoryPart<std::uint32_t> guide[Grid::max_rank];
 
   FillSetup(Executor exec, const Grid& checked, HistogramMethod named, Index workspace_bytes,
-            bool surveys);
+            bool surveys, bool tabulates);
 
   void copy_tables(Executor exec, std::byte* memory) const;
   /// The grid as the kernels take it.
@@ -30,12 +31,20 @@ Totals totals_in(const Strided<std::uint64_t, HistogramCall::max_rank>& counts, 
 
 /// Adds samples to the totals, with the best kernel that the setup has the workspace for.
 template <class Kind>
-void add_samples(Executor exec, const Samples& samples, const Totals& totals,
-                 const FillSetup& setup, std::byte* memory);
+void add_samples(Executor exec, Samples& samples, const Totals& totals, const FillSetup& setup,
+                 std::byte* memory);
+
+/// Adds rounded sums of many weights with a kernel of their own. Returns false where there is none
+/// that suits.
+bool add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
+                    const FillSetup& setup, std::byte* memory);
 
 /// Plans and runs a call that is checked. The tables of its grid are on the host, and it points the
 /// grid to the kernels' own, which last only as long as it runs.
 void run_once(Executor exec, Samples& samples, const Totals& totals, HistogramMethod method);
+
+/// The same for histogram_rows.
+void run_rows_once(Executor exec, Samples& rows, const Totals& totals, HistogramMethod method);
 
 /// Waits for `exec`.
 Range find_range(Executor exec, const Column& samples);

@@ -19,6 +19,8 @@ namespace karyon::detail::histogram_kernels {
 
 template <class Kind>
 inline constexpr bool is_counting = std::is_same_v<Kind, Counting>;
+template <class Kind>
+inline constexpr bool is_averaging = std::is_same_v<Kind, Averaging>;
 
 /// The column's last two axes, as (rows, samples).
 template <class T>
@@ -59,6 +61,8 @@ KARYON_INLINE void with_type(const Column& column, const Function& function) {
 /// How many neighbouring samples a GPU thread reads together, whatever their type.
 inline constexpr int batch_packet = 4;
 
+inline constexpr int byte_values = 256;
+
 /// Samples, with the axes that they lie on. All columns have the same extents. Their last axis is
 /// called a line.
 struct Samples : Operands {
@@ -67,6 +71,13 @@ struct Samples : Operands {
   /// cell has that many variations, and the second column holds their numbers.
   Cell variations = 0;
   bool by_rows = false;  ///< each line has a histogram of its own
+  /// Null, or (axes, 256): the bin of each byte, with -1 below the axis and `bins` above it.
+  const Cell* byte_bins = nullptr;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Cell* bins_of_bytes(int d) const {
+    return byte_bins != nullptr && column[d].log_element_bytes == 0 ? byte_bins + d * byte_values
+                                                                    : nullptr;
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index extent(int axis) const {
     return column[0].extent[axis];

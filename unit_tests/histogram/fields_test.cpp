@@ -189,6 +189,94 @@ TEST_P(Fields, ManyWeightsAreEachSummed) {
   }
 }
 
+TEST_P(Fields, ManyWeightsInManyCellsAreSummedInRuns) {
+  Random random(6);
+  for (const auto& [bins, weights_per_sample, lines] :
+       {std::array{1, 16, 120}, {40, 75, 70}, {3000, 2, 300}, {900, 7, 61}}) {
+    constexpr int line = 37;
+    const Axis axis = any_axis(random, bins);
+    const auto x =
+        reshaped<double>(samples_around_edges<double>(random, axis, lines * line), lines, line);
+    const auto mask = converted<bool>(random_array<int>(random, 0, 5, lines, line));
+    const auto weights =
+        converted<float>(random_array<int>(random, -9, 9, lines, line, weights_per_sample));
+    HistogramModel model({axis}, weights_per_sample);
+    for (int i = 0; i < lines * line * weights_per_sample; ++i) {
+      const int sample = i / weights_per_sample;
+      if (mask.data()[sample])
+        model.add({x.data()[sample]}, weights.data()[i], i % weights_per_sample);
+      if (!mask.data()[sample]) weights.data()[i] = NAN;
+    }
+    with_space([&, each = weights_per_sample](const auto& exec) {
+      const auto expect_sums = [&](const auto& typed, Layout layout) {
+        MultiWeightHistogram h(exec, axis, {.weights_per_sample = each});
+        const Events events = record([&] {
+          h.fill(exec, place(exec, x, any_layout(random)).view(), place(exec, typed, layout).view(),
+                 where(place(exec, mask).view()));
+        });
+        EXPECT_TRUE(shown_sums(h) == model.sums) << each;
+        return events.launched("karyon::histogram::sum_variations");
+      };
+      EXPECT_EQ(expect_sums(weights, Layout::right), uses_gpu_kernels());
+      for (const Layout layout : all_layouts) expect_sums(converted<double>(weights), layout);
+    });
+  }
+}
+
+TEST_P(Fields, BytesAreBinnedByATable) {
+  Random random(7);
+  const int size = uses_gpu_kernels() ? 1 << 20 : 1 << 14;
+  const auto x = random_array<std::int8_t>(random, -128, 127, size);
+  const auto y = random_array<std::uint8_t>(random, 0, 255, size);
+  const auto z = random_array<float>(random, -1.0, 9.0, size);
+  const std::vector<Axis> axes{
+      VariableAxis({-100, -3.5, 0, 1, 77}), PeriodicAxis(7, 20, 90), {3, 0, 8}};
+  for (int i = 0; i < size; i += 99) z(i) = NAN;
+  HistogramModel model(axes);
+  for (int i = 0; i < size; ++i) model.add({1.0 * x(i), 1.0 * y(i), z(i)});
+  const auto rows = reshaped<std::int8_t>(x, 2, size / 2);
+  Counts by_row;
+  for (int row = 0; row < 2; ++row) {
+    for (const auto count : reference_counts(Kokkos::subview(rows, row, Kokkos::ALL), axes[0]))
+      by_row.push_back(count);
+  }
+  with_space([&](const auto& exec) {
+    const auto xs = place(exec, x, Layout::strided);
+    const auto ys = place(exec, y);
+    const auto zs = place(exec, z);
+    Histogram h(exec, axes[0], axes[1], axes[2]);
+    EXPECT_TRUE(record([&] {
+                  h.fill(exec, xs.view(), ys.view(), zs.view());
+                }).launched("karyon::histogram::bin_bytes"));
+    EXPECT_TRUE(shown_counts(h) == model.counts());
+    const auto cube = place(exec, dirty<std::uint64_t>(4, 7, 3));
+    histogram(exec, xs.view(), axes[0], ys.view(), axes[1], zs.view(), axes[2], cube.view());
+    EXPECT_EQ(values(cube.read()), model.counts().bins);
+    const auto counts = place(exec, dirty<std::uint64_t>(2, 4));
+    histogram_rows(exec, place(exec, rows).view(), axes[0], counts.view());
+    EXPECT_EQ(values(counts.read()), by_row);
+  });
+}
+
+/// The host wraps on vectors, and the model one sample at a time.
+TEST_P(Fields, PeriodicSamplesBesideEdgesOfOtherPeriodsMatchTheModel) {
+  Random random(8);
+  for (int trial = 0; trial < 30; ++trial) {
+    const double lo = pick(random, -300, 300) / (trial % 3 == 0 ? 4.0 : 97.0);
+    const double period = pick(random, 1, 200) / (trial % 2 == 0 ? 8.0 : 31.0);
+    const Axis axis = PeriodicAxis(pick(random, 1, 9), lo, lo + period);
+    const auto x = samples_around_edges<double>(random, axis, 1000);
+    for (int i = 0; i < 1000; ++i) x(i) += pick(random, -3, 3) * period;
+    HistogramModel model({axis});
+    for (const double sample : values(x)) model.add({sample});
+    with_space([&](const auto& exec) {
+      Histogram h(exec, axis);
+      h.fill(exec, place(exec, x).view());
+      EXPECT_TRUE(shown_counts(h) == model.counts()) << trial;
+    });
+  }
+}
+
 /// Most of them are in few of the cells, which is all that a GPU's tables then hold.
 TEST_P(Fields, PeakedSamplesInManyBinsAreAllCounted) {
   Random random(5);

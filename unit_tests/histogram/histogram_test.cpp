@@ -283,6 +283,24 @@ TEST_P(OneShotHistogram, EachRowHasItsOwnCounts) {
             1);
 }
 
+TEST_P(OneShotHistogram, RowsOfManyBinsAreCountedTogether) {
+  Random random(10);
+  constexpr int rows = 9;
+  constexpr int bins = 70000;
+  const Axis axis = LogAxis(bins, 1, 100);
+  const auto samples = random_array<float>(random, 0.0, 110.0, rows, bins + 3);
+  Counts expected;
+  for (int row = 0; row < rows; ++row) {
+    const Counts counts = reference_counts(Kokkos::subview(samples, row, Kokkos::ALL), axis);
+    expected.insert(expected.end(), counts.begin(), counts.end());
+  }
+  for (const Layout layout : {Layout::left, Layout::padded}) {
+    const Events events =
+        record([&] { EXPECT_TRUE(count(samples, axis, {}, layout, layout) == expected); });
+    EXPECT_EQ(events.launched("karyon::histogram::number"), uses_gpu_kernels());
+  }
+}
+
 TEST_P(OneShotHistogram, RowsOfAnyShapeMatchTheReference) {
   Random random(8);
   for (const auto& [rows, size, bins] : {std::array{0, 5, 3},

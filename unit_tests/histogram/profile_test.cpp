@@ -114,6 +114,28 @@ TEST_P(Profiles, AreStableFarFromZero) {
   }
 }
 
+TEST_P(Profiles, OfManyBinsTakeTwoLevels) {
+  Random random(2);
+  for (const bool weighted : {false, true}) {
+    const FarFromZero data(random, 70000, 1 << 18, weighted);
+    with_space([&](const auto& exec) {
+      Profile p(exec, IntegerAxis(0, 70000));
+      const Events events = record([&] {
+        const auto x = doubles(exec, data.x);
+        const auto numbers = doubles(exec, data.values);
+        if (weighted) p.fill(exec, x.view(), numbers.view(), doubles(exec, data.weights).view());
+        if (!weighted) p.fill(exec, x.view(), numbers.view());
+      });
+      EXPECT_TRUE(events.launched("karyon::histogram::sort_tiles"));
+      const auto [means, variances] = moments_of(exec, p);
+      EXPECT_TRUE(
+          within(means, data.means, [&](std::size_t k) { return 0x1p-52 * data.means[k]; }));
+      EXPECT_TRUE(within(variances, data.variances,
+                         [&](std::size_t k) { return 1e-6 * data.variances[k]; }));
+    });
+  }
+}
+
 TEST_P(Profiles, TakeMaskedFieldsOnTwoAxes) {
   with_space([](const auto& exec) {
     const auto x = place(exec, array_of<float>({0, 0, 0, 1, 1, 5}, 2, 3), Layout::padded);

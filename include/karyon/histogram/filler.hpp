@@ -75,7 +75,8 @@ class HistogramFiller {
       for (int d = 0; d < Rank; ++d) usual_ &= grid.axis[d].period == 0;
     } else {
       // A GPU is slow to add to few addresses, so its blocks spread over copies that fit its cache.
-      constexpr std::size_t most_bytes = std::size_t{8} << 20;
+      // Few words of an exact sum are in use.
+      const std::size_t most_bytes = std::size_t{exact ? 64U : 8U} << 20;
       while (copies < 1024 && 2 * copies * copy_bytes <= most_bytes) copies *= 2;
     }
     last_copy_ = copies - 1;

@@ -102,6 +102,12 @@ struct FieldBatch {
     return present == (1U << size) - 1;
   }
 
+  /// The offset of packet p in a column.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index start_of(const Column& column, int p) const {
+    const Index start = along[p] * column.stride[Column::last] + outer[p][2] * column.stride[2];
+    return planar ? start : start + outer[p][1] * column.stride[1] + outer[p][0] * column.stride[0];
+  }
+
   template <class T, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read(const Column& column, const Take& take) const {
     using Four = Packet<T, batch_packet>;
@@ -111,8 +117,7 @@ struct FieldBatch {
     std::uintptr_t address_bits = 0;
     KARYON_UNROLL
     for (int p = 0; p < Packets; ++p) {
-      starts[p] = along[p] * stride + outer[p][2] * column.stride[2];
-      if (!planar) starts[p] += outer[p][1] * column.stride[1] + outer[p][0] * column.stride[0];
+      starts[p] = start_of(column, p);
       address_bits |= reinterpret_cast<std::uintptr_t>(data) + starts[p] * sizeof(T);
     }
     T found[size];

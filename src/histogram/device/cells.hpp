@@ -76,6 +76,30 @@ KOKKOS_FORCEINLINE_FUNCTION void read_positions(const Points& points, int d, con
   }
 }
 
+/// The searches go in step, so that no load waits for another sample's.
+template <int Size>
+KOKKOS_FORCEINLINE_FUNCTION void search_by_guide(const Binning& axis, const double (&x)[Size],
+                                                 Cell* bins) {
+  constexpr Cell depths = 1 << Binning::depth_bits;
+  KARYON_UNROLL
+  for (int k = 0; k < Size; ++k) bins[k] = axis.guide[axis.guide_index(x[k])];
+  Cell deepest = 0;
+  KARYON_UNROLL
+  for (int k = 0; k < Size; ++k) deepest = larger(deepest, bins[k] % depths);
+  KARYON_NO_UNROLL
+  for (Cell depth = deepest; depth > 0; --depth) {
+    KARYON_UNROLL
+    for (int k = 0; k < Size; ++k) {
+      // A search that needs no such step reads an edge that all threads share.
+      const bool steps = bins[k] % depths >= depth;
+      const Cell found = axis.advanced(steps ? bins[k] / depths : 0, 1 << depth, x[k]);
+      bins[k] = steps ? found * depths + depth : bins[k];
+    }
+  }
+  KARYON_UNROLL
+  for (int k = 0; k < Size; ++k) bins[k] = axis.advanced(bins[k] / depths, 1, x[k]);
+}
+
 /// Sets `bins` to those of the positions if all their guesses can be trusted. Otherwise it sets
 /// them to `decide(k, x, bin)`, for each position and the bin that Binning gives it, and returns
 /// false.
@@ -101,7 +125,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool find_bins(const Binning& axis, PositionFor<For>
   if constexpr (!knows_floats<For>) {
     if (axis.period != 0)
       transform_compactly(x, [&](int /*k*/, double position) { return axis.wrapped(position); });
-    if (axis.rule == Rule::guided) return decide_all(std::integral_constant<Rule, Rule::guided>{});
+    if (axis.rule == Rule::guided) {
+      search_by_guide(axis, x, bins);
+      KARYON_UNROLL
+      for (int k = 0; k < Size; ++k) bins[k] = decide(k, x[k], bins[k]);
+      return false;
+    }
     if (axis.rule == Rule::bisection)
       return decide_all(std::integral_constant<Rule, Rule::bisection>{});
   }
@@ -122,56 +151,75 @@ KOKKOS_FORCEINLINE_FUNCTION Cell stray_cell_of(const Grid& grid, Cell cell, int 
 }
 
 template <Specialisation For, class AnyBatch>
+KOKKOS_FORCEINLINE_FUNCTION void bin_on_one_axis(const Points& points, const AnyBatch& batch,
+                                                 Cell* cells) {
+  const Grid& grid = points.grid;
+  if (const Cell* table = points.bins_of_bytes(0); !knows_floats<For> && table != nullptr) {
+    return batch.template read<std::uint8_t>(points.column[0], [&](int k, std::uint8_t byte) {
+      const Cell bin = table[byte];
+      cells[k] = grid.margin > 0 || bin < grid.cells ? bin + grid.margin : no_cell;
+    });
+  }
+  PositionFor<For> x[AnyBatch::size];
+  read_positions<For>(points, 0, batch, x);
+  const bool guessed = find_bins<For>(
+      grid.axis[0], x, cells,
+      [&](int /*k*/, double position, int bin) { return grid.only_cell(position, bin); });
+  KARYON_UNROLL
+  for (int k = 0; k < AnyBatch::size; ++k) cells[k] += guessed ? grid.margin : 0;
+}
+
+template <Specialisation For, class AnyBatch>
 KOKKOS_FORCEINLINE_FUNCTION void bin_on_all_axes(const Points& points, const AnyBatch& batch,
                                                  Cell* cells) {
   constexpr int size = AnyBatch::size;
+  static_assert(size <= 8);
   const Grid& grid = points.grid;
   PositionFor<For> x[size];
-  if constexpr (knows_floats<For> || knows_one_axis<For>) read_positions<For>(points, 0, batch, x);
-  if constexpr (knows_one_axis<For>) {
-    const bool guessed = find_bins<For>(
-        grid.axis[0], x, cells,
-        [&](int /*k*/, double position, int bin) { return grid.only_cell(position, bin); });
-    KARYON_UNROLL
-    for (int k = 0; k < size; ++k) cells[k] += guessed ? grid.margin : 0;
-  } else {
-    static_assert(size <= 8);
-    Cell found[size] = {};
-    std::uint64_t strays = 0;  // a byte for each sample, with a bit for each axis that makes it one
-    KARYON_NO_UNROLL
-    for (int d = 0; d < grid.rank; ++d) {
-      const Binning& axis = grid.axis[d];
-      // Floats leave the registers for the next axis to be on its way.
-      PositionFor<For> next[size] = {};
+  if constexpr (knows_floats<For>) read_positions<For>(points, 0, batch, x);
+  Cell found[size] = {};
+  std::uint64_t strays = 0;  // a byte for each sample, with a bit for each axis that makes it one
+  KARYON_NO_UNROLL
+  for (int d = 0; d < grid.rank; ++d) {
+    const Binning& axis = grid.axis[d];
+    // Floats leave the registers for the next axis to be on its way.
+    PositionFor<For> next[size] = {};
+    Cell bins[size];
+    if (const Cell* table = points.bins_of_bytes(d); !knows_floats<For> && table != nullptr) {
+      batch.template read<std::uint8_t>(points.column[d],
+                                        [&](int k, std::uint8_t byte) { bins[k] = table[byte]; });
+      KARYON_UNROLL
+      for (int k = 0; k < size; ++k) {
+        if (grid.margin == 0 && bins[k] >= grid.extent(d)) strays |= std::uint64_t{1} << 8 * k;
+      }
+    } else {
       if (!knows_floats<For>) read_positions<For>(points, d, batch, x);
       if (knows_floats<For> && d + 1 < grid.rank) read_positions<For>(points, d + 1, batch, next);
-      Cell bins[size];
       find_bins<For>(axis, x, bins, [&](int k, double position, int bin) {
         const bool from_lo = position >= axis.lo;
         const bool to_hi = position <= axis.hi;
         if (from_lo + to_hi + grid.margin < 2) strays |= std::uint64_t{1U << d} << 8 * k;
         return static_cast<Cell>(from_lo ? (to_hi ? bin : axis.bins) : -1);
       });
-      KARYON_UNROLL
-      for (int k = 0; k < size; ++k) {
-        found[k] = found[k] * grid.extent(d) + bins[k] + grid.margin;
-        x[k] = next[k];
-      }
-    }
-    if (strays != 0 && grid.margin == 0) {
-      KARYON_UNROLL
-      for (int k = 0; k < size; ++k) found[k] = (strays >> 8 * k & 0xff) != 0 ? no_cell : found[k];
-    } else if (strays != 0) {
-      transform_compactly(found, [&](int k, Cell cell) {
-        const auto axes = static_cast<std::uint32_t>(strays >> 8 * k & 0xff);
-        return axes == 0
-                   ? cell
-                   : stray_cell_of(grid, cell, Kokkos::Experimental::countr_zero_builtin(axes));
-      });
     }
     KARYON_UNROLL
-    for (int k = 0; k < size; ++k) cells[k] = found[k];
+    for (int k = 0; k < size; ++k) {
+      found[k] = found[k] * grid.extent(d) + bins[k] + grid.margin;
+      x[k] = next[k];
+    }
   }
+  if (strays != 0 && grid.margin == 0) {
+    KARYON_UNROLL
+    for (int k = 0; k < size; ++k) found[k] = (strays >> 8 * k & 0xff) != 0 ? no_cell : found[k];
+  } else if (strays != 0) {
+    transform_compactly(found, [&](int k, Cell cell) {
+      const auto axes = static_cast<std::uint32_t>(strays >> 8 * k & 0xff);
+      return axes == 0 ? cell
+                       : stray_cell_of(grid, cell, Kokkos::Experimental::countr_zero_builtin(axes));
+    });
+  }
+  KARYON_UNROLL
+  for (int k = 0; k < size; ++k) cells[k] = found[k];
 }
 
 /// The cell of each sample of the batch, and one that is not kept for those absent or masked.
@@ -186,6 +234,8 @@ KOKKOS_FORCEINLINE_FUNCTION void find_cells(const Points& points, const AnyBatch
         cells[k] = cells[k] * points.variations + number;
       });
     }
+  } else if constexpr (knows_one_axis<For>) {
+    bin_on_one_axis<For>(points, batch, cells);
   } else {
     bin_on_all_axes<For>(points, batch, cells);
   }

@@ -15,7 +15,8 @@ using Keys = Packet<std::uint16_t>;
 
 static_assert(Groups::max_groups + 1 <= group_counters && Groups::key_packet == Keys::count);
 
-/// A Weight is void, float or double. It travels as so many planes of 32-bit words.
+/// A Weight is void, float or double. It travels as so many planes of 32-bit words. A profile has
+/// one or two doubles.
 template <class Weight>
 inline constexpr int weight_words = sizeof(Weight) / 4;
 template <>

@@ -1,6 +1,7 @@
 // The first level of the GPU histogram for many bins: each team sorts a tile by group.
 #include "histogram/device/cells.hpp"
 #include "histogram/device/group_teams.hpp"
+#include "histogram/device/scan.hpp"
 #include "histogram/merging.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -85,7 +86,7 @@ struct SortTiles {
     record_starts(counters, rank, tile);
     auto* sorted = reinterpret_cast<Keys*>(groups.keys + Index{tile} * Groups::tile_size);
     for (int i = rank; i * Keys::count < kept; i += group_team) sorted[i] = scratch.keys[i];
-    if constexpr (weighted) sort_weights(team, scratch, places, kept, first);
+    if constexpr (weighted) sort_entries(team, scratch, places, kept, first);
   }
 
   /// A tile of equal, sorted or smooth samples has all its cells near one that is picked from it.
@@ -117,19 +118,20 @@ struct SortTiles {
   }
 
   /// Through scratch, because scattered writes to memory would be far slower.
-  KOKKOS_FORCEINLINE_FUNCTION void sort_weights(const Team& team, Scratch& scratch,
+  KOKKOS_FORCEINLINE_FUNCTION void sort_entries(const Team& team, Scratch& scratch,
                                                 const int* places, int kept, int first) const {
     using Words = Packet<std::uint32_t>;
     const int rank = team.team_rank();
     auto* const by_place = reinterpret_cast<std::uint32_t*>(scratch.keys);
     KARYON_NO_UNROLL
-    for (int plane = 0; plane < weight_words<Weight>; ++plane) {
+    for (int plane = 0; plane < groups.entry_bytes / 4; ++plane) {
       team.team_barrier();
       KARYON_UNROLL
       for (int k = 0; k < per_thread; k += Part::size) {
         const Part part(points, first + k * group_team + rank * batch_packet, step);
-        part.template read<Weight>(points.column[Operands::weights], [&](int i, auto weight) {
-          by_place[places[k + i]] = static_cast<std::uint32_t>(bits_of(weight) >> 32 * plane);
+        read_plane(part, plane, [&](int i, auto number) {
+          by_place[places[k + i]] = static_cast<std::uint32_t>(
+              bits_of(static_cast<Weight>(number)) >> 32 * (plane % weight_words<Weight>));
         });
       }
       team.team_barrier();
@@ -140,19 +142,22 @@ struct SortTiles {
     }
   }
 
+  /// A profile's numbers travel as doubles, and its values are the last.
+  template <class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read_plane(const Part& part, int plane, const Take& take) const {
+    if constexpr (std::is_same_v<Weight, double>) {
+      const bool values =
+          points.column[Operands::values].is_given() && 4 * plane + 8 >= groups.entry_bytes;
+      read_any_type(part, points.column[values ? Operands::values : Operands::weights], take);
+    } else {
+      part.template read<Weight>(points.column[Operands::weights], take);
+    }
+  }
+
   /// Turns each counter into the place of its first key. Returns the number of keys to keep.
   KOKKOS_FORCEINLINE_FUNCTION int scan(const Team& team, Scratch& scratch) const {
     const int rank = team.team_rank();
-    const Counters counts = scratch.counters[rank];
-    Counters places{};
-    for (int i = 1; i < Counters::count; ++i)
-      places.value[i] = places.value[i - 1] + counts.value[i - 1];
-    constexpr int last = Counters::count - 1;
-    const int before =
-        team_sum_before<group_team>(team, places.value[last] + counts.value[last], scratch.scan);
-    for (int& place : places.value) place += before;
-    scratch.counters[rank] = places;
-
+    scan_counters<group_team>(team, scratch.counters[rank], scratch.scan);
     const int* counters = scratch.counters[0].value;
     const int left_out = groups.groups << spread_bits;
     if (rank == left_out / Counters::count) scratch.kept = counters[left_out];

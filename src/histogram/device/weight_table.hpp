@@ -15,8 +15,8 @@ class WeightTable {
 
  public:
   using Weight = Real;
-  /// An odd number, so that neighbouring slots begin in different banks.
-  static constexpr int slot_words = sum_words + Fixed::square_words;
+  static constexpr int slot_words = TableTeams::slot_words(sizeof(Real));
+  static_assert(slot_words == sum_words + Fixed::square_words);
 
   KOKKOS_FORCEINLINE_FUNCTION WeightTable(std::uint32_t* scratch, const Coverage& coverage,
                                           int window, Cell slots, const Totals& totals,

@@ -86,6 +86,21 @@ struct BinSamples {
   }
 };
 
+struct BinBytes {
+  Samples samples;
+  Cell* bins;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const auto d = static_cast<int>(i / byte_values);
+    const Binning& axis = samples.grid.axis[d];
+    double x = samples.column[d].type == Column::Type::i8
+                   ? axis.position(static_cast<std::int8_t>(i))
+                   : axis.position(static_cast<std::uint8_t>(i));
+    if (axis.period != 0) x = axis.wrapped(x);
+    bins[i] = x < axis.lo ? -1 : x > axis.hi ? axis.bins : axis.bin(x);
+  }
+};
+
 }  // namespace
 
 template <class Kind>
@@ -98,7 +113,14 @@ void count_by_scatter(Executor exec, const Problem& problem) {
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, count_by_scatter)
 
 void bin_samples(Executor exec, const Points& points, Cell* cells) {
-  for_each_index(exec, "karyon::histogram::bin_samples", points.size, BinSamples{points, cells});
+  if (exec.kind != Executor::Kind::device) return bin_samples_on_host(exec, points, cells);
+  for_each_device_index(exec, "karyon::histogram::bin_samples", points.size,
+                        BinSamples{points, cells});
+}
+
+void bin_bytes(Executor exec, const Samples& samples, Cell* bins) {
+  for_each_index(exec, "karyon::histogram::bin_bytes", Index{samples.grid.rank} * byte_values,
+                 BinBytes{samples, bins});
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -10,7 +10,7 @@ namespace {
 
 /// A profile shows only its weights.
 template <class Kind>
-using ShownKind = std::conditional_t<std::is_same_v<Kind, Averaging>, Weighing, Kind>;
+using ShownKind = std::conditional_t<is_averaging<Kind>, Weighing, Kind>;
 
 /// A cell's bin in C order, or else its first miss.
 struct Location {

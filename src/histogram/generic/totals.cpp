@@ -117,6 +117,8 @@ void drain(Executor exec, const Totals& to, std::span<std::uint64_t> copies, Ind
 }
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, add_totals)
-KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, drain)
+KARYON_ONE_FUNCTION(drain, Counting)
+KARYON_ONE_FUNCTION(drain, Weighing)
+KARYON_ONE_FUNCTION(drain, ExactWeighing)
 
 }  // namespace karyon::detail::histogram_kernels

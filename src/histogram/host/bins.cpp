@@ -93,6 +93,17 @@ void find_exactly(const Binning axis, BinCodes codes, const T* positions, int co
   });
 }
 
+/// Where `needed`, a + b rounded down, and elsewhere a. A sum that is not exact is not 0.
+template <class Mask>
+KARYON_INLINE Doubles add_rounding_down(Mask needed, Doubles a, double b) {
+  using Bits = Vector<std::int64_t>;
+  const Doubles sum = a + b;
+  const Doubles from_b = sum - a;
+  const Doubles lost = (a - (sum - from_b)) + (b - from_b);
+  const Doubles below = same_bits<Doubles>(same_bits<Bits>(sum) - (same_bits<Bits>(sum) >> 63 | 1));
+  return needed ? (lost < 0 ? below : sum) : a;
+}
+
 /// Bins floats in their own precision, at twice the width. That is right for a sample that lies
 /// inside the axis and further from every edge than the arithmetic can err.
 class FloatGuess {
@@ -144,6 +155,31 @@ class FloatGuess {
 void find_bins(const Binning& axis, BinCodes codes, const double* positions, int count,
                Cell* bins) {
   find_exactly(axis, codes, positions, count, bins);
+}
+
+void wrap(const Binning& axis, double* positions, int count) {
+  const double lo = axis.lo;
+  const double hi = axis.hi;
+  const double period = axis.period;
+  const double phase = axis.phase;
+  for (int i = 0; i < count; i += width) {
+    const Doubles x = load(positions + i);
+    const auto inside = (x >= lo) & (x < hi);
+    if (!any(~inside)) continue;
+    // The remainder of a number within two periods takes one exact subtraction.
+    Doubles rest = x >= period ? x - period : x <= -period ? x + period : x;
+    const auto near = (rest < period) & (rest > -period);
+    rest = add_rounding_down(rest >= phase + period, rest, -period);
+    rest = add_rounding_down(rest < phase, rest, period);
+    rest = add_rounding_down(rest < phase, rest, period);
+    rest = add_rounding_down(near, rest, lo - phase);
+    store(positions + i, inside ? x : rest);
+    const auto done = inside | (near & (rest >= lo) & (rest < hi) & (x != hi));
+    if (!any(~done)) continue;
+    for (int lane = 0; lane < width; ++lane) {
+      if (done[lane] == 0) positions[i + lane] = axis.wrapped(x[lane]);
+    }
+  }
 }
 
 /// Where the first block is unsure, the samples are likely to lie on edges or outside.

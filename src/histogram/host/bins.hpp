@@ -19,4 +19,7 @@ struct BinCodes {
 void find_bins(const Binning& axis, BinCodes codes, const double* positions, int count, Cell* bins);
 void find_bins(const Binning& axis, BinCodes codes, const float* positions, int count, Cell* bins);
 
+/// Binning::wrapped, in place.
+void wrap(const Binning& axis, double* positions, int count);
+
 }  // namespace karyon::detail::histogram_kernels

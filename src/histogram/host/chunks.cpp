@@ -23,29 +23,48 @@ struct Excerpt {
     return static_cast<const T*>(column.data) + offset_of(column, start.index);
   }
 
+  /// Calls `visit(done, run, offset)` for each line, or for each plane where its lines are
+  /// `joined`.
+  template <class Visit>
+  KARYON_INLINE void for_each_run(const Column& column, bool joined, const Visit& visit) const {
+    const Index line = points.line();
+    const Index lines = points.extent(2);
+    Points::Position at = start;
+    auto& [plane_high, plane_low, row, along] = at.index;
+    Index offset = offset_of(column, at.index);
+    for (int done = 0; done < count;) {
+      const auto run =
+          static_cast<int>(smaller<Index>(count - done, (joined ? lines - row : 1) * line - along));
+      visit(done, run, offset);
+      done += run;
+      offset += column.stride[2] - along * column.stride[Column::last];
+      along = 0;
+      if (!joined && ++row < lines) continue;
+      row = 0;
+      if (++plane_low == points.extent(1)) {
+        plane_low = 0;
+        ++plane_high;
+      }
+      offset = offset_of(column, at.index);
+    }
+  }
+
   /// Sets to[i] to `convert` of sample i.
   template <class T, class To, class Convert>
   KARYON_INLINE void copy(const Column& column, To* __restrict to, const Convert& convert) const {
     const Index stride = column.stride[Column::last];
-    Points::Position at = start;
-    for (int left = count; left > 0;) {
-      const T* from = static_cast<const T*>(column.data) + offset_of(column, at.index);
-      const auto run =
-          static_cast<int>(smaller<Index>(left, points.line() - at.index[Column::last]));
-      if (stride == 1) {
-        for (int i = 0; i < run; ++i) to[i] = convert(from[i]);
-      } else if (stride == 0) {
-        std::fill_n(to, run, convert(*from));
-      } else {
-        for (int i = 0; i < run; ++i) to[i] = convert(from[i * stride]);
-      }
-      to += run;
-      left -= run;
-      at.index[Column::last] = 0;
-      for (int axis = Column::last - 1; axis >= 0 && ++at.index[axis] == points.extent(axis);
-           --axis)
-        at.index[axis] = 0;
-    }
+    for_each_run(column, column.stride[2] == points.line() * stride,
+                 [&](int done, int run, Index offset) {
+                   const T* from = static_cast<const T*>(column.data) + offset;
+                   To* __restrict const next = to + done;
+                   if (stride == 1) {
+                     for (int i = 0; i < run; ++i) next[i] = convert(from[i]);
+                   } else if (stride == 0) {
+                     std::fill_n(next, run, convert(*from));
+                   } else {
+                     for (int i = 0; i < run; ++i) next[i] = convert(from[i * stride]);
+                   }
+                 });
   }
 
   template <class T, class To>
@@ -62,21 +81,27 @@ void fill_last_block(T* positions, int count) {
 void wrap_and_find_bins(const Binning& axis, BinCodes codes, double* positions, int count,
                         Cell* bins) {
   fill_last_block(positions, count);
-  const double lo = axis.lo;
-  const double hi = axis.hi;
-  for (int first = 0; axis.period != 0 && first < count; first += block_size) {
-    double* const block = positions + first;
-    Index inside = 0;
-    for (int i = 0; i < block_size; ++i) inside += (block[i] >= lo) & (block[i] < hi);
-    for (int i = 0; inside < block_size && i < block_size; ++i) block[i] = axis.wrapped(block[i]);
-  }
+  if (axis.period != 0) wrap(axis, positions, count);
   find_bins(axis, codes, positions, count, bins);
+}
+
+void look_up_bins(const Excerpt& samples, const Column& column, const Cell* table, Cell bin_count,
+                  BinCodes codes, Cell* bins) {
+  samples.copy<std::uint8_t>(column, bins, [table](std::uint8_t byte) { return table[byte]; });
+  const int count = samples.count;
+  fill_last_block(bins, count);
+  for (int i = 0; i < count; ++i)
+    bins[i] = bins[i] < bin_count    ? bins[i] + codes.first
+              : bins[i] == bin_count ? codes.missed[Grid::above]
+                                     : codes.missed[Grid::below];
 }
 
 template <class T>
 void find_bins_of(const Excerpt& samples, int d, BinCodes codes, Cell* bins) {
   const Binning& axis = samples.points.grid.axis[d];
   const Column& column = samples.points.column[d];
+  if (const Cell* table = samples.points.bins_of_bytes(d); sizeof(T) == 1 && table != nullptr)
+    return look_up_bins(samples, column, table, axis.bins, codes, bins);
   if constexpr (std::is_floating_point_v<T>) {
     if (axis.origin == 0 && axis.period == 0) {
       const T* positions = samples.in_place<T>(column);

@@ -36,6 +36,9 @@ struct Copies {
           carry(row, cell);
       }
     } else {
+      constexpr Index cached_bytes = 1 << 20;
+      for (int i = 0; !is_exact<Kind> && bytes_of_one > cached_bytes && i < chunk.count; ++i)
+        __builtin_prefetch(copy + chunk.cells[i], 1);
       add_chunk<Kind>(chunk, copy, 0);
     }
   }
@@ -119,6 +122,17 @@ void count_from_buffers(Executor exec, const Grid& grid, const Totals& totals, I
     loop(own.begin, own.end, buffer);
   });
   copies.merge_into_totals(exec, 1);
+}
+
+void bin_samples_on_host(Executor exec, const Points& points, Cell* cells) {
+  const int parts = host_parts(concurrency(exec), 1, points.size);
+  for_each_part(
+      exec, "karyon::histogram::bin_samples", points, parts, 0, [&](Index row, WorkerRange part) {
+        Cell* next = cells + part.begin;
+        for_each_chunk<Counting>(points, row, part.begin, part.end, [&](const Chunk& chunk) {
+          next = std::copy_n(chunk.cells, chunk.count, next);
+        });
+      });
 }
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, count_in_copies)

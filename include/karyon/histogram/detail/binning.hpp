@@ -139,6 +139,12 @@ struct Binning {
     return static_cast<int>(place > 0 ? (place < last ? place : last) : 0);
   }
 
+  /// One step of a search: the bin so much further, if the position reaches that.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int advanced(int bin, int distance, double x) const {
+    const int probe = bin + distance < bins - 1 ? bin + distance : bins - 1;
+    return x >= edges[probe] ? probe : bin;
+  }
+
  private:
   KOKKOS_FORCEINLINE_FUNCTION static double double_below(double x) {
     constexpr std::uint64_t least_negative = ~Format<double>::magnitude + 1;
@@ -178,13 +184,9 @@ struct Binning {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_by_guide(double x) const {
     const std::uint32_t entry = guide[guide_index(x)];
     auto found = static_cast<int>(entry >> depth_bits);
-    const auto advance = [&](int distance) {
-      const int probe = found + distance < bins - 1 ? found + distance : bins - 1;
-      found = x >= edges[probe] ? probe : found;
-    };
-    for (auto depth = entry % (1 << depth_bits); depth > 0; --depth) advance(1 << depth);
-    advance(1);
-    return found;
+    for (auto depth = entry % (1 << depth_bits); depth > 0; --depth)
+      found = advanced(found, 1 << depth, x);
+    return advanced(found, 1, x);
   }
 };
 

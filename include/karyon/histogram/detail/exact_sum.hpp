@@ -39,10 +39,14 @@ struct ExactSum {
     const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
     const std::int64_t value = (digits ^ sign) - sign;
     const std::uint64_t low = static_cast<std::uint64_t>(value) << place % 64;
-    const std::uint64_t high = (value >> 1 >> (63 - place % 64)) + (low >> 63);
     const auto k = static_cast<int>(place / 64);
-    const std::uint64_t carry = add_to_limb<Atomic>(k + 1, high + add_to_limb<Atomic>(k, low));
-    if (carry != 0 && k + 2 < limbs) add_word<Atomic>(k + 2, carry);
+    const std::uint64_t before = fetch_add<Atomic>(k, low);
+    const std::uint64_t after = before + low;
+    // The next limb also makes up for any change in the sign of this one.
+    const std::uint64_t high =
+        (value >> 1 >> (63 - place % 64)) + (after < low ? 1 : 0) + (after >> 63) - (before >> 63);
+    if (overflows(fetch_add<Atomic>(k + 1, high), high) && k + 2 < limbs)
+      add_word<Atomic>(k + 2, sign_of(high));
   }
 
   /// Adds word k of another sum.
@@ -55,25 +59,28 @@ struct ExactSum {
     KARYON_NO_UNROLL
     for (; k < limbs; ++k) {
       if (value == 0) return;
-      value = add_to_limb<Atomic>(k, value);
+      value = overflows(fetch_add<Atomic>(k, value), value) ? sign_of(value) : 0;
     }
   }
 
  private:
-  /// Returns the carry: 1, 0 or -1.
   template <bool Atomic>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t add_to_limb(int k,
-                                                                      std::uint64_t value) const {
-    std::uint64_t before = 0;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t fetch_add(int k,
+                                                                    std::uint64_t value) const {
     if constexpr (Atomic) {
-      if (value == 0) return 0;
-      before = Kokkos::atomic_fetch_add(&word(k), value);
+      return value == 0 ? 0 : Kokkos::atomic_fetch_add(&word(k), value);
     } else {
-      before = word(k);
+      const std::uint64_t before = word(k);
       word(k) = before + value;
+      return before;
     }
-    const std::uint64_t after = before + value;
-    return (((before ^ after) & (value ^ after)) >> 63) * (1 - 2 * (value >> 63));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool overflows(std::uint64_t a, std::uint64_t b) {
+    return ((a ^ (a + b)) & (b ^ (a + b))) >> 63 != 0;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t sign_of(std::uint64_t x) {
+    return 1 - 2 * (x >> 63);
   }
 };
 

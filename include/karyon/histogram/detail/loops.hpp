@@ -2,14 +2,12 @@
 #pragma once
 
 #include <karyon/detail/arguments.hpp>
+#include <karyon/detail/light_weight.hpp>
 #include <karyon/histogram/detail/adders.hpp>
 
 #include <algorithm>
 
 namespace karyon::detail {
-
-/// Keeps a large functor in the launch's arguments; in constant memory it would make the host wait.
-using InArguments = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 template <int Rank, class Space, class Function>
 struct CountInLoop {
@@ -18,7 +16,7 @@ struct CountInLoop {
   /// So many indices on each thread, and as many further samples, cannot overflow a counter.
   static constexpr int thread_samples = (1 << 23) - 1;
 
-  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size>, InArguments>;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_size>, LightWeight>;
 
   Grid grid;
   Totals totals;
@@ -110,7 +108,7 @@ void loop_on_device(const Space& exec, const HistogramSteps& steps, Index count,
   steps.fill_from_slots(executor(exec), count, options, [&](const SampleSlots& slots) {
     Kokkos::parallel_for(
         "karyon::histogram::fill_slots",
-        Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, InArguments>(exec, 0, slots.count),
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>, LightWeight>(exec, 0, slots.count),
         FillSlots<Type, Rank, Function>{grid, totals, steps.is_exact(), slots, function});
   });
 }
