@@ -20,7 +20,7 @@ template <class Kind>
 bool fits_device_scratch(const FillShape& fill, Index size, const DeviceLimits& limits) {
   const Cell cells = fill.kept_cells;
   if (is_averaging<Kind>)
-    return cells <= (size < two_level_samples ? 15 : 4) * device_register_cells<Kind>;
+    return cells <= (size < two_level_samples ? 15 : 3) * device_register_cells<Kind>;
   if (is_exact<Kind> && size < 4096) return false;
   if (fill.samples.row_count() > 1) return cells <= most_windows * device_word_cells(limits);
   return cells <= (most_windows - 1) * TableTeams(limits, weight_bytes(fill.samples)).slots;

@@ -33,7 +33,7 @@ struct GroupShape {
 
   [[nodiscard]] Index bytes(Index samples, Cell all_cells) const {
     const Index most_groups = ceil_div(smaller(all_cells, max_cells()), group_cells());
-    return places_for(samples) * (2 + entry_bytes) + most_groups * 8 +
+    return places_for(samples) * (2 + entry_bytes) + most_groups * 16 +
            ceil_div(samples + early, tile_size) * (most_groups + 1) * 2;
   }
 
@@ -49,6 +49,7 @@ struct Groups : GroupShape {
   std::uint16_t* keys;    ///< (tiles, tile_size)
   std::byte* entries;     ///< the same, in planes
   std::uint64_t* sizes;   ///< (groups): samples, above the number of tiles that hold any
+  int* tile_spans;        ///< (groups, 2): the first and the last of those tiles
   std::uint16_t* starts;  ///< (tiles, groups + 1): where each group begins in the tile
 
   Groups(GroupShape shape, std::byte* memory, Index samples, Cell first, Cell all_cells)
@@ -61,7 +62,8 @@ struct Groups : GroupShape {
         keys(reinterpret_cast<std::uint16_t*>(memory)),
         entries(reinterpret_cast<std::byte*>(keys + places)),
         sizes(reinterpret_cast<std::uint64_t*>(entries + places * entry_bytes)),
-        starts(reinterpret_cast<std::uint16_t*>(sizes + groups)) {}
+        tile_spans(reinterpret_cast<int*>(sizes + groups)),
+        starts(reinterpret_cast<std::uint16_t*>(tile_spans + Index{2} * groups)) {}
 
   template <class Word>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* entry_plane(int plane) const {

@@ -20,6 +20,23 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned block_number() {
 #endif
 }
 
+/// Where a whole warp adds to one place, its atomics would take turns. Then one thread gets the
+/// sums of all, and the others get false.
+KOKKOS_FORCEINLINE_FUNCTION bool join_in_warp([[maybe_unused]] unsigned place,
+                                              [[maybe_unused]] double& first,
+                                              [[maybe_unused]] double& second) {
+#ifdef __CUDA_ARCH__
+  if (__activemask() != ~0U || !__all_sync(~0U, place == __shfl_sync(~0U, place, 0))) return true;
+  for (int distance = 16; distance > 0; distance /= 2) {
+    first += __shfl_xor_sync(~0U, first, distance);
+    second += __shfl_xor_sync(~0U, second, distance);
+  }
+  return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32 == 0;
+#else
+  return true;
+#endif
+}
+
 /// The same address in scratch. Only a pointer that is derived from a __shared__ array gets
 /// shared-memory instructions from nvcc.
 template <class T>

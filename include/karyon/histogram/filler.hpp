@@ -153,8 +153,10 @@ class HistogramFiller {
     } else if (Usual) {
       reinterpret_cast<detail::Weighing::Tally*>(copies_.data() + copy)[cell].add({weight});
     } else if (!exact_) {
+      double square = weight * weight;
+      if (!detail::join_in_warp(static_cast<unsigned>(cell), weight, square)) return;
       add_at<false>(copy + 2 * cell, weight);
-      add_at<false>(copy + 2 * cell + 1, weight * weight);
+      add_at<false>(copy + 2 * cell + 1, square);
     } else {
       using Exact = detail::ExactWeighing;
       auto& tally = reinterpret_cast<Exact::Tally*>(copies_.data() + copy)[cell];

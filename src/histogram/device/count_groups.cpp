@@ -15,13 +15,21 @@ struct SizeGroups {
     auto slice = static_cast<int>(index);
     const int group = pop_digit(slice, groups.groups);
     std::uint64_t size = 0;
+    int first = groups.tiles;
+    int last = 0;
     KARYON_UNROLL_BY(8)
     for (int tile = slice; tile < groups.tiles; tile += slices) {
       const std::uint16_t* start = groups.starts_in(tile) + group;
       const std::uint64_t samples = start[1] - start[0];
       size += samples << 32 | (samples > 0 ? 1 : 0);
+      first = samples > 0 ? smaller(first, tile) : first;
+      last = samples > 0 ? tile : last;
     }
-    if (size > 0) Kokkos::atomic_add(groups.sizes + group, size);
+    if (size == 0) return;
+    Kokkos::atomic_add(groups.sizes + group, size);
+    int* const span = groups.tile_spans + 2 * group;
+    if (first < Kokkos::atomic_load(span)) Kokkos::atomic_min(span, first);
+    if (last > Kokkos::atomic_load(span + 1)) Kokkos::atomic_max(span + 1, last);
   }
 };
 

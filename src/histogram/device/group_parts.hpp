@@ -52,18 +52,19 @@ template <int TeamSize, int Count>
 class GroupReader {
  public:
   KOKKOS_FORCEINLINE_FUNCTION GroupReader(const GroupParts& groups, GroupTask task, int rank)
-      : groups_(groups), group_(task.group) {
+      : groups_(groups), group_(task.group), last_tile_(groups.tile_spans[2 * group_ + 1]) {
     // Enough neighbouring threads share a tile to read its part of the group in a step or two. More
     // than a warp do only where there are too few tiles to go round.
     const int parts = groups.parts_of(group_);
-    const int tiles = groups.tiles_with(group_);
-    const int in_tile = groups.samples_in(group_) / tiles;
+    const int first_tile = groups.tile_spans[2 * group_];
+    const int tiles = last_tile_ + 1 - first_tile;
+    const int in_tile = groups.samples_in(group_) / groups.tiles_with(group_);
     while (TeamSize % (2 * lanes_) == 0 && lanes_ * 2 * Count <= in_tile &&
            (lanes_ < 32 || tiles / parts * lanes_ < 4 * TeamSize))
       lanes_ *= 2;
     lane_ = rank % lanes_;
     tile_step_ = TeamSize / lanes_ * parts;
-    tile_ = task.part + rank / lanes_ * parts - tile_step_;
+    tile_ = first_tile + task.part + rank / lanes_ * parts - tile_step_;
   }
 
   /// Calls `visit()` at each packet.
@@ -102,7 +103,7 @@ class GroupReader {
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION bool next_tile() {
-    if (tile_ + tile_step_ >= groups_.tiles) return false;
+    if (tile_ + tile_step_ > last_tile_) return false;
     tile_ += tile_step_;
     begin_ = groups_.starts_in(tile_)[group_];
     end_ = groups_.starts_in(tile_)[group_ + 1];
@@ -112,6 +113,7 @@ class GroupReader {
 
   const Groups& groups_;
   int group_;
+  int last_tile_;
   int lanes_ = 1;
   int lane_;
   int tile_step_;

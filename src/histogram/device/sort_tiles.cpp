@@ -44,6 +44,8 @@ struct SortTiles {
     scratch.counters[rank] = {};
     for (int group = rank; tile == 0 && group < groups.groups; group += group_team) {
       groups.sizes[group] = 0;
+      groups.tile_spans[2 * group] = groups.tiles;
+      groups.tile_spans[2 * group + 1] = 0;
     }
 
     const int first = tile * Groups::tile_size - head_start(points);
