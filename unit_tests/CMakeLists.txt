@@ -14,7 +14,8 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
-  cholesky/cholesky_test.cpp cholesky/pivot_test.cpp contract/contract_test.cpp
+  cholesky/cholesky_test.cpp cholesky/pivot_test.cpp cholesky/storage_test.cpp
+  contract/contract_test.cpp
   contract/random_shapes_test.cpp conv2d/conv2d_test.cpp histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
   histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
@@ -45,7 +46,7 @@ function(karyon_discover_tests target)
 endfunction()
 
 add_executable(karyon-tests
-  cholesky/one_matrix_test.cpp cholesky/tiling_test.cpp contract/dispatch_test.cpp
+  cholesky/one_matrix_test.cpp cholesky/team_test.cpp cholesky/tiling_test.cpp contract/dispatch_test.cpp
   contract/failing_allocator.cpp contract/large_test.cpp contract/load_test.cpp contract/refusal_test.cpp
   core/memory_test.cpp core/overlap_test.cpp core/version_test.cpp core/view_types_test.cpp
   histogram/axes_test.cpp polynomial/goldilocks_test.cpp programs/check_test.cpp

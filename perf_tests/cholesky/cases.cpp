@@ -30,7 +30,7 @@ void add_tuned_cases(Catalogue& list, Layout layout) {
       add(Size::neighbour, full_batch(list, n), n, CholeskyTask::factor);
   }
   for (const int n : {2, 5, 9, 17, 32}) add(Size::neighbour, full_batch(list, n) - 1001, n);
-  for (const int n : {2, 5, 10, 32})
+  for (const int n : {2, 5, 6, 10, 32})
     add(Size::neighbour, full_batch(list, n), n, CholeskyTask::invert);
 }
 
@@ -49,9 +49,44 @@ void add_other_cases(Catalogue& list, Layout layout) {
     add(chi_square);
     add(invert, 1, {.triangle = Triangle::upper, .factored = true});
   }
+  for (int n = 3; n <= 10; ++n)
+    add_cholesky_case<double>(list, Size::neighbour,
+                              {list.filling((1 << 27) / (n * (n + 1)) / 32 * 32),
+                               n,
+                               layout,
+                               invert,
+                               1,
+                               {},
+                               Stored::packed});
   for (const int n : {33, 64, 128}) {
     add_cholesky_case<double>(list, Size::neighbour, {full_batch(list, n), n, layout});
     add_cholesky_case<double>(list, Size::neighbour, {full_batch(list, n), n, layout, solve});
+  }
+}
+
+void add_large_cases(Catalogue& list) {
+  using enum CholeskyTask;
+  const auto add = [&](const CholeskyShape& shape) {
+    add_cholesky_case<double>(list, Size::neighbour, shape);
+  };
+  const auto filling = [&](int n) { return list.filling((1 << 26) / (n * n)); };
+  for (const CholeskyTask task : {factor, invert}) {
+    for (const int n :
+         {33, 40, 48, 49, 57, 64, 65, 72, 80, 96, 97, 112, 128, 129, 160, 192, 256, 512})
+      add({filling(n), n, Layout::right, task});
+    for (const int n : {16, 32, 100, 200, 500, 1000, 2000, 4096})
+      add({list.factor, n, Layout::right, task});
+    add({filling(128), 128, Layout::right, task, 1, {}, Stored::ragged});
+  }
+  for (const int n : {128, 256}) {
+    add({filling(n), n, Layout::first_fastest, factor});
+    add_cholesky_case<float>(list, Size::neighbour, {filling(n), n, Layout::right, factor});
+    add_cholesky_case<std::complex<double>>(list, Size::neighbour,
+                                            {filling(n) / 2, n, Layout::right, factor});
+  }
+  for (const int n : {5, 32, 256}) {
+    for (const CholeskyTask task : {whiten, multiply, update})
+      add({full_batch(list, n), n, Layout::right, task});
   }
 }
 
@@ -63,6 +98,7 @@ void add_cholesky_cases(Catalogue& list) {
     add_tuned_cases<float>(list, layout);
     add_other_cases(list, layout);
   }
+  add_large_cases(list);
   for (const int n : {2, 4, 5, 8, 16, 32}) {
     add_cholesky_case<std::complex<double>>(list, Size::neighbour,
                                             {full_batch(list, n) / 2, n, Layout::right});

@@ -6,7 +6,20 @@
 
 namespace karyon::check {
 
-enum class CholeskyTask { invert_in_place, invert, factor, solve, log_determinant, chi_square };
+enum class CholeskyTask {
+  invert_in_place,
+  invert,
+  factor,
+  solve,
+  log_determinant,
+  chi_square,
+  whiten,
+  multiply,
+  update
+};
+
+/// Ragged sizes are spread evenly from 1 to n.
+enum class Stored { whole, packed, ragged };
 
 struct CholeskyShape {
   Index batch;
@@ -15,18 +28,39 @@ struct CholeskyShape {
   CholeskyTask task = CholeskyTask::invert_in_place;
   int columns = 1;
   CholeskyOptions options = {};
+  Stored stored = Stored::whole;
 
   [[nodiscard]] bool inverts() const {
     return task == CholeskyTask::invert || task == CholeskyTask::invert_in_place;
   }
-  [[nodiscard]] bool gives_matrices() const { return inverts() || task == CholeskyTask::factor; }
-  [[nodiscard]] int side_columns() const {
-    return task == CholeskyTask::solve || task == CholeskyTask::chi_square ? columns : 0;
+  [[nodiscard]] bool in_place() const {
+    return task == CholeskyTask::invert_in_place || task == CholeskyTask::update;
   }
-  /// For one real matrix.
-  [[nodiscard]] double multiply_adds() const {
-    const double factoring = inverts() ? 1 / 2.0 : 1 / 6.0;
-    return 1.0 * n * n * (n * (factoring - (options.factored ? 1 / 6.0 : 0)) + side_columns());
+  [[nodiscard]] bool gives_matrices() const {
+    return inverts() || in_place() || task == CholeskyTask::factor;
+  }
+  [[nodiscard]] bool gives_numbers() const {
+    return task == CholeskyTask::log_determinant || task == CholeskyTask::chi_square;
+  }
+  [[nodiscard]] bool takes_factors() const {
+    return options.factored || task == CholeskyTask::multiply || task == CholeskyTask::update;
+  }
+  [[nodiscard]] int side_columns() const {
+    return task == CholeskyTask::update                                ? 1
+           : gives_matrices() || task == CholeskyTask::log_determinant ? 0
+                                                                       : columns;
+  }
+  [[nodiscard]] int result_columns() const {
+    return gives_matrices() ? n : gives_numbers() ? 0 : columns;
+  }
+
+  /// For one real matrix of that size.
+  [[nodiscard]] double multiply_adds(double size) const {
+    const double factoring = (inverts() ? 1 / 3.0 : 0) + (takes_factors() ? 0 : 1 / 6.0);
+    const double each_column = task == CholeskyTask::update  ? 2
+                               : task == CholeskyTask::solve ? 1
+                                                             : 0.5;
+    return size * size * (size * factoring + each_column * side_columns());
   }
 };
 

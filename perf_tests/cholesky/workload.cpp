@@ -5,15 +5,22 @@ namespace karyon::check {
 
 template <class T>
 WorkloadEntry cholesky_entry(Size size, const CholeskyShape& shape) {
-  const std::array<std::string, 6> tasks{"",        ",apart",
-                                         ",factor", text(",solve=", shape.columns),
-                                         ",logdet", ",chi2" + unless(1, "columns", shape.columns)};
+  const std::array<std::string, 9> tasks{"",
+                                         ",apart",
+                                         ",factor",
+                                         text(",solve=", shape.columns),
+                                         ",logdet",
+                                         ",chi2" + unless(1, "columns", shape.columns),
+                                         text(",whiten=", shape.columns),
+                                         text(",multiply=", shape.columns),
+                                         ",update"};
+  constexpr std::array storages{"", ",packed", ",ragged"};
   const std::string name =
       text("n=", shape.n, shape.layout == Layout::right ? ",aos" : word_for(shape.layout),
            ",batch=", shape.batch, std::is_same_v<PartOf<T>, float> ? ",float" : "",
            std::is_floating_point_v<T> ? "" : ",complex", tasks.at(static_cast<int>(shape.task)),
            shape.options.triangle == Triangle::upper ? ",upper" : "",
-           shape.options.factored ? ",given" : "");
+           shape.options.factored ? ",given" : "", storages.at(static_cast<int>(shape.stored)));
   return entry_of<CholeskyWorkload<T>>("cholesky", name, size, shape);
 }
 

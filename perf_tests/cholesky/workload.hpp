@@ -1,17 +1,12 @@
 #pragma once
 
 #include <karyon/cholesky.hpp>
-#include <karyon/reference/cholesky.hpp>
 
-#include <algorithm>
-
-#include "cholesky/shape.hpp"
-#include "common/arrays.hpp"
+#include "cholesky/answers.hpp"
 
 namespace karyon::check {
 
-/// One Cholesky call on covariances. The error of entry (i, j) of an inverse x is relative to
-/// sqrt(x_ii x_jj), and that of another result to the largest of its matrix.
+/// One Cholesky call on covariances.
 template <class T>
 class CholeskyWorkload : public Workload, public CholeskyShape {
  public:
@@ -21,119 +16,97 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
 
   explicit CholeskyWorkload(const Shape& shape)
       : CholeskyShape(shape),
-        matrices({batch, n, n}, layout),
+        patterns(shape),
+        matrices(matrix_extents(), layout),
         sides({batch, n, side_columns()}, layout),
-        results(task == invert_in_place ? matrices
-                                        : Array<T>({batch, n, result_columns()}, layout)),
-        numbers({batch, result_columns() > 0 ? 0 : columns}, layout),
+        results(in_place()
+                    ? matrices
+                    : Array<T>(gives_matrices() ? matrix_extents()
+                                                : std::vector<Index>{batch, n, result_columns()},
+                               layout)),
+        numbers({batch, gives_numbers() ? columns : 0}, layout),
         info({batch}),
-        distinct_(static_cast<int>(std::min<Index>(batch, n <= 10    ? 4099
-                                                          : n <= 32  ? 521
-                                                          : n <= 128 ? 13
-                                                                     : 1))) {
-    Random random(2);
-    pattern_ = parts == 1 && n <= 10 && gives_matrices()
-                   ? rounded(track_covariances(random, distinct_, n))
-                   : gram_matrices<T>(random, distinct_, n, n / 4.0);
-    side_pattern_ =
-        rounded(uniform_values(random, Index{distinct_} * n * side_columns(), -1.0, 1.0));
-    find_answers();
-
+        sizes({stored == Stored::ragged ? batch : 0}) {
     tolerance = 48 * std::numeric_limits<Real>::epsilon();
     items = static_cast<double>(batch);
     item_name = "matrices";
-    cost = {matrices.bytes() * (n + 1) / (2 * n) + sides.bytes() + results.bytes() +
-                numbers.bytes() + info.bytes(),
-            items * parts * parts * multiply_adds(), std::is_same_v<Real, float>};
+    cost = {numbers.bytes() + info.bytes() + sizes.bytes(), 0, std::is_same_v<Real, float>};
+    const double share = 1.0 / static_cast<double>(patterns.distinct);
+    // What a ragged matrix does not use is loaded anyway, where it shares lines with what others
+    // do.
+    const bool loads_all =
+        layout == Layout::left || layout == Layout::first_fastest || n * sizeof(T) <= 64;
+    for (const int own_size : patterns.sizes.values) {
+      const double size = loads_all ? n : own_size;
+      const double rows = size / n;
+      const double triangle = rows * (size + 1) / (stored == Stored::packed ? n + 1 : 2 * n);
+      const double written = !gives_matrices()                            ? rows
+                             : task == update || stored == Stored::packed ? triangle
+                                                                          : rows * rows;
+      cost.bytes +=
+          share * (matrices.bytes() * triangle + sides.bytes() * rows + results.bytes() * written);
+      cost.multiply_adds +=
+          share * items * (std::is_floating_point_v<T> ? 1 : 4) * multiply_adds(own_size);
+    }
   }
 
   void reset() override {
     results.spoil();
+    if (stored == Stored::ragged) results.fill({{}, {T{}}});
     numbers.spoil();
-    info.spoil();
-    matrices.fill({{{distinct_}, {n}, {n}}, pattern_});
-    sides.fill({{{distinct_}, {n}, {side_columns()}}, side_pattern_});
+    info.fill({{}, {task == multiply ? 0 : 77}});
+    matrices.fill(patterns.matrices);
+    sides.fill(patterns.sides);
+    sizes.fill(patterns.sizes);
   }
 
   /// In place, repeated runs go back and forth between the matrices and their inverses.
   void run() override {
-    const Kokkos::DefaultExecutionSpace exec;
+    if (stored == Stored::packed)
+      return call(Packed{matrices.template view<T**>()}, Packed{results.template view<T**>()});
     const auto a = matrices.template view<T***>();
-    const auto b = sides.template view<T***>();
     const auto x = results.template view<T***>();
-    const auto status = info.view<int*>();
-    if (inverts()) cholesky_invert(exec, a, x, status, options);
-    if (task == factor) cholesky_factor(exec, a, x, status, options.triangle);
-    if (task == solve) cholesky_solve(exec, a, b, x, status, options);
-    if (task == log_determinant)
-      cholesky_log_determinant(exec, a, numbers.template view<Real*>(), status, options);
-    if (task == chi_square)
-      cholesky_chi_square(exec, a, b, numbers.template view<Real**>(), status, options);
+    if (stored == Stored::ragged) return call(Ragged{a, sizes.view<int*>()}, x);
+    call(a, x);
   }
 
   [[nodiscard]] double error() const override {
-    return std::max(result_columns() > 0 ? results.error(answers) : numbers.error(answers),
-                    info.error({{{}, {0}}}));
+    return std::max(
+        gives_numbers() ? numbers.error(patterns.answers) : results.error(patterns.answers),
+        info.error({{{}, {0}}}));
   }
 
+  CholeskyPatterns<T> patterns;
   Array<T> matrices;
   Array<T> sides;
   Array<T> results;
   Array<Real> numbers;
   Array<int> info;
-  Answers<double> answers;
+  Array<int> sizes;
 
  private:
-  static constexpr int parts = std::is_floating_point_v<T> ? 1 : 2;
-  using Wide = std::conditional_t<parts == 1, double, std::complex<double>>;
-
-  [[nodiscard]] int result_columns() const {
-    return gives_matrices() ? n : task == solve ? columns : 0;
+  [[nodiscard]] std::vector<Index> matrix_extents() const {
+    if (stored == Stored::packed) return {batch, Index{n} * (n + 1) / 2};
+    return {batch, n, n};
   }
 
-  static std::vector<T> rounded(const std::vector<double>& values) {
-    return {values.begin(), values.end()};
-  }
-
-  void find_answers() {
-    std::vector<int> info_values(distinct_);
-    std::vector<Wide> entries(Index{distinct_} * n * result_columns());
-    std::vector<double> reals(result_columns() > 0 ? 0 : distinct_ * columns);
-    const auto a = host_array<T***>(pattern_, distinct_, n, n);
-    const auto b = host_array<T***>(side_pattern_, distinct_, n, side_columns());
-    const auto x = host_array<Wide***>(entries, distinct_, n, result_columns());
-    const auto status = host_array<int*>(info_values, distinct_);
-    if (options.factored) reference::cholesky_factor(a, a, status, options.triangle);
-    if (inverts()) reference::cholesky_invert(a, x, status, options);
-    if (task == factor) reference::cholesky_factor(a, x, status, options.triangle);
-    if (task == solve) reference::cholesky_solve(a, b, x, status, options);
+  template <class Matrices, class Results>
+  void call(const Matrices& a, const Results& result) const {
+    const Kokkos::DefaultExecutionSpace exec;
+    const auto b = sides.template view<T***>();
+    const auto x = (gives_matrices() ? sides : results).template view<T***>();
+    const auto status = info.view<int*>();
+    if (inverts()) cholesky_invert(exec, a, result, status, options);
+    if (task == factor) cholesky_factor(exec, a, result, status, options.triangle);
+    if (task == solve) cholesky_solve(exec, a, b, x, status, options);
+    if (task == whiten) cholesky_whiten(exec, a, b, x, status, options);
+    if (task == multiply) cholesky_multiply(exec, a, b, x, options.triangle);
+    if (task == update) cholesky_update(exec, a, sides.template view<T**>(), status, options);
     if (task == log_determinant)
-      reference::cholesky_log_determinant(a, host_array<double*>(reals, distinct_), status,
-                                          options);
+      cholesky_log_determinant(exec, a, numbers.template view<Real*>(), status, options);
     if (task == chi_square)
-      reference::cholesky_chi_square(a, b, host_array<double**>(reals, distinct_, columns), status,
-                                     options);
-
-    answers = {{{{distinct_}, {columns}}, reals}, {}};
-    if (reals.empty())
-      answers = {{{{distinct_}, {n}, {result_columns()}}, exact_parts(entries)}, {}};
-    const Index size = std::ssize(answers.values) / distinct_;
-    for (int m = 0; m < distinct_; ++m) {
-      const auto first = answers.values.begin() + m * size;
-      const double greatest =
-          std::max(largest_magnitude({first, first + size}), task == log_determinant ? n : 0.0);
-      for (Index k = 0; k < size; ++k) {
-        const Index i = k / parts / n;
-        const Index j = k / parts % n;
-        answers.scale.push_back(inverts() ? std::sqrt(std::abs(x(m, i, i) * x(m, j, j)))
-                                          : greatest);
-      }
-    }
+      cholesky_chi_square(exec, a, b, numbers.template view<Real**>(), status, options);
   }
-
-  int distinct_;
-  std::vector<T> pattern_;
-  std::vector<T> side_pattern_;
 };
 
 }  // namespace karyon::check

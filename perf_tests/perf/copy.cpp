@@ -40,8 +40,9 @@ const bool batch_copy_added =
     add_peer<check::CholeskyWorkload<float>, check::CholeskyWorkload<double>>(
         "copy",
         [](const check::CholeskyShape& shape) {
-          return shape.task == check::CholeskyTask::invert_in_place &&
-                 shape.layout == Layout::right;
+          return shape.layout == Layout::right &&
+                 (shape.task == check::CholeskyTask::invert_in_place ||
+                  (shape.inverts() && shape.stored == check::Stored::packed));
         },
         [](auto& work) { return prepare_copy(work.matrices); });
 

@@ -13,7 +13,11 @@ void cholesky_batch(Executor exec, const CholeskyCall<T>& call) {
                {"karyon::cholesky_invert", "karyon::cholesky::invert"},
                {"karyon::cholesky_solve", "karyon::cholesky::solve"},
                {"karyon::cholesky_log_determinant", "karyon::cholesky::log_determinant"},
-               {"karyon::cholesky_chi_square", "karyon::cholesky::chi_square"}};
+               {"karyon::cholesky_chi_square", "karyon::cholesky::chi_square"},
+               {"karyon::cholesky_whiten", "karyon::cholesky::whiten"},
+               {"karyon::cholesky_multiply", "karyon::cholesky::multiply"},
+               {"karyon::cholesky_update", "karyon::cholesky::update"},
+               {"karyon::cholesky_downdate", "karyon::cholesky::downdate"}};
   const auto& name = names[static_cast<int>(call.operation)];
   cholesky_kernels::check_call(name.call, call);
   if (call.a.extent[0] == 0) return;

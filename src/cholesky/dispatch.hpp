@@ -6,11 +6,17 @@
 namespace karyon::detail::cholesky_kernels {
 
 enum class Kernel {
-  plain,
+  empty,
   host_lanes,
-  device_registers,
+  host_panels,
+  host_rotations,
+  device_entries,
+  device_grid_columns,
   device_grid_matrices,
-  device_grid_columns
+  device_one_tile,
+  device_registers,
+  device_rotations,
+  device_tiles
 };
 
 template <class T>

@@ -14,14 +14,17 @@ inline constexpr int max_unrolled_order = is_complex<T> ? 4 : 10;
 /// Up to this order no kernel takes workspace.
 inline constexpr int max_order_without_workspace = 32;
 
-/// The limit of the grids on a GPU, and of the lanes on the host.
-inline constexpr int max_parallel_order = 128;
+/// The limit of the grids on a GPU.
+inline constexpr int max_grid_order = 128;
+
+/// A GPU team of this many threads works on one square tile of a matrix at a time.
+inline constexpr int tile_side = 32;
 
 /// One GPU thread for each matrix, for orders 1 to max_unrolled_order.
 template <class T>
 void run_in_registers(Executor exec, const Problem<T>& problem);
 
-/// A square grid of GPU threads for each matrix, for orders 2 to max_parallel_order.
+/// A square grid of GPU threads for each matrix, for orders 2 to max_grid_order.
 template <class T>
 void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
 template <class T>
@@ -31,12 +34,32 @@ void give_columns_in_grids(Executor exec, const Problem<T>& problem);
 template <class T>
 void fill_upper_triangles(Executor exec, const Problem<T>& problem);
 
-/// One vector lane for each matrix, for orders 1 to max_parallel_order.
+/// One vector lane for each matrix.
 template <class T>
 void run_in_lanes(Executor exec, const Problem<T>& problem);
 
-/// One thread for each matrix, for any order on any back end.
+/// Any order, by blocks.
 template <class T>
-void run_in_workspace(Executor exec, const Problem<T>& problem);
+void run_in_tiles(Executor exec, const Problem<T>& problem);
+template <class T>
+void run_in_panels(Executor exec, const Problem<T>& problem);
+
+/// A GPU thread for each right-hand side, for orders up to tile_side.
+template <class T>
+void give_columns_from_one_tile(Executor exec, const Problem<T>& problem);
+
+/// A GPU thread for each entry of L z.
+template <class T>
+void multiply_by_entries(Executor exec, const Problem<T>& problem);
+
+/// Updates and downdates of any order: on a GPU, and on the host.
+template <class T>
+void rotate_columns(Executor exec, const Problem<T>& problem);
+template <class T>
+void rotate_rows(Executor exec, const Problem<T>& problem);
+
+/// For order 0, on any back end.
+template <class T>
+void run_on_empty_matrices(Executor exec, const Problem<T>& problem);
 
 }  // namespace karyon::detail::cholesky_kernels

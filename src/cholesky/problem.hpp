@@ -3,11 +3,22 @@
 #include <karyon/cholesky/detail/calls.hpp>
 #include <karyon/cholesky/detail/factorization.hpp>
 
-#include "backend/scalar.hpp"
+#include "cholesky/matrices.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 
 using Operation = CholeskyOperation;
+
+/// Of a packed call whose length is no triangle's, the order below.
+template <class T>
+Index order_of(const CholeskyCall<T>& call) {
+  const Index length = call.a.extent[1];
+  return call.packed ? static_cast<Index>((std::sqrt(8 * static_cast<double>(length) + 1) - 1) / 2)
+                     : length;
+}
+
+/// The info of a ragged matrix whose size is out of range.
+inline constexpr int bad_size = -1;
 
 /// The arguments of any call, checked. Kernels know only the lower triangle: for the upper one they
 /// get the matrices transposed, which are the conjugates, and so they conjugate b and x too.
@@ -17,11 +28,13 @@ struct Problem {
   bool factored = false;
   bool conjugated = false;
   PivotShares<RealOf<T>> least_shares{};
-  Strided<const T, 3> a{};
-  Strided<const T, 3> b{};          ///< (batch, n, columns), for solve and chi_square
-  Strided<T, 3> result{};           ///< the factor, the inverse, or x
+  Matrices<const T> a{};
+  Strided<const T, 3> b{};          ///< (batch, n, columns), the right-hand sides
+  Matrices<T> result{};             ///< the factor, the inverse, or x
   Strided<RealOf<T>, 2> numbers{};  ///< (batch, columns): the log-determinant or chi-square
   Strided<int, 1> info{};
+  const int* sizes = nullptr;  ///< of a ragged batch
+  Index size_stride = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION Index batch() const { return a.extent[0]; }
   [[nodiscard]] KOKKOS_FUNCTION int order() const { return static_cast<int>(a.extent[1]); }
@@ -31,40 +44,23 @@ struct Problem {
     return operation == Operation::factor || inverts();
   }
 
+  [[nodiscard]] KOKKOS_FUNCTION bool downdates() const { return operation == Operation::downdate; }
+  [[nodiscard]] KOKKOS_FUNCTION bool updates() const {
+    return operation == Operation::update || downdates();
+  }
+  [[nodiscard]] KOKKOS_FUNCTION bool ragged() const { return sizes != nullptr; }
+
+  /// The order of matrix m, or bad_size.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size_of(Index m) const {
+    if (!ragged()) return order();
+    const int size = sizes[m * size_stride];
+    return size >= 0 && size <= order() ? size : bad_size;
+  }
+
   template <class Scalar>
   [[nodiscard]] KARYON_INLINE Scalar oriented(const Scalar& z) const {
     return conjugated ? conjugate(z) : z;
   }
 };
-
-/// Whether neighbouring matrices have their entries side by side, as in SOA.
-template <class T>
-bool interleaved(const Strided<T, 3>& view) {
-  return view.extent[1] == 1 || view.stride[0] < smaller(view.stride[1], view.stride[2]);
-}
-
-/// One matrix of a batch.
-template <class T, class Stride = Index>
-struct MatrixAt {
-  T* data;
-  Stride row_stride;
-  Stride column_stride;
-
-  /// In bytes, so that unrolled code scales each stride once, and not each sum of them.
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int j) const {
-    using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
-    constexpr Stride size = sizeof(T);
-    return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(data) + i * (row_stride * size) +
-                                 j * (column_stride * size));
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION MatrixAt transposed() const {
-    return {data, column_stride, row_stride};
-  }
-};
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_at(const Strided<T, 3>& view, Index m) {
-  return {view.data + m * view.stride[0], view.stride[1], view.stride[2]};
-}
 
 }  // namespace karyon::detail::cholesky_kernels

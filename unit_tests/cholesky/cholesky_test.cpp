@@ -23,42 +23,11 @@ class Cholesky : public CholeskySuite {
                   [&](std::size_t k) { return 1e-12 * std::max(std::abs(expected[k]), 1.0); });
   }
 
-  template <class Matrices>
-  static Matrices repeated(const Matrices& pattern, int batch) {
-    auto longer = zeros<typename Matrices::value_type>(batch, pattern.extent(1), pattern.extent(2));
-    for (std::size_t k = 0; k < longer.size(); ++k)
-      longer.data()[k] = pattern.data()[k % pattern.size()];
-    return longer;
-  }
-
-  /// Random options, layouts and columns, and one matrix that fails.
-  template <class T>
-  static CholeskyCall<T> random_call(Random& random, Op op, int batch, int n) {
-    CholeskyCall<T> call{op, random_matrices<T>(random, batch, n)};
-    call.options = {pick(random, 0, 1) == 0 ? Triangle::lower : Triangle::upper,
-                    op != Op::factor && pick(random, 0, 2) == 0};
-    if (call.options.factored)
-      reference::cholesky_factor(call.a, call.a, zeros<int>(batch), call.options.triangle);
-    spoil_unused(call.a, call.options.triangle);
-    if (n > 0 && batch > 1) {
-      const int k = pick(random, 0, n - 1);
-      call.a(pick(random, 0, batch - 1), k, k) =
-          std::array{-1.0F, 0.0F, NAN, INFINITY}[pick(random, 0, 3)];
-    }
-    if (op == Op::solve || op == Op::chi_square) {
-      call.b = random_sides<T>(random, batch, n,
-                               std::array{0, 1, 1, 1, 2, 3, 9, 35}[pick(random, 0, 7)]);
-    }
-    call.in = any_layout(random);
-    if (pick(random, 0, 2) > 0) call.out = any_layout(random);
-    return call;
-  }
-
   template <class T>
   static void expect_each_call_right(Random& random, int batch, int n) {
     for (const Op op : all_ops) {
       const auto call = random_call<T>(random, op, batch, n);
-      EXPECT_TRUE(matches_reference(call, outcome(call)));
+      EXPECT_TRUE(is_right(call));
     }
   }
 
@@ -127,7 +96,7 @@ TEST_P(Cholesky, InfoNamesTheFirstBadPivot) {
       {NAN, NAN, NAN},  {1, 1, 1},        {1, NAN, 1},      {1, 2, 1},
       {INFINITY, 0, 1}, {1, 0, INFINITY}, {1, INFINITY, 1}, {0, 0, 1}};
   const int batch = static_cast<int>(cases.size());
-  for (const int n : {2, 3, 13, 30}) {
+  for (const int n : {2, 3, 13, 30, 98}) {
     const int k = std::max(n - 3, 0);
     const auto a = zeros<float>(batch, n, n);
     for (int m = 0; m < batch; ++m) {
@@ -135,7 +104,7 @@ TEST_P(Cholesky, InfoNamesTheFirstBadPivot) {
       std::tie(a(m, k, k), a(m, k + 1, k), a(m, k + 1, k + 1)) = std::tuple_cat(cases[m]);
     }
     const std::vector info{k + 1, k + 2, k + 2, k + 2, k + 1, k + 2, k + 2, k + 1};
-    for (const Op op : all_ops) {
+    for (const Op op : factoring_ops) {
       const auto b = dirty<float>(batch, n, 1);
       for (const auto& found :
            {outcome<float>({op, a, b}),
@@ -175,7 +144,7 @@ TEST_P(Cholesky, PivotsAtTheEndsOfTheRangeAreGood) {
       a(0, i, i) = i % 2 == 0 ? 0x1p-140F : std::numeric_limits<float>::max();
     for (const Op op : {Op::factor, Op::log_determinant}) {
       const CholeskyCall<float> call{op, a};
-      EXPECT_TRUE(matches_reference(call, outcome(call)));
+      EXPECT_TRUE(is_right(call));
     }
     EXPECT_EQ(outcome<float>({Op::factor, a}).result(0, 0, 0), 0x1p-70);
     EXPECT_EQ(outcome<float>({Op::invert, a}).info, std::vector{0});
@@ -184,7 +153,7 @@ TEST_P(Cholesky, PivotsAtTheEndsOfTheRangeAreGood) {
 
 TEST_P(Cholesky, ScalingByPowersOfTwoChangesNoDigit) {
   Random random(1);
-  for (const int n : {3, 10, 13, 32}) {
+  for (const int n : {3, 10, 13, 32, 70}) {
     const auto a = random_matrices<float>(random, 9, n);
     const auto b = random_sides<float>(random, 9, n, 2);
     const auto exponent = random_array<int>(random, -45, 45, n);
@@ -233,13 +202,14 @@ TEST_P(Cholesky, MiddleOrdersMatchTheReference) {
 
 TEST_P(Cholesky, LargeOrdersMatchTheReference) {
   Random random(4);
-  for (const int n : {33, 64, 65, 128}) expect_each_scalar_right(random, 2, n);
+  for (const int n : {33, 64, 65, 96}) expect_each_scalar_right(random, n < 60 ? 5 : 2, n);
 }
 
-TEST_P(Cholesky, OrdersPastTheTunedOnesMatchTheReference) {
+TEST_P(Cholesky, OrdersOfManyBlocksMatchTheReference) {
   Random random(5);
-  expect_each_call_right<float>(random, 2, 129);
+  expect_each_call_right<float>(random, 2, 203);
   expect_each_call_right<Z>(random, 2, 129);
+  for (const int n : {9, 17, 32, 47}) expect_each_call_right<double>(random, 1, n);
 }
 
 TEST_P(Cholesky, EveryPairOfLayoutsMatchesTheReference) {
@@ -250,7 +220,7 @@ TEST_P(Cholesky, EveryPairOfLayoutsMatchesTheReference) {
       for (const Layout out : all_layouts) {
         call.in = in;
         call.out = out;
-        EXPECT_TRUE(matches_reference(call, outcome(call)));
+        EXPECT_TRUE(is_right(call));
       }
     }
   }
@@ -300,8 +270,9 @@ TEST_P(Cholesky, TilesShorterThanASectorLeaveTheUpperTriangleToASecondPass) {
   const auto expect_right = [&]<class T>(T /*scalar*/, int n) {
     for (const Op op : {Op::factor, Op::invert}) {
       CholeskyCall<T> call = random_call<T>(random, op, 3, n);
+      call.in = Layout::left;
       call.out = Layout::left;
-      const Events events = record([&] { EXPECT_TRUE(matches_reference(call, outcome(call))); });
+      const Events events = record([&] { EXPECT_TRUE(is_right(call)); });
       EXPECT_EQ(events.launched("karyon::cholesky::upper_triangles"), uses_gpu_kernels());
     }
   };
@@ -311,10 +282,44 @@ TEST_P(Cholesky, TilesShorterThanASectorLeaveTheUpperTriangleToASecondPass) {
   expect_right(Z{}, 49);
 }
 
-// At the larger order, the batch takes more workspace than one launch may have.
+// The threads of the host share one such matrix, and the teams of a GPU wait for each other's
+// tiles.
+TEST_P(Cholesky, OneLargeMatrixHasItsKnownFactorAndInverse) {
+  const int n = simulated ? 230 : 700;
+  const auto a =
+      mapped<double>(counting<int>(0, 1, n, n), [n](int k) { return 1 + std::min(k / n, k % n); });
+  const auto ones_below =
+      mapped<double>(counting<int>(0, 1, n, n), [n](int k) { return k / n >= k % n; });
+  const auto differences = mapped<double>(counting<int>(0, 1, n, n), [n](int k) {
+    const int distance = std::abs(k / n - k % n);
+    return k + 1 == n * n ? 1 : distance == 0 ? 2 : distance == 1 ? -1 : 0;
+  });
+  EXPECT_TRUE(same(outcome<double>({Op::factor, a}).result, ones_below));
+  EXPECT_TRUE(same(outcome<double>({Op::invert, a}).result, differences));
+
+  const auto identity =
+      mapped<double>(counting<int>(0, 1, n, n), [n](int k) { return k / n == k % n; });
+  EXPECT_TRUE(same(outcome<double>({Op::solve, a, a}).result, identity));
+}
+
+// A GPU's workspace holds fewer matrices than these.
+TEST_P(Cholesky, ABatchMayTakeSeveralRounds) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU works in rounds";
+  Random random(10);
+  for (const Op op : {Op::factor, Op::chi_square}) {
+    CholeskyCall<Z> call = random_call<Z>(random, op, 3, 130);
+    if (op == Op::chi_square) call.b = random_sides<Z>(random, 3, 130, 2);
+    call.packed = true;
+    const CholeskyOutcome few = outcome(call);
+    call.a = repeated(call.a, 660);
+    call.b = repeated(call.b, 660);
+    EXPECT_TRUE(same(outcome(call).result, repeated(few.result, 660)));
+  }
+}
+
 TEST_P(Cholesky, AStrideOfZeroSharesOneMatrix) {
+  constexpr int batch = 100;
   for (const int n : {3, 20, 129}) {
-    const int batch = n < 129 ? 100 : 2100;
     const auto factor =
         mapped<double>(counting<int>(0, n, n), [n](int k) { return k % (n + 1) == 0 ? 2 : 1; });
     with_space([&]<class Space>(const Space& exec) {
@@ -333,30 +338,55 @@ TEST_P(Cholesky, AStrideOfZeroSharesOneMatrix) {
 
 TEST_P(Cholesky, AnEmptyBatchIsNoWork) {
   for (const Op op : all_ops) {
-    EXPECT_TRUE(outcome<float>({op, zeros<float>(0, 5, 5), zeros<float>(0, 5, 2)}).info.empty());
+    EXPECT_TRUE(outcome<float>({op, zeros<float>(0, 5, 5), zeros<float>(0, 5, 1)}).info.empty());
   }
 }
 
 TEST_P(Cholesky, ReachesEachAlgorithm) {
-  const auto reaches = [](Op op, int n, const std::string& on_gpu, const std::string& on_host) {
-    const Events events = record([&] { outcome<float>({op, zeros<float>(1, n, n)}); });
+  const auto reaches = [](Op op, int n, int columns, const std::string& on_gpu,
+                          const std::string& on_host) {
+    const Events events = record([&] {
+      outcome<float>({op, zeros<float>(8, n, n), zeros<float>(8, n, columns)});
+    });
     return events.launched("karyon::cholesky::" + (uses_gpu_kernels() ? on_gpu : on_host));
   };
-  EXPECT_TRUE(reaches(Op::invert, 10, "in_registers", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::invert, 11, "matrices_in_grids", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::log_determinant, 128, "columns_in_grids", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::log_determinant, 129, "in_workspace", "in_workspace"));
+  EXPECT_TRUE(reaches(Op::invert, 0, 0, "empty", "empty"));
+  EXPECT_TRUE(reaches(Op::invert, 10, 0, "in_registers", "in_lanes"));
+  EXPECT_TRUE(reaches(Op::invert, 11, 0, "matrices_in_grids", "in_lanes"));
+  EXPECT_TRUE(reaches(Op::solve, 20, 1, "columns_in_grids", "in_lanes"));
+  EXPECT_TRUE(reaches(Op::solve, 20, 20, "columns_from_one_tile", "in_lanes"));
+  EXPECT_TRUE(reaches(Op::solve, 2, 1000, "columns_from_one_tile", "in_panels"));
+  EXPECT_TRUE(reaches(Op::log_determinant, 129, 0, "factor_tiles", "in_panels"));
+  EXPECT_TRUE(reaches(Op::multiply, 5, 9, "multiply_by_entries", "in_lanes"));
+  EXPECT_TRUE(reaches(Op::multiply, 129, 9, "multiply_tiles", "in_panels"));
+  EXPECT_TRUE(reaches(Op::update, 129, 1, "rotate_columns", "rotate_rows"));
 }
 
 TEST_P(Cholesky, TakesNoWorkspaceUpToOrder32) {
   for (const int n : {1, 10, 32}) {
     for (const Op op : all_ops) {
       const Events events = record([&] {
-        outcome<Z>({op, zeros<Z>(3, n, n), zeros<Z>(3, n, 40)});
+        for (const int batch : {1, 9})
+          outcome<Z>({op, zeros<Z>(batch, n, n), zeros<Z>(batch, n, op < Op::update ? 40 : 1)});
       });
       EXPECT_EQ(events.bytes_under("karyon::"), 0U) << n;
     }
   }
+}
+
+TEST_P(Cholesky, AKnownUpdateAndADowndateThatFails) {
+  const auto vector = [](double x, double y) { return array_of<double>({x, y}, 1, 2, 1); };
+  const auto updated =
+      outcome<double>({Op::update, array_of<double>({3, 9, 0, 1}, 1, 2, 2), vector(4, 0)});
+  EXPECT_TRUE(near(updated, {5, 9, 0, 1}));
+  const auto failed =
+      outcome<double>({Op::downdate, array_of<double>({1, 0, 0, 1}, 1, 2, 2), vector(0, 1)});
+  EXPECT_EQ(failed.info, std::vector{2});
+  EXPECT_TRUE(same(failed.result, std::vector{1, 0, 0, 1}));
+  // Neither square is in the range of float.
+  const auto far = outcome<float>({Op::update, array_of<float>({0x1p-100F, 0, 0, 1}, 1, 2, 2),
+                                   array_of<float>({0x1p100F, 0}, 1, 2, 1)});
+  EXPECT_TRUE(same(far.result, std::vector{0x1p100, 0.0, 0.0, 1.0}));
 }
 
 TEST_P(Cholesky, RealCovariancesGiveTheirExactInverses) {

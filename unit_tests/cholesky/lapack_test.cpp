@@ -126,8 +126,8 @@ TEST_P(CholeskyBesideLapack, RandomMatrices) {
 // On these, an inverse by Gauss-Jordan elimination leaves thousands of times LAPACK's residual.
 TEST_P(CholeskyBesideLapack, GaussianProcessCovariances) {
   Random random(3);
-  for (const int n : {6, 10, 16, 32, 50}) {
-    const int batch = 40;
+  for (const int n : {6, 10, 16, 32, 50, 100, 230}) {
+    const int batch = n <= 50 ? 40 : n == 100 ? 5 : 1;
     const auto a = zeros<double>(batch, n, n);
     for (int m = 0; m < batch; ++m) {
       auto x = check::uniform_values(random, n, 0.0, n / 3.0);

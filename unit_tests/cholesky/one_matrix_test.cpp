@@ -32,6 +32,12 @@ struct EachMatrix {
     if (op == Op::factor) info(m) = cholesky::factor<N>(matrix, output, options.triangle);
     if (op == Op::invert) info(m) = cholesky::invert<N>(matrix, output, options);
     if (op == Op::solve) info(m) = cholesky::solve<N, columns>(matrix, sides, output, options);
+    if (op == Op::whiten) info(m) = cholesky::whiten<N, columns>(matrix, sides, output, options);
+    if (op == Op::multiply) cholesky::multiply<N, columns>(matrix, sides, output, options.triangle);
+    if (op == Op::update)
+      info(m) = cholesky::update<N>(matrix, Kokkos::subview(sides, Kokkos::ALL, 0), options);
+    if (op == Op::downdate)
+      info(m) = cholesky::downdate<N>(matrix, Kokkos::subview(sides, Kokkos::ALL, 0), options);
     if (op == Op::log_determinant)
       info(m) = cholesky::log_determinant<N>(matrix, numbers(m, 0, 0), options);
     for (int c = 0; c < columns && op == Op::chi_square; ++c) {
@@ -49,7 +55,7 @@ class OneMatrix : public OnEverySpace {
     with_space([&]<class Space>(const Space& exec) {
       const auto a = place(exec, call.a, Layout::left);
       const auto b = place(exec, call.b, Layout::padded);
-      const auto& result = call.op == Op::solve ? b : a;
+      const auto& result = call.gives_matrices() ? a : b;
       const auto numbers = place(exec, call.template dirty_result<RealPart<T>>());
       const auto info = place(exec, dirty<int>(call.a.extent(0)));
       using Kernel =
@@ -67,17 +73,11 @@ class OneMatrix : public OnEverySpace {
   static void expect_each_call_right() {
     Random random(N);
     for (const Op op : all_ops) {
-      for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
-        for (const bool factored : {false, op != Op::factor}) {
-          const CholeskyCall<T> call{op,
-                                     random_matrices<T>(random, 5, N),
-                                     random_sides<T>(random, 5, N, columns),
-                                     {triangle, factored}};
-          if (factored) reference::cholesky_factor(call.a, call.a, zeros<int>(5), triangle);
-          spoil_unused(call.a, triangle);
-          call.a(3, N / 2, N / 2) = -1;
-          EXPECT_TRUE(matches_reference(call, outcome<N>(call)));
-        }
+      for (int trial = 0; trial < 6; ++trial) {
+        CholeskyCall<T> call = random_call<T>(random, op, 5, N);
+        if (!call.updates()) call.b = random_sides<T>(random, 5, N, columns);
+        call.out = {};
+        EXPECT_TRUE(matches_reference(call, outcome<N>(call)));
       }
     }
   }

@@ -5,7 +5,7 @@ namespace karyon::test {
 namespace {
 
 /// An order for each tuned kernel.
-constexpr std::array orders{2, 4, 10, 11, 27, 48};
+constexpr std::array orders{2, 4, 10, 11, 27, 48, 70};
 
 class CholeskyPivots : public CholeskySuite {
  protected:

@@ -18,7 +18,7 @@ std::vector<Tile> tiles_of(Index batch, int tile_size, int offset, Tiling::Order
   const Index stride = detail::round_up(batch, 4);
   detail::cholesky_kernels::Problem<double> problem{
       detail::cholesky_kernels::Operation::log_determinant};
-  problem.a = {start + offset, {batch, 2, 2}, {1, stride, 2 * stride}};
+  problem.a = {{start + offset, {batch, 2, 2}, {1, stride, 2 * stride}}};
   const Tiling tiling(problem, tile_size, order);
   std::vector<Tile> tiles(tiling.teams());
   for (std::size_t team = 0; team < tiles.size(); ++team)

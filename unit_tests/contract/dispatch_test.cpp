@@ -23,14 +23,17 @@ const Machine mi250{110 * 2048, devices.at("MI250")};
 TEST(Dispatch, CholeskyGoesByOrderAndOperation) {
   using namespace detail::cholesky_kernels;
   const auto kernel = [](Operation operation, Index n, const Machine& machine) {
-    return choose_kernel(Problem<double>{.operation = operation, .a = {nullptr, {1000, n, n}, {}}},
-                         machine);
+    return choose_kernel(
+        Problem<double>{.operation = operation, .a = {{nullptr, {1000, n, n}, {n * n, n, 1}}}},
+        machine);
   };
   EXPECT_EQ(kernel(Operation::invert, 10, h100), Kernel::device_registers);
   EXPECT_EQ(kernel(Operation::invert, 11, h100), Kernel::device_grid_matrices);
-  EXPECT_EQ(kernel(Operation::solve, 128, t4), Kernel::device_grid_columns);
-  EXPECT_EQ(kernel(Operation::solve, 128, cpu), Kernel::host_lanes);
-  EXPECT_EQ(kernel(Operation::factor, 0, h100), Kernel::plain);
+  EXPECT_EQ(kernel(Operation::solve, 32, t4), Kernel::device_grid_columns);
+  EXPECT_EQ(kernel(Operation::factor, 129, mi250), Kernel::device_tiles);
+  EXPECT_EQ(kernel(Operation::solve, 32, cpu), Kernel::host_lanes);
+  EXPECT_EQ(kernel(Operation::solve, 128, cpu), Kernel::host_panels);
+  EXPECT_EQ(kernel(Operation::factor, 0, h100), Kernel::empty);
 }
 
 TEST(Dispatch, Conv2dGoesByFiltersStridesAndSize) {

@@ -121,9 +121,7 @@ class EveryCall {
   /// Up to n = 32, it is as a plan is.
   void add_cholesky() {
     const Space exec = exec_;
-    // Past n = 128 a matrix has one thread, which on a GPU takes minutes under a sanitizer.
-    constexpr bool on_host = std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
-    for (const int n : {2, 20, on_host ? 130 : 40}) {
+    for (const int n : {2, 20, 130}) {
       const int batch = n < 100 ? 100 : 2;
       const auto host = mapped<double>(counting<int>(0, batch, n, n),
                                        [&](int i) { return 1 + std::min(i / n % n, i % n); });

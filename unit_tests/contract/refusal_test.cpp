@@ -250,6 +250,31 @@ TEST_F(Refusal, CholeskyCallsBesideTheInverse) {
                  [&] { cholesky_chi_square(exec, a, b, at<double>(500, 2), info); });
 }
 
+TEST_F(Refusal, CholeskyStorageAndFactors) {
+  const auto a = at<double>(0, 2, 3, 3);
+  const auto b = at<double>(100, 2, 3);
+  const auto info = at<int>(1000, 2);
+  const Packed odd{at<double>(0, 2, 7)};
+  expect_refusal(
+      "karyon::cholesky_invert: a has 7 entries for each matrix; expected n (n + 1) / 2, such as 6 "
+      "or 10",
+      [&] { cholesky_invert(exec, odd, odd, info); });
+  expect_refusal("karyon::cholesky_factor: factor has extents (2, 3); expected (2, 6)",
+                 [&] { cholesky_factor(exec, Packed{at<double>(0, 2, 6)}, Packed{b}, info); });
+  expect_refusal("karyon::cholesky_invert: sizes has extents (3); expected (2)", [&] {
+    cholesky_invert(exec, Ragged{a, at<int>(900, 3)}, a, info);
+  });
+  expect_refusal("karyon::cholesky_invert: info overlaps sizes", [&] {
+    cholesky_invert(exec, Ragged{a, info}, a, info);
+  });
+  expect_refusal("karyon::cholesky_multiply: y overlaps z",
+                 [&] { cholesky_multiply(exec, a, b, b); });
+  expect_refusal("karyon::cholesky_update: v has extents (2, 4); expected (2, 3)",
+                 [&] { cholesky_update(exec, a, at<double>(100, 2, 4), info); });
+  expect_refusal("karyon::cholesky_downdate: l overlaps v",
+                 [&] { cholesky_downdate(exec, a, at<double>(9, 2, 3), info); });
+}
+
 TEST_F(Refusal, Volterra) {
   const auto x = at<float>(0, 10);
   const auto kernel = at<float>(100, 2, 4);

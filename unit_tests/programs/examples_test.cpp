@@ -40,6 +40,10 @@ TEST_F(Examples, KalmanUpdatesHaveTheirDegreesOfFreedom) {
   EXPECT_TRUE(contains(out, "against the truth: 5.0 for 5"));
 }
 
+TEST_F(Examples, GaussianProcessesFindTheirLengthScale) {
+  EXPECT_TRUE(contains(example("gaussian_process").out, "the likeliest length is 0.2,"));
+}
+
 TEST_F(Examples, ExplainBadInputAndOverwriteNothing) {
   npy::write(path("ints.npy"), npy::from_view(zeros<std::int16_t>(4)));
   npy::write(path("x.npy"), npy::from_view(zeros<double>(4)));

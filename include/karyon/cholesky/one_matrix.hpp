@@ -45,23 +45,62 @@ class LocalFactor {
     }
   }
 
-  template <int Rank, int Columns, class Sides, class Solutions>
-  KARYON_INLINE void solve(const Sides& b, Solutions& x) {
+  /// Writes what `change(column)` makes of each column of b.
+  template <int Rank, int Columns, class Sides, class Results, class Change>
+  KARYON_INLINE void map_columns(const Sides& b, Results& x, Real taint, const Change& change) {
     constexpr bool fits =
-        ArrayOf<const Sides, Rank, Scalar> && WritableArrayOf<Solutions, Rank, Scalar>;
-    static_assert(fits,
-                  "karyon::cholesky::solve: b and a writable x must hold a's scalar, as vectors "
-                  "for solve<N> and as matrices for solve<N, Columns>");
+        ArrayOf<const Sides, Rank, Scalar> && WritableArrayOf<Results, Rank, Scalar>;
+    static_assert(
+        fits,
+        "karyon::cholesky::solve: b and a writable x must hold a's scalar, as vectors "
+        "for solve<N> and as matrices for solve<N, Columns>; likewise for whiten and multiply");
     if constexpr (fits) {
       for (int c = 0; c < Columns; ++c) {
         Scalar column[N];
         for (int i = 0; i < N; ++i) column[i] = oriented(get_element<Rank>(b, i, c));
-        l().solve(column);
-        for (int i = 0; i < N; ++i) {
-          set_element<Rank>(x, i, c, add_to_each_part(oriented(column[i]), taint()));
-        }
+        change(column);
+        for (int i = 0; i < N; ++i)
+          set_element<Rank>(x, i, c, add_to_each_part(oriented(column[i]), taint));
       }
     }
+  }
+
+  template <int Rank, int Columns, class Sides, class Results>
+  KARYON_INLINE int solve(const Sides& b, Results& x) {
+    map_columns<Rank, Columns>(b, x, taint(), [&](Scalar* column) { l().solve(column); });
+    return info();
+  }
+
+  template <int Rank, int Columns, class Sides, class Results>
+  KARYON_INLINE int whiten(const Sides& r, Results& y) {
+    map_columns<Rank, Columns>(r, y, taint(), [&](Scalar* column) { l().whiten(column); });
+    return info();
+  }
+
+  template <int Rank, int Columns, class Sides, class Results>
+  KARYON_INLINE void multiply(const Sides& z, Results& y) {
+    map_columns<Rank, Columns>(z, y, 0, [&](Scalar* column) { l().multiply(column); });
+  }
+
+  /// Writes only the factor's own triangle, and nothing if it fails.
+  template <class Output, class Vector>
+  KARYON_INLINE int update(Output& factor, const Vector& v, bool downdate,
+                           PivotTolerance tolerance) {
+    constexpr bool fits = WritableArrayOf<Output, 2, Scalar> && ArrayOf<const Vector, 1, Scalar>;
+    static_assert(fits,
+                  "karyon::cholesky::update: l must be writable, and v a vector of its scalar; "
+                  "likewise for downdate");
+    if constexpr (fits) {
+      Scalar column[N];
+      for (int i = 0; i < N; ++i) column[i] = oriented(get_element<1>(v, i, 0));
+      l().update(column, downdate, tolerance.shares<Real>());
+      info_ = l().info();
+      if (info() != 0) return info();
+      l().write(false, 0, [&](int i, int j, const Scalar& entry) {
+        if (j <= i) set_element<2>(factor, upper_ ? j : i, upper_ ? i : j, entry);
+      });
+    }
+    return 0;
   }
 
   template <class Vector>
@@ -72,7 +111,8 @@ class LocalFactor {
     if constexpr (fits) {
       for (int i = 0; i < N; ++i) column[i] = oriented(get_element<1>(r, i, 0));
     }
-    return l().chi_square(column) + taint();
+    l().whiten(column);
+    return l().sum_of_squares(column) + taint();
   }
 
  private:
@@ -115,18 +155,55 @@ KARYON_INLINE int invert(const Matrix& a, Inverse&& inverse, CholeskyOptions opt
 template <int N, class Matrix, class Side, class Solution>
 KARYON_INLINE int solve(const Matrix& a, const Side& b, Solution&& x,
                         CholeskyOptions options = {}) {
-  detail::LocalFactor<N, Matrix> local(a, options);
-  local.template solve<1, 1>(b, x);
-  return local.info();
+  return detail::LocalFactor<N, Matrix>(a, options).template solve<1, 1>(b, x);
 }
 
 /// A X = B, for N x Columns matrices.
 template <int N, int Columns, class Matrix, class Sides, class Solutions>
 KARYON_INLINE int solve(const Matrix& a, const Sides& b, Solutions&& x,
                         CholeskyOptions options = {}) {
-  detail::LocalFactor<N, Matrix> local(a, options);
-  local.template solve<2, Columns>(b, x);
-  return local.info();
+  return detail::LocalFactor<N, Matrix>(a, options).template solve<2, Columns>(b, x);
+}
+
+/// y = L^-1 r, for vectors.
+template <int N, class Matrix, class Side, class Result>
+KARYON_INLINE int whiten(const Matrix& a, const Side& r, Result&& y, CholeskyOptions options = {}) {
+  return detail::LocalFactor<N, Matrix>(a, options).template whiten<1, 1>(r, y);
+}
+
+/// The same for N x Columns matrices.
+template <int N, int Columns, class Matrix, class Sides, class Results>
+KARYON_INLINE int whiten(const Matrix& a, const Sides& r, Results&& y,
+                         CholeskyOptions options = {}) {
+  return detail::LocalFactor<N, Matrix>(a, options).template whiten<2, Columns>(r, y);
+}
+
+/// y = L z for a given factor, and vectors. It cannot fail.
+template <int N, class Factor, class Side, class Result>
+KARYON_INLINE void multiply(const Factor& l, const Side& z, Result&& y,
+                            Triangle triangle = Triangle::lower) {
+  detail::LocalFactor<N, Factor>(l, {triangle, true}).template multiply<1, 1>(z, y);
+}
+
+/// The same for N x Columns matrices.
+template <int N, int Columns, class Factor, class Sides, class Results>
+KARYON_INLINE void multiply(const Factor& l, const Sides& z, Results&& y,
+                            Triangle triangle = Triangle::lower) {
+  detail::LocalFactor<N, Factor>(l, {triangle, true}).template multiply<2, Columns>(z, y);
+}
+
+/// The factor L becomes that of L L^H + v v^H. If that fails, it stays as it was.
+template <int N, class Factor, class Vector>
+KARYON_INLINE int update(Factor&& l, const Vector& v, CholeskyOptions options = {}) {
+  return detail::LocalFactor<N, std::remove_cvref_t<Factor>>(l, {options.triangle, true})
+      .update(l, v, false, options.tolerance);
+}
+
+/// The same for L L^H - v v^H.
+template <int N, class Factor, class Vector>
+KARYON_INLINE int downdate(Factor&& l, const Vector& v, CholeskyOptions options = {}) {
+  return detail::LocalFactor<N, std::remove_cvref_t<Factor>>(l, {options.triangle, true})
+      .update(l, v, true, options.tolerance);
 }
 
 /// ln det A.

@@ -37,7 +37,7 @@ class Factor {
 
   Factor(const Matrices& a, std::size_t m, CholeskyOptions options)
       : n(a.extent(1)), l(n, Column(n)) {
-    for (std::size_t j = 0; j < n && info == 0; ++j) {
+    for (std::size_t j = 0; j < n && (info == 0 || options.factored); ++j) {
       for (std::size_t i = j; i < n; ++i) {
         l[i][j] = options.triangle == Triangle::lower ? widened(a(m, i, j))
                                                       : conjugated(widened(a(m, j, i)));
@@ -49,20 +49,36 @@ class Factor {
                                     ? 0
                                     : options.tolerance.shares<Real>().floor(
                                           static_cast<int>(j), std::real(widened(a(m, j, j))));
-      if (!karyon::detail::is_finite(static_cast<double>(pivot)) || pivot <= floor)
+      if (info == 0 && (!karyon::detail::is_finite(static_cast<double>(pivot)) || pivot <= floor))
         info = static_cast<int>(j) + 1;
       l[j][j] = pivot;
       for (std::size_t i = j; i < n && !options.factored; ++i) l[i][j] /= std::sqrt(pivot);
     }
   }
 
-  /// A^-1 x.
-  [[nodiscard]] Column solved(Column x) const {
+  /// L x.
+  [[nodiscard]] Column multiplied(const Column& x) const {
+    Column y(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t k = 0; k <= i; ++k) y[i] += l[i][k] * x[k];
+    }
+    return y;
+  }
+
+  /// L^-1 x.
+  [[nodiscard]] Column whitened(Column x) const {
     if (info != 0) return Column(n);
     for (std::size_t i = 0; i < n; ++i) {
       for (std::size_t k = 0; k < i; ++k) x[i] -= l[i][k] * x[k];
       x[i] /= std::real(l[i][i]);
     }
+    return x;
+  }
+
+  /// A^-1 x.
+  [[nodiscard]] Column solved(Column x) const {
+    if (info != 0) return Column(n);
+    x = whitened(x);
     for (std::size_t i = n; i-- > 0;) {
       for (std::size_t k = i + 1; k < n; ++k) x[i] -= conjugated(l[k][i]) * x[k];
       x[i] /= std::real(l[i][i]);
@@ -109,6 +125,38 @@ std::size_t column_count(const Sides& b) {
   return Sides::rank == 3 ? b.extent(2) : 1;
 }
 
+/// Forms L L^H + sign v v^H, and factors that column by column. A pivot's tolerance is a share of
+/// the old pivot.
+template <class Factors, class Vectors>
+int update(const Factors& factors, const Vectors& v, std::size_t m, CholeskyOptions options,
+           long double sign) {
+  const Factor old(factors, m, {options.triangle, true});
+  const auto column = column_of(v, m, 0);
+  auto l = old.l;
+  for (std::size_t j = 0; j < old.n; ++j) {
+    for (std::size_t i = j; i < old.n; ++i) {
+      auto sum = sign * column[i] * conjugated(column[j]);
+      for (std::size_t k = 0; k <= j; ++k) sum += old.l[i][k] * conjugated(old.l[j][k]);
+      for (std::size_t k = 0; k < j; ++k) sum -= l[i][k] * conjugated(l[j][k]);
+      l[i][j] = sum;
+    }
+    const long double pivot = std::real(l[j][j]);
+    const long double floor = options.tolerance.shares<typename Factor<Factors>::Real>().floor(
+        static_cast<int>(j), std::norm(old.l[j][j]));
+    if (static_cast<int>(j) + 1 == old.info || !std::isfinite(pivot) || pivot <= floor)
+      return static_cast<int>(j) + 1;
+    l[j][j] = pivot;
+    for (std::size_t i = j; i < old.n; ++i) l[i][j] /= std::sqrt(pivot);
+  }
+  for (std::size_t i = 0; i < old.n; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      if (options.triangle == Triangle::lower) old.store(factors(m, i, j), l[i][j]);
+      if (options.triangle == Triangle::upper) old.store(factors(m, j, i), conjugated(l[i][j]));
+    }
+  }
+  return 0;
+}
+
 }  // namespace detail
 
 template <class Matrices, class Factors, class Info>
@@ -146,6 +194,42 @@ void cholesky_solve(const Matrices& a, const Sides& b, const Solutions& x, const
       for (std::size_t i = 0; i < f.n; ++i) f.store(x.access(m, i, c), column[i]);
     }
   });
+}
+
+template <class Matrices, class Sides, class Results, class Info>
+void cholesky_whiten(const Matrices& a, const Sides& r, const Results& y, const Info& info,
+                     CholeskyOptions options = {}) {
+  detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
+    for (std::size_t c = 0; c < detail::column_count(r); ++c) {
+      const auto column = f.whitened(detail::column_of(r, m, c));
+      for (std::size_t i = 0; i < f.n; ++i) f.store(y.access(m, i, c), column[i]);
+    }
+  });
+}
+
+template <class Factors, class Sides, class Results>
+void cholesky_multiply(const Factors& l, const Sides& z, const Results& y,
+                       Triangle triangle = Triangle::lower) {
+  for (std::size_t m = 0; m < l.extent(0); ++m) {
+    detail::Factor f(l, m, {triangle, true});
+    f.info = 0;  // a product cannot fail
+    for (std::size_t c = 0; c < detail::column_count(z); ++c) {
+      const auto column = f.multiplied(detail::column_of(z, m, c));
+      for (std::size_t i = 0; i < f.n; ++i) f.store(y.access(m, i, c), column[i]);
+    }
+  }
+}
+
+template <class Factors, class Vectors, class Info>
+void cholesky_update(const Factors& l, const Vectors& v, const Info& info,
+                     CholeskyOptions options = {}) {
+  for (std::size_t m = 0; m < l.extent(0); ++m) info(m) = detail::update(l, v, m, options, 1);
+}
+
+template <class Factors, class Vectors, class Info>
+void cholesky_downdate(const Factors& l, const Vectors& v, const Info& info,
+                       CholeskyOptions options = {}) {
+  for (std::size_t m = 0; m < l.extent(0); ++m) info(m) = detail::update(l, v, m, options, -1);
 }
 
 template <class Matrices, class Results, class Info>

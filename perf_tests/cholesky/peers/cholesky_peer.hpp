@@ -8,8 +8,44 @@ namespace karyon::perf {
 
 template <class Takes, class Prepare>
 bool add_real_cholesky_peer(const char* name, Takes takes, Prepare prepare) {
-  return add_peer<check::CholeskyWorkload<float>, check::CholeskyWorkload<double>>(name, takes,
-                                                                                   prepare);
+  const auto takes_whole = [=](const check::CholeskyShape& shape) {
+    return shape.stored == check::Stored::whole && takes(shape);
+  };
+  return add_peer<check::CholeskyWorkload<float>, check::CholeskyWorkload<double>>(
+      name, takes_whole, prepare);
+}
+
+inline bool factors_aos(const check::CholeskyShape& shape) {
+  return shape.task == check::CholeskyTask::factor && shape.layout == Layout::right &&
+         shape.options.triangle == Triangle::lower;
+}
+
+inline bool inverts_aos(const check::CholeskyShape& shape) {
+  return shape.inverts() && shape.layout == Layout::right && !shape.options.factored;
+}
+
+/// For a peer that works in place.
+template <class T>
+void copy_matrices_to_results(const check::CholeskyWorkload<T>& work) {
+  Kokkos::deep_copy(check::Buffer<T>(work.results.data(), work.results.span()),
+                    check::Buffer<T>(work.matrices.data(), work.matrices.span()));
+}
+
+/// Of a peer that writes one triangle of each result: our lower one, or its transpose.
+template <class T>
+double triangle_error(const check::CholeskyWorkload<T>& work, bool lower) {
+  const Index n = work.n;
+  const bool mirrors = work.inverts();
+  const T* const found = work.results.data();
+  const check::Array<T> whole({work.batch, n, n});
+  T* const entries = whole.data();
+  Kokkos::parallel_for(
+      check::each_index(whole.span()), KOKKOS_LAMBDA(Index k) {
+        const Index i = k / n % n;
+        const Index j = k % n;
+        entries[k] = j > i && !mirrors ? 0 : found[lower == (j <= i) ? k : k + (j - i) * (n - 1)];
+      });
+  return whole.error(work.patterns.answers);
 }
 
 inline bool inverts_in_place(const check::CholeskyShape& shape) {

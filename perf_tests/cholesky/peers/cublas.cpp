@@ -19,7 +19,7 @@ Contender prepare_cublas(check::CholeskyWorkload<T>& work) {
     succeed(matinv(cublas.get(), work.n, from.data(), work.n, to.data(), work.n, work.info.data(),
                    static_cast<int>(work.batch)));
   };
-  return {run, [=, &work] { return inverses.error(work.answers); }, 100 * work.tolerance};
+  return {run, [=, &work] { return inverses.error(work.patterns.answers); }, 100 * work.tolerance};
 }
 
 const bool cublas_added = add_real_cholesky_peer(

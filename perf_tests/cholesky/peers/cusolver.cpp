@@ -1,4 +1,5 @@
-// cuSOLVER's potrfBatched, which takes AOS and works in place. It is timed on either triangle.
+// cuSOLVER's potrfBatched, or its potrf for one matrix. They take AOS and work in place, and are
+// timed on either triangle.
 #include <cusolverDn.h>
 
 #include "cholesky/peers/cholesky_peer.hpp"
@@ -9,44 +10,28 @@ namespace {
 
 /// To cuSOLVER the matrices are in Fortran order, so that its upper factor is our lower one.
 template <class T>
-double factor_error(const check::CholeskyWorkload<T>& work, cublasFillMode_t triangle) {
-  const Index n = work.n;
-  const T* const factors = work.results.data();
-  const check::Array<T> lower({work.batch, n, n});
-  T* const entries = lower.data();
-  Kokkos::parallel_for(
-      check::each_index(lower.span()), KOKKOS_LAMBDA(Index k) {
-        const Index i = k / n % n;
-        const Index j = k % n;
-        entries[k] =
-            j > i ? 0 : factors[triangle == CUBLAS_FILL_MODE_UPPER ? k : k + (j - i) * (n - 1)];
-      });
-  return lower.error(work.answers);
-}
-
-template <class T>
 Contender prepare_cusolver(check::CholeskyWorkload<T>& work, cublasFillMode_t triangle) {
   const auto cusolver = owned(cusolverDnCreate, cusolverDnDestroy);
   succeed(cusolverDnSetStream(cusolver.get(), timed_stream()));
   const MatrixPointers factors(work.results, work.batch);
-  const auto potrf = for_scalar<T>(cusolverDnSpotrfBatched, cusolverDnDpotrfBatched);
+  int room = 0;
+  succeed(for_scalar<T>(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize)(
+      cusolver.get(), triangle, work.n, work.results.data(), work.n, &room));
+  const auto workspace = check::make_buffer<T>(room);
   const auto run = [=, &work] {
-    succeed(potrf(cusolver.get(), triangle, work.n, factors.data(), work.n, work.info.data(),
-                  static_cast<int>(work.batch)));
+    succeed(work.batch == 1 ? for_scalar<T>(cusolverDnSpotrf, cusolverDnDpotrf)(
+                                  cusolver.get(), triangle, work.n, work.results.data(), work.n,
+                                  workspace.data(), room, work.info.data())
+                            : for_scalar<T>(cusolverDnSpotrfBatched, cusolverDnDpotrfBatched)(
+                                  cusolver.get(), triangle, work.n, factors.data(), work.n,
+                                  work.info.data(), static_cast<int>(work.batch)));
   };
-  return {run, [=, &work] { return factor_error(work, triangle); }, work.tolerance,
-          [&work] {
-            Kokkos::deep_copy(check::Buffer<T>(work.results.data(), work.results.span()),
-                              check::Buffer<T>(work.matrices.data(), work.matrices.span()));
-          }};
+  return {run, [=, &work] { return triangle_error(work, triangle == CUBLAS_FILL_MODE_UPPER); },
+          work.tolerance, [&work] { copy_matrices_to_results(work); }};
 }
 
 bool add_cusolver(const char* name, cublasFillMode_t triangle) {
-  const auto takes = [](const check::CholeskyShape& shape) {
-    return shape.task == check::CholeskyTask::factor && shape.layout == Layout::right &&
-           shape.options.triangle == Triangle::lower;
-  };
-  return add_real_cholesky_peer(name, takes,
+  return add_real_cholesky_peer(name, factors_aos,
                                 [=](auto& work) { return prepare_cusolver(work, triangle); });
 }
 

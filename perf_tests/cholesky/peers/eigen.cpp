@@ -1,4 +1,4 @@
-// A loop of Eigen's fixed-size llt().solve(Identity), in place on AOS.
+// A loop of Eigen's fixed-size llt().solve(Identity), on AOS.
 #include <Eigen/Cholesky>
 
 #include "cholesky/peers/cholesky_peer.hpp"
@@ -12,9 +12,8 @@ void invert_with_eigen(const check::CholeskyWorkload<T>& work) {
   using Matrix = Eigen::Matrix<T, N, N>;
   split_between_threads(work.batch, [&](int /*thread*/, Index begin, Index end) {
     for (Index b = begin; b < end; ++b) {
-      Eigen::Map<Matrix> a(work.matrices.data() + b * N * N);
-      const Eigen::LLT<Matrix> factor(a);
-      a = factor.solve(Matrix::Identity());
+      const Eigen::LLT<Matrix> factor(Eigen::Map<const Matrix>(work.matrices.data() + b * N * N));
+      Eigen::Map<Matrix>(work.results.data() + b * N * N) = factor.solve(Matrix::Identity());
       work.info.data()[b] = factor.info();
     }
   });
@@ -27,7 +26,7 @@ bool add_eigen_llt() {
             [&work] { return work.error(); }, work.tolerance};
   };
   const auto takes = [](const check::CholeskyShape& shape) {
-    return inverts_in_place(shape) && shape.layout == Layout::right && ((shape.n == Orders) || ...);
+    return inverts_aos(shape) && ((shape.n == Orders) || ...);
   };
   return add_real_cholesky_peer("eigen", takes, prepare);
 }

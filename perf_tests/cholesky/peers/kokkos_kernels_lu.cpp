@@ -35,7 +35,7 @@ bool add_lu_peer() {
                          : void()),
        ...);
     };
-    return {run, [&work] { return work.matrices.error(work.answers); }, work.tolerance};
+    return {run, [&work] { return work.matrices.error(work.patterns.answers); }, work.tolerance};
   };
   const auto takes = [](const check::CholeskyShape& shape) {
     return inverts_in_place(shape) && ((shape.n == Orders) || ...);

@@ -88,7 +88,7 @@ class GridPart {
   /// The matrix whose entry (I, J) is this thread's.
   template <class Matrix>
   KOKKOS_FORCEINLINE_FUNCTION Matrix own(const Matrix& a) const {
-    return {&a(at.p, at.q), a.row_stride * at.side, a.column_stride * at.side};
+    return a.from(at.p, at.q, at.side);
   }
 
   /// Calls `visit(I, J, entry)` for this thread's entries of the lower triangle.
@@ -104,10 +104,14 @@ class GridPart {
     }
   }
 
+  /// Past `size`, the matrix goes on as the identity.
   template <class Matrix>
-  KOKKOS_FORCEINLINE_FUNCTION void read(const Matrix& a) {
+  KOKKOS_FORCEINLINE_FUNCTION void read(const Matrix& a, int size) {
     const Matrix part = own(a);
-    for_each_entry([&](int row, int column, T& entry) { entry = part(row, column); });
+    for_each_entry([&](int row, int column, T& entry) {
+      entry = at.p + at.side * row < size ? part(row, column)
+                                          : from_real<T>(row == column && at.p == at.q ? 1 : 0);
+    });
   }
 
   /// Calls `begin(block)` and then `step(pivot)` for each pivot of that block. Only the blocks are

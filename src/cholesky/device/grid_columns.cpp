@@ -75,8 +75,9 @@ struct ColumnsInGrids {
     const Tile tile = tiles.tiling.tile(team.league_rank());
     const Index m = tile.first + thread.m;
     const bool present = thread.m < tile.count;
+    const int size = present ? problem.size_of(m) : bad_size;
     Part grid(at, n, scratch.buffers);
-    if (present) grid.read(matrix_at(problem.a, m));
+    if (present) grid.read(matrix_at(problem.a, m), size);
     auto info = static_cast<Real>(
         problem.factored ? 0 : grid.factor(team, problem.least_shares, scratch.floors, false));
 
@@ -94,14 +95,14 @@ struct ColumnsInGrids {
     if (problem.factored) info = first_bad_root<Real>(n, root);
     const Real taint = Factorization<T>::taint(info);
     if (present && at.p + at.q == 0) {
-      problem.info(m) = static_cast<int>(info);
-      if (problem.operation == Operation::log_determinant)
+      problem.info(m) = size == bad_size ? bad_size : static_cast<int>(info);
+      if (problem.operation == Operation::log_determinant && size != bad_size)
         problem.numbers(m, 0) = log_of_squared_product<Real>(n, root) + taint;
     }
     for (Index first = 0; first < problem.columns(); first += at.side * columns_per_thread) {
       solve(
           team, grid, [&](int j) { return diagonal(j).reciprocal; },
-          {at, m, first + at.q, present ? problem.columns() : 0}, taint);
+          {at, m, size, first + at.q, size != bad_size ? problem.columns() : 0}, taint);
     }
   }
 
@@ -109,6 +110,7 @@ struct ColumnsInGrids {
   struct OwnColumns {
     GridPlace at;
     Index m;
+    int size;
     Index first;
     Index end;
   };
@@ -125,7 +127,7 @@ struct ColumnsInGrids {
       KARYON_UNROLL
       for (int row = 0; row < Blocks; ++row) {
         const Index i = p + own.at.side * row;
-        if (i < tiles.problem.order()) visit(i, column, x[row].value[c]);
+        if (i < own.size) visit(i, column, x[row].value[c]);
       }
     }
   }
@@ -151,9 +153,11 @@ struct ColumnsInGrids {
       }
       return;
     }
-    substitute<true>(team, grid, reciprocal, x, [](int /*c*/, const T& /*x*/) {});
+    if (problem.operation == Operation::solve)
+      substitute<true>(team, grid, reciprocal, x, [](int /*c*/, const T& /*x*/) {});
     for_each_unknown(own, x, [&](Index i, Index column, const T& entry) {
-      problem.result(own.m, i, column) = add_to_each_part(problem.oriented(entry), taint);
+      static_cast<const Strided<T, 3>&>(problem.result)(own.m, i, column) =
+          add_to_each_part(problem.oriented(entry), taint);
     });
   }
 };

@@ -44,11 +44,12 @@ struct MatricesInGrids {
     const ThreadPlace thread = tiles.place_of(team);
     const bool present = thread.m < tile.count;
     Part grid(thread.place, problem.order(), scratch.buffers);
+    const int size = present ? problem.size_of(tile.first + thread.m) : 0;
     int info = 0;
     if (present)
-      staging.with_input(problem.a, tile, thread.m, [&](const auto& a) { grid.read(a); });
+      staging.with_input(problem.a, tile, thread.m, [&](const auto& a) { grid.read(a, size); });
     if (present && problem.factored)
-      info = adopt_factor(grid, thread.place, matrix_at(problem.a, tile.first + thread.m));
+      info = adopt_factor(grid, thread.place, matrix_at(problem.a, tile.first + thread.m), size);
     if (!problem.factored)
       info = grid.factor(team, problem.least_shares, scratch.floors, problem.inverts());
     if (problem.inverts()) GridInverse<T, Blocks>(team, grid, scratch.panel, grid_rows).run();
@@ -62,26 +63,23 @@ struct MatricesInGrids {
     const StagedTile<T> tile{tiles.tiling.tile(static_cast<int>(recomputed(team.league_rank()))),
                              images};
     if (m < tile.count) {
-      if (grid.at.p + grid.at.q == 0) problem.info(tile.first + m) = info;
-      if (lower_only) {
-        write<false>(grid, info, matrix_at(problem.result, tile.first + m));
-      } else {
-        staging.with_result(problem.result, tile, m,
-                            [&](const auto& result) { write<true>(grid, info, result); });
-      }
+      const int size = problem.size_of(tile.first + m);
+      if (grid.at.p + grid.at.q == 0)
+        problem.info(tile.first + m) = size == bad_size ? bad_size : info;
+      staging.with_result(problem.result, tile, m,
+                          [&](const auto& result) { write(grid, info, size, result); });
     }
     staging.deliver(team, problem.result, tile);
   }
 
   /// Brings a factor to unit form, and returns info.
-  KOKKOS_FORCEINLINE_FUNCTION int adopt_factor(Part& grid, GridPlace at,
-                                               const MatrixAt<const T>& a) const {
-    const auto diagonal = [&](int j) { return real_part(a(j, j)); };
+  KOKKOS_FORCEINLINE_FUNCTION int adopt_factor(Part& grid, GridPlace at, const MatrixAt<const T>& a,
+                                               int size) const {
+    const auto diagonal = [&](int j) { return j < size ? real_part(a(j, j)) : 1; };
     Real reciprocal[Blocks];
     KARYON_UNROLL
     for (int column = 0; column < Blocks; ++column) {
-      reciprocal[column] =
-          1 / diagonal(smaller(at.q + at.side * column, tiles.problem.order() - 1));
+      reciprocal[column] = 1 / diagonal(at.q + at.side * column);
     }
     grid.for_each_entry([&](int row, int column, T& entry) {
       entry = (row == column && at.p == at.q ? from_real<T>(1) : entry) * reciprocal[column];
@@ -89,17 +87,19 @@ struct MatricesInGrids {
     return static_cast<int>(first_bad_root<Real>(tiles.problem.order(), diagonal));
   }
 
-  template <bool Whole, class Matrix>
-  KOKKOS_FORCEINLINE_FUNCTION void write(Part& grid, int info, const Matrix& result) const {
+  template <class Matrix>
+  KOKKOS_FORCEINLINE_FUNCTION void write(Part& grid, int info, int size,
+                                         const Matrix& result) const {
     const bool inverts = tiles.problem.inverts();
     const Real taint = Factorization<T>::taint(static_cast<Real>(info));
     const Matrix below = grid.own(result);
     const Matrix above = grid.own(result.transposed());
     grid.for_each_entry([&](int row, int column, const T& entry) {
+      if (grid.at.p + grid.at.side * row >= size) return;
       const bool on_diagonal = row == column && grid.at.p == grid.at.q;
       const T value = add_to_each_part(on_diagonal ? from_real<T>(real_part(entry)) : entry, taint);
       below(row, column) = value;
-      if (Whole && !on_diagonal)
+      if (!lower_only && !on_diagonal)
         above(row, column) = inverts ? conjugate(value) : in_each_part<T>(taint);
     });
   }
@@ -108,7 +108,7 @@ struct MatricesInGrids {
 /// A grid reaches memory well enough by itself in SOA, and where its rows write whole sectors.
 template <class T>
 Staging<T> staging_for(const Problem<T>& problem, int side, std::size_t room) {
-  const bool whole_sectors = side * sizeof(T) % sector_bytes == 0 &&
+  const bool whole_sectors = !problem.a.packed && side * sizeof(T) % sector_bytes == 0 &&
                              (on_sectors(problem.result, 1) || on_sectors(problem.result, 2));
   const Staging<T> staging(problem, !interleaved(problem.a), !interleaved(problem.result));
   return whole_sectors || staging.bytes_per_matrix() > room ? Staging<T>(problem, false, false)
@@ -120,8 +120,9 @@ Staging<T> staging_for(const Problem<T>& problem, int side, std::size_t room) {
 /// it has to read too, so it pays only on the shortest tiles.
 template <class T>
 bool upper_pays_apart(const DeviceLimits& limits, const GridTiles<T>& tiles) {
-  const Strided<T, 3>& result = tiles.problem.result;
-  if (!interleaved(result) || result.stride[0] != 1) return false;
+  const Matrices<T>& result = tiles.problem.result;
+  if (result.packed || tiles.problem.ragged() || !interleaved(result) || result.stride[0] != 1)
+    return false;
   const int tile_bytes = tiles.tile_size() * sizeof(T);
   if (tile_bytes < sector_bytes) return true;
   const bool outgrows_cache =
@@ -146,10 +147,11 @@ void give_matrices_in_grids(Executor exec, const Problem<T>& problem) {
     const GridTiles<T> tiles(
         limits, problem, side, resident,
         scratch_bytes<Scratch>(side, image_size, problem.inverts() ? side * side : 0));
-    const bool lower_only = upper_pays_apart(limits, tiles);
-    for_each_team<resident, 1>(exec, "karyon::cholesky::matrices_in_grids", tiles.launch_shape,
-                               Functor{tiles, staging, lower_only, tiles.tile_size() * image_size});
-    if (lower_only) fill_upper_triangles(exec, problem);
+    const bool upper_apart = upper_pays_apart(limits, tiles);
+    for_each_team<resident, 1>(
+        exec, "karyon::cholesky::matrices_in_grids", tiles.launch_shape,
+        Functor{tiles, staging, upper_apart || problem.a.packed, tiles.tile_size() * image_size});
+    if (upper_apart) fill_upper_triangles(exec, problem);
   });
 }
 

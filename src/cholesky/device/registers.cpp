@@ -1,9 +1,9 @@
 // Small matrices on a GPU: each thread holds one in its registers.
 #include <algorithm>
 
+#include "cholesky/device/results.hpp"
 #include "cholesky/device/staging.hpp"
 #include "cholesky/kernels.hpp"
-#include "cholesky/results.hpp"
 
 namespace karyon::detail::cholesky_kernels {
 namespace {
@@ -52,16 +52,14 @@ struct RegisterTiles {
   /// Enough to pay for the team's start, and few enough to leave scratch for many teams.
   [[nodiscard]] int best_rounds() const {
     if (stages_streams(problem)) return smaller(most_rounds(problem), 16);
-    const int round_bytes =
-        round_size * problem.order() * problem.order() * static_cast<int>(sizeof(T));
+    const int round_bytes = round_size * problem.a.entries() * static_cast<int>(sizeof(T));
     const int rounds = (8 << 10) / round_bytes;
     return staging.bytes_per_matrix() > 0 ? std::clamp(rounds, 1, 2 * max_team_rounds)
                                           : larger(rounds, max_team_rounds);
   }
 
   static int most_rounds(const Problem<T>& problem) {
-    return static_cast<int>((32 << 10) /
-                            (round_size * (problem.order() * problem.order() + 1) * sizeof(T)));
+    return static_cast<int>((32 << 10) / (round_size * (problem.a.entries() + 1) * sizeof(T)));
   }
 
   /// SOA needs staging only where streams start within a sector, and gains only with a long tile.
@@ -96,21 +94,41 @@ struct InRegisters {
     KARYON_NO_UNROLL
     for (int task = team.team_rank(); task < tasks; task += step) {
       const int m = tiles.by_solvers.quotient(task);
+      const int solver = task - m * tiles.solvers;
+      const int size = problem.size_of(tile.first + m);
       T storage[storage_size];
       const Factorization<T> l(storage, N);
-      tiles.staging.with_input(problem.a, tile, m, [&](const auto& a) { l.read(a); });
-      l.factor(problem.factored, problem.least_shares);
-      if (problem.gives_matrices()) {
-        write_matrix(problem, tile.first + m, l, [&](const auto& use) {
-          tiles.staging.with_result(problem.result, tile, m, use);
-        });
+      if (problem.ragged()) {
+        const auto a = matrix_anew(problem.a, tile.first + m);
+        l.read([&](int i, int j) { return i < size ? a(i, j) : from_real<T>(i == j ? 1 : 0); });
       } else {
+        tiles.staging.with_input(problem.a, tile, m, [&](const auto& a) { l.read(a); });
+      }
+      l.factor(problem.factored, problem.least_shares);
+      const RealOf<T> info = l.info();
+      if (solver == 0)
+        problem.info(tile.first + m) = size == bad_size ? bad_size : static_cast<int>(info);
+      if (problem.gives_matrices()) {
+        write_matrix(tile, m, size, l, l.taint(info));
+      } else if (size != bad_size) {
         T column[N];
-        write_columns(problem, tile.first + m, l, column,
-                      {task - m * tiles.solvers, tiles.solvers});
+        write_columns(problem, tile.first + m, size, l, l.taint(info), column,
+                      {solver, tiles.solvers});
       }
     }
     tiles.staging.deliver(team, problem.result, tile);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_matrix(const StagedTile<T>& tile, int m, int size,
+                                                const Factorization<T>& l, RealOf<T> taint) const {
+    const Problem<T>& problem = tiles.problem;
+    if (problem.inverts()) l.invert();
+    tiles.staging.with_result(problem.result, tile, m, [&](const auto& result) {
+      const int upper_size = problem.result.packed ? 0 : size;
+      l.write(problem.inverts(), taint, [&](int i, int j, const T& entry) {
+        if (j <= i ? i < size : j < upper_size) result(i, j) = entry;
+      });
+    });
   }
 };
 

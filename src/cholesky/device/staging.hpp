@@ -23,25 +23,36 @@ bool on_sectors(const Strided<T, 3>& view, int fastest) {
   return view.stride[fastest] == 1 && bits % sector_bytes == 0;
 }
 
-/// An image holds a matrix as its View does: in lines, which are rows or columns. The result
-/// replaces the input.
+/// In a loop over matrices, the offsets of all entries would otherwise stay in registers.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_anew(const Matrices<T>& view, Index m) {
+  MatrixAt<T> matrix = matrix_at(view, m);
+  matrix.row_stride = recomputed(matrix.row_stride);
+  matrix.triangle_stride = recomputed(matrix.triangle_stride);
+  return matrix;
+}
+
+/// An image holds a matrix as its View does: in lines, which are rows or columns, or all of a
+/// packed one. The result replaces the input.
 template <class T>
 class Staging {
  public:
   static constexpr int packet_size = Packet<T>::count;
 
-  /// Images are padded against bank conflicts, but only where that splits no packet.
+  /// Images are padded against bank conflicts, but only where that splits no packet. Ragged
+  /// matrices have none, since those would move the entries that are not theirs.
   Staging(const Problem<T>& problem, bool stage_input, bool stage_result)
-      : input_(stage_input ? Route::by_lines : Route::direct),
-        result_(!stage_result                 ? Route::direct
-                : interleaved(problem.result) ? Route::by_streams
-                                              : Route::by_lines),
-        n_(problem.order()),
-        line_pad_(n_ * sizeof(T) % 128 == 0 ? 4 : 0),
-        image_pad_(image_pad(n_ * (n_ + line_pad_), result_ == Route::by_streams)),
-        image_size_(n_ * (n_ + line_pad_) + image_pad_),
+      : input_(stage_input && !problem.ragged() ? Route::by_lines : Route::direct),
+        result_(!stage_result || problem.ragged() ? Route::direct
+                : interleaved(problem.result)     ? Route::by_streams
+                                                  : Route::by_lines),
+        entries_(problem.a.entries()),
+        n_(problem.a.packed ? entries_ : problem.order()),
+        line_pad_(n_ * sizeof(T) % 128 == 0 && !problem.a.packed ? 4 : 0),
+        image_pad_(image_pad(entries_ + n_ * line_pad_, result_ == Route::by_streams)),
+        image_size_(entries_ + n_ * line_pad_ + image_pad_),
         by_order_(n_),
-        by_entries_(n_ * n_) {}
+        by_entries_(entries_) {}
 
   [[nodiscard]] std::size_t bytes_per_matrix() const {
     return input_ == Route::direct && result_ == Route::direct ? 0 : image_size_ * sizeof(T);
@@ -50,7 +61,7 @@ class Staging {
   /// Makes the lower triangles ready to be read. The whole team calls it. Small images are better
   /// `Cached`, because their padding breaks the copy into requests shorter than a cache line.
   template <bool Cached>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Strided<const T, 3>& a,
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Matrices<const T>& a,
                                          const StagedTile<T>& tile) const {
     if (input_ == Route::direct) return;
     for_each_piece(team, a, tile,
@@ -60,21 +71,20 @@ class Staging {
 
   /// Calls `use` with matrix m of the tile: where it is to be read, or where its result is to go.
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_input(const Strided<const T, 3>& a,
-                                              const StagedTile<T>& tile, int m,
-                                              const Use& use) const {
+  KOKKOS_FORCEINLINE_FUNCTION void with_input(const Matrices<const T>& a, const StagedTile<T>& tile,
+                                              int m, const Use& use) const {
     if (input_ != Route::direct) return use(image(a, tile, m));
-    use(matrix_at(a, tile.first + m));
+    use(matrix_anew(a, tile.first + m));
   }
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_result(const Strided<T, 3>& view, const StagedTile<T>& tile,
+  KOKKOS_FORCEINLINE_FUNCTION void with_result(const Matrices<T>& view, const StagedTile<T>& tile,
                                                int m, const Use& use) const {
     if (result_ != Route::direct) return use(image(view, tile, m));
-    use(matrix_at(view, tile.first + m));
+    use(matrix_anew(view, tile.first + m));
   }
 
   /// Completes the writing of the results. The whole team calls it.
-  KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, const Strided<T, 3>& view,
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, const Matrices<T>& view,
                                            const StagedTile<T>& tile) const {
     if (result_ == Route::direct) return;
     team.team_barrier();
@@ -92,26 +102,27 @@ class Staging {
   }
 
   template <class Entry>
-  KOKKOS_FORCEINLINE_FUNCTION static bool by_rows(const Strided<Entry, 3>& view) {
-    return view.stride[2] <= view.stride[1];
+  KOKKOS_FORCEINLINE_FUNCTION static bool by_rows(const Matrices<Entry>& view) {
+    return view.packed || view.stride[2] <= view.stride[1];
   }
 
   template <class Entry>
-  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<Entry, int> image(const Strided<Entry, 3>& view,
+  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<Entry, int> image(const Matrices<Entry>& view,
                                                          const StagedTile<T>& tile, int m) const {
-    const int line = n_ + line_pad_;
-    return {tile.images + m * image_size_, by_rows(view) ? line : 1, by_rows(view) ? 1 : line};
+    const int line = view.packed ? 0 : n_ + line_pad_;
+    return {tile.images + m * image_size_, by_rows(view) ? line : 1, by_rows(view) ? 1 : line,
+            view.packed ? 1 : 0};
   }
 
   /// Calls `move(image, memory)` for this thread's pieces of the tile: packets where the tile is
   /// one aligned run of memory, and else entries.
   template <class Entry, class Move>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(const Team& team, const Strided<Entry, 3>& view,
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(const Team& team, const Matrices<Entry>& view,
                                                   const StagedTile<T>& tile,
                                                   const Move& move) const {
     const Index line_stride = view.stride[by_rows(view) ? 1 : 2];
     const Index entry_stride = view.stride[by_rows(view) ? 2 : 1];
-    const int entries = tile.count * n_ * n_;
+    const int entries = tile.count * entries_;
     const int threads = team.team_size();
     Entry* const start = view.data + tile.first * view.stride[0];
     const auto image_of = [&](int entry) {
@@ -119,7 +130,8 @@ class Staging {
                             by_entries_.quotient(entry) * image_pad_);
     };
 
-    const bool one_run = entry_stride == 1 && line_stride == n_ && view.stride[0] == n_ * n_;
+    const bool one_run =
+        entry_stride == 1 && (view.packed || line_stride == n_) && view.stride[0] == entries_;
     if (one_run && entries % packet_size == 0 &&
         reinterpret_cast<std::uintptr_t>(start) % packet_bytes == 0) {
       using Piece = std::conditional_t<std::is_const_v<Entry>, const Packet<T>, Packet<T>>;
@@ -139,13 +151,13 @@ class Staging {
 
   /// In SOA each entry is a stream. Where those start within a sector, every warp would write two
   /// sectors in part; here only the ends of the tile do.
-  KOKKOS_FORCEINLINE_FUNCTION void deliver_streams(const Team& team, const Strided<T, 3>& view,
+  KOKKOS_FORCEINLINE_FUNCTION void deliver_streams(const Team& team, const Matrices<T>& view,
                                                    const StagedTile<T>& tile) const {
     const MatrixAt<T, int> images = image(view, tile, 0);
     const MatrixAt<T> streams = matrix_at(view, tile.first);
     const int threads = team.team_size();
     KARYON_NO_UNROLL
-    for (int entry = 0; entry < n_ * n_; ++entry) {
+    for (int entry = 0; entry < entries_; ++entry) {
       const int i = by_order_.quotient(entry);
       T* const stream = &streams(i, entry - i * n_);
       const T* const first_image = &images(i, entry - i * n_);
@@ -174,7 +186,8 @@ class Staging {
 
   Route input_;
   Route result_;
-  int n_;
+  int entries_;
+  int n_;  ///< the length of a line
   int line_pad_;
   int image_pad_;
   int image_size_;

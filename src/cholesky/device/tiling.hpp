@@ -27,8 +27,11 @@ class Tiling {
   template <class T>
   Tiling(const Problem<T>& problem, int tile_size, Order order)
       : batch_(problem.batch()), size_(tile_size) {
-    const auto view = problem.gives_matrices() ? read_only(problem.result) : problem.a;
-    if (!interleaved(problem.a) || !interleaved(view)) return;
+    if (!interleaved(problem.a) || (problem.gives_matrices() && !interleaved(problem.result)))
+      return;
+    const Strided<const T, 3> view = problem.gives_matrices()
+                                         ? read_only(problem.result)
+                                         : static_cast<Strided<const T, 3>>(problem.a);
     const auto start = reinterpret_cast<std::uintptr_t>(view.data);
     lead_ = static_cast<int>(start % aligned_bytes / sizeof(T)) % size_;
     const bool teams_share_sectors =

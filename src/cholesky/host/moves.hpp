@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "backend/streaming.hpp"
 #include "cholesky/host/lanes.hpp"
 #include "cholesky/kernels.hpp"
 
@@ -15,34 +16,63 @@ class Squares {
  public:
   using T = std::remove_const_t<Entry>;
 
-  Squares(const Strided<Entry, 3>& view, Slot slot) : view_(view) {
+  Squares(const Matrices<Entry>& view, Slot slot) : view_(view) {
     const auto [inner, outer] = std::minmax(view.stride[1], view.stride[2]);
-    if (slot.n > max_order || inner != 1 || outer != slot.n) return;
-    size_ = slot.n * slot.n;
+    if (slot.n > max_order || (view.packed ? outer != 1 : inner != 1 || outer != slot.n)) return;
+    size_ = view.entries();
     matrices_ahead_ = width * ceil_div(bytes_ahead, size_ * vector_bytes);
-    places_.fill(static_cast<std::int16_t>(slot.spare()));
+    std::fill_n(places_.begin(), round_up(size_, width), static_cast<std::int16_t>(slot.spare()));
     for (int i = 0; i < slot.n; ++i) {
-      for (int j = 0; j < slot.n; ++j)
-        places_[i * view.stride[1] + j * view.stride[2]] =
-            static_cast<std::int16_t>(slot.place(i, j));
+      for (int j = 0; j < (view.packed ? i + 1 : slot.n); ++j)
+        places_[&view(0, i, j) - view.data] = static_cast<std::int16_t>(slot.place(i, j));
     }
   }
 
   [[nodiscard]] bool usable() const { return size_ > 0; }
 
   void read(Index first, Vector<T>* slot) const {
-    for_each_square(first, [&](const std::int16_t* places, const auto& for_each_row) {
-      Vector<T> square[width];
-      for_each_row(
-          [&](int lane, const T* row, int count) { square[lane] = load_first(row, count); });
-      transpose<T>(square);
-      KARYON_UNROLL
-      for (int k = 0; k < width; ++k) slot[places[k]] = square[k];
-    });
+    for_each_square(&view_(first, 0, 0), distance_ahead(first),
+                    [&](const std::int16_t* places, const auto& for_each_row) {
+                      Vector<T> square[width];
+                      for_each_row([&](int lane, const T* row, int count) {
+                        square[lane] = load_first(row, count);
+                      });
+                      transpose<T>(square);
+                      KARYON_UNROLL
+                      for (int k = 0; k < width; ++k) slot[places[k]] = square[k];
+                    });
   }
 
   void write(Index first, const Vector<T>* slot) const {
-    for_each_square(first, [&](const std::int16_t* places, const auto& for_each_row) {
+    write(&view_(first, 0, 0), distance_ahead(first), slot);
+  }
+
+  /// Whether the View is large, and each group is whole vectors of memory, of which there is `room`
+  /// for a copy.
+  [[nodiscard]] bool can_stream(int room) const {
+    return usable() && size_ <= room && view_.stride[0] == size_ &&
+           view_.extent[0] * size_ * Index{sizeof(T)} > streamed_bytes &&
+           reinterpret_cast<std::uintptr_t>(view_.data) % vector_bytes == 0;
+  }
+
+  void stream(Index first, const Vector<T>* slot, Vector<T>* room) const {
+    write(reinterpret_cast<T*>(room), 0, slot);
+    T* const matrices = &view_(first, 0, 0);
+    for (int k = 0, size = size_; k < size; ++k) Streaming::write(matrices + k * width, room[k]);
+  }
+
+ private:
+  static constexpr int width = lanes<T>;
+  static constexpr int max_order = max_order_without_workspace;
+  static constexpr int bytes_ahead = 12 << 10;
+
+  [[nodiscard]] Index distance_ahead(Index first) const {
+    return first + matrices_ahead_ + width <= view_.extent[0] ? matrices_ahead_ * view_.stride[0]
+                                                              : 0;
+  }
+
+  void write(Entry* matrices, Index ahead, const Vector<T>* slot) const {
+    for_each_square(matrices, ahead, [&](const std::int16_t* places, const auto& for_each_row) {
       Vector<T> square[width];
       KARYON_UNROLL
       for (int k = 0; k < width; ++k) square[k] = slot[places[k]];
@@ -51,17 +81,9 @@ class Squares {
     });
   }
 
- private:
-  static constexpr int width = lanes<T>;
-  static constexpr int max_order = max_order_without_workspace;
-  static constexpr int bytes_ahead = 12 << 10;
-
   template <class Move>
-  KARYON_INLINE void for_each_square(Index first, const Move& move) const {
+  KARYON_INLINE void for_each_square(Entry* matrices, Index ahead, const Move& move) const {
     const Index stride = view_.stride[0];
-    const Index ahead =
-        first + matrices_ahead_ + width <= view_.extent[0] ? matrices_ahead_ * stride : 0;
-    Entry* const matrices = view_.data + first * stride;
     for (int at = 0, size = size_; at < size; at += width) {
       move(&places_[at], [&](const auto& move_row) {
         KARYON_UNROLL
@@ -74,7 +96,7 @@ class Squares {
     }
   }
 
-  Strided<Entry, 3> view_;
+  Matrices<Entry> view_;
   int size_ = 0;
   int matrices_ahead_ = 0;
   std::array<std::int16_t, max_order * max_order> places_;
@@ -87,7 +109,7 @@ class Streams {
  public:
   using T = std::remove_const_t<Entry>;
 
-  Streams(const Strided<Entry, 3>& view, Slot slot) : view_(view), slot_(slot) {}
+  Streams(const Matrices<Entry>& view, Slot slot) : view_(view), slot_(slot) {}
 
   [[nodiscard]] bool usable() const { return view_.stride[0] == 1; }
 
@@ -115,7 +137,7 @@ class Streams {
     if (next + window * width > view_.extent[0]) return;
     for (int entry = share * n * n / window, end = (share + 1) * n * n / window; entry < end;
          ++entry) {
-      if (reads && entry % n > entry / n) continue;
+      if (lower_only() && entry % n > entry / n) continue;
       const T* const stream = &view_(next, entry / n, entry % n);
       for (int g = 0; g < window; ++g) prefetch(stream + g * width);
     }
@@ -123,17 +145,19 @@ class Streams {
 
  private:
   static constexpr int width = lanes<T>;
-  static constexpr bool reads = std::is_const_v<Entry>;
+
+  [[nodiscard]] bool lower_only() const { return std::is_const_v<Entry> || view_.packed; }
 
   template <class Move>
   KARYON_INLINE void for_each_stream(Index first, const Move& move) const {
     const int n = slot_.n;
     for (int i = 0; i < n; ++i) {
-      for (int j = 0; j < (reads ? i + 1 : n); ++j) move(&view_(first, i, j), slot_.place(i, j));
+      for (int j = 0; j < (lower_only() ? i + 1 : n); ++j)
+        move(&view_(first, i, j), slot_.place(i, j));
     }
   }
 
-  Strided<Entry, 3> view_;
+  Matrices<Entry> view_;
   Slot slot_;
 };
 

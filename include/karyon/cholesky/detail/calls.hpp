@@ -8,7 +8,17 @@
 
 namespace karyon::detail {
 
-enum class CholeskyOperation { factor, invert, solve, log_determinant, chi_square };
+enum class CholeskyOperation {
+  factor,
+  invert,
+  solve,
+  log_determinant,
+  chi_square,
+  whiten,
+  multiply,
+  update,
+  downdate
+};
 
 /// An operation leaves the arrays that it does not have empty.
 template <class T>
@@ -19,6 +29,9 @@ struct CholeskyCall {
   Strided<RealOf<T>, 2> numbers{};
   bool has_columns = false;  ///< or else the last axis of b, x and numbers was added
   Strided<const T, 3> a{};
+  bool packed = false;  ///< then a, and a result of its shape, are (batch, entries, 1)
+  bool ragged = false;
+  Strided<const int, 1> sizes{};
   Strided<int, 1> info{};
   CholeskyOptions options{};
 };

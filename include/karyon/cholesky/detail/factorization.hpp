@@ -1,82 +1,23 @@
 // The mathematics of A = L L^H. The same lines serve a user's kernel, a GPU thread with a matrix in
-// its registers, a host thread with one in each vector lane, and a matrix in memory.
+// its registers, and a host thread with one in each vector lane.
 #pragma once
 
-#include <Kokkos_MathematicalFunctions.hpp>
-#include <karyon/cholesky/options.hpp>
-#include <karyon/detail/complex.hpp>
-#include <karyon/detail/ieee.hpp>
+#include <karyon/cholesky/detail/rotation.hpp>
 
 namespace karyon::detail {
 
-/// A diagonal entry of L. The host kernels specialise this for their vectors.
-template <class Real>
-struct Diagonal {
-  using Number = Real;
-
-  Real value;
-  Real reciprocal;
-
-  KARYON_INLINE static Diagonal root_of(Real pivot) {
-    KOKKOS_IF_ON_DEVICE((return from_inverse_root(pivot);))
-    KOKKOS_IF_ON_HOST((return from_root(opaque(Kokkos::sqrt(pivot)));))
-  }
-
-  KARYON_INLINE static Diagonal from_root(Real root) { return {root, 1 / root}; }
-
-  KARYON_INLINE static bool is_usable(Real root) { return is_positive_finite(root); }
-
-  /// A GPU has a quick 1 / sqrt, which in float needs a Newton step. Another gives the root.
-  KARYON_INLINE static Diagonal from_inverse_root(Real pivot) {
-    constexpr Real half = 0.5;
-    Real r = Kokkos::rsqrt(pivot);
-    if constexpr (std::is_same_v<Real, float>) r += half * r * (1 - pivot * r * r);
-    const Real root = pivot * r;
-    return {root + half * r * Kokkos::fma(-root, root, pivot), r};
-  }
-};
-
-/// Info from the diagonal d of L, as a Real so that it can be a vector. A pivot has passed exactly
-/// if its root is positive and finite.
-template <class Real, class Entry>
-KARYON_INLINE Real first_bad_root(int n, const Entry& d) {
-  using Number = typename Diagonal<Real>::Number;
-  const Real zero{};
-  Real first = zero;
-  KARYON_UNROLL
-  for (int j = n; j > 0; --j) {
-    first = Diagonal<Real>::is_usable(d(j - 1)) ? first : zero + static_cast<Number>(j);
-  }
-  return first;
-}
-
-/// log(d_0^2 ... d_(n-1)^2). It takes a logarithm only when the product would leave the range.
-template <class Real, class Entry>
-KARYON_INLINE Real log_of_squared_product(int n, const Entry& d) {
-  Real sum = 0;
-  Real product = 1;
-  KARYON_UNROLL
-  for (int j = 0; j < n; ++j) {
-    const Real next = opaque(product * d(j));
-    const bool in_range = is_positive_normal(next);
-    if (!in_range) sum += opaque(Kokkos::log(product));
-    product = in_range ? next : d(j);
-  }
-  return 2 * (sum + Kokkos::log(product));
-}
-
 /// A lower triangle in the caller's storage, packed row by row, which holds in turn A, its factor
 /// L, and perhaps its inverse. Where n is a constant, every loop unrolls.
-template <class Scalar, class Offset = int>
+template <class Scalar>
 class Factorization {
  public:
   using Real = RealOf<Scalar>;
   using Number = typename Diagonal<Real>::Number;
 
-  KARYON_INLINE static constexpr Offset place(int i, int j) { return Offset{i} * (i + 1) / 2 + j; }
+  KARYON_INLINE static constexpr int place(int i, int j) { return i * (i + 1) / 2 + j; }
 
   /// The triangle, and then the reciprocals of L's diagonal.
-  KARYON_INLINE static constexpr Offset storage_size(int n) { return place(n, n); }
+  KARYON_INLINE static constexpr int storage_size(int n) { return place(n, n); }
 
   KARYON_INLINE Factorization(Scalar* storage, int order) : storage_(storage), n_(order) {}
 
@@ -161,9 +102,49 @@ class Factorization {
     }
   }
 
+  /// From b to L^-1 b.
+  KARYON_INLINE void whiten(Scalar* x) const {
+    KARYON_UNROLL
+    for (int i = 0; i < n_; ++i) {
+      Scalar sum = x[i];
+      KARYON_UNROLL
+      for (int k = 0; k < i; ++k) sum = add_product(sum, -(*this)(i, k), x[k]);
+      x[i] = sum * reciprocal(i);
+    }
+  }
+
+  /// From z to L z. It needs no call of factor().
+  KARYON_INLINE void multiply(Scalar* x) const {
+    KARYON_UNROLL
+    for (int i = n_ - 1; i >= 0; --i) {
+      Scalar sum = x[i] * diagonal(i);
+      KARYON_UNROLL
+      for (int k = 0; k < i; ++k) sum = add_product(sum, (*this)(i, k), x[k]);
+      x[i] = sum;
+    }
+  }
+
+  /// From L to the factor of L L^H + v v^H, or with a minus. It overwrites v, and needs no call of
+  /// factor().
+  KARYON_INLINE void update(Scalar* v, bool downdate, PivotShares<Number> least_shares) const {
+    const Factorization& l = *this;
+    KARYON_UNROLL
+    for (int j = 0; j < n_; ++j) {
+      const auto rotation = Rotation<Scalar>::of(j, diagonal(j), v[j], downdate, least_shares);
+      l(j, j) = from_real<Scalar>(rotation.diagonal);
+      KARYON_UNROLL
+      for (int i = j + 1; i < n_; ++i) l(i, j) = rotation.turn(l(i, j), v[i], downdate);
+    }
+  }
+
   /// From b to A^-1 b.
   KARYON_INLINE void solve(Scalar* x) const {
-    substitute_forward(x);
+    whiten(x);
+    substitute_backward(x);
+  }
+
+  /// From y to L^-H y.
+  KARYON_INLINE void substitute_backward(Scalar* x) const {
     KARYON_UNROLL
     for (int i = n_ - 1; i >= 0; --i) {
       Scalar sum = x[i];
@@ -173,9 +154,8 @@ class Factorization {
     }
   }
 
-  /// r^H A^-1 r = |L^-1 r|^2. It overwrites r.
-  KARYON_INLINE Real chi_square(Scalar* r) const {
-    substitute_forward(r);
+  /// Of L^-1 r, this is r^H A^-1 r.
+  KARYON_INLINE Real sum_of_squares(const Scalar* r) const {
     Scalar sum{};
     KARYON_UNROLL
     for (int i = 0; i < n_; ++i) sum = add_product(sum, conjugate(r[i]), r[i]);
@@ -201,17 +181,6 @@ class Factorization {
     KARYON_UNROLL
     for (int k = 0; k < j; ++k) sum = add_product(sum, -l(i, k), conjugate(l(j, k)));
     return sum;
-  }
-
-  /// From b to L^-1 b.
-  KARYON_INLINE void substitute_forward(Scalar* x) const {
-    KARYON_UNROLL
-    for (int i = 0; i < n_; ++i) {
-      Scalar sum = x[i];
-      KARYON_UNROLL
-      for (int k = 0; k < i; ++k) sum = add_product(sum, -(*this)(i, k), x[k]);
-      x[i] = sum * reciprocal(i);
-    }
   }
 
   Scalar* storage_;
