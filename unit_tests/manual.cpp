@@ -56,14 +56,21 @@ void snapshots(Exec exec, karyon::Histogram<>& h, karyon::Histogram<>& other,
 }
 
 void cholesky_batches(Exec exec, In<double***> a, In<double***> inverse, In<double**> b,
-                      In<double**> x, In<int*> info){
+                      In<double**> x, In<double**> triangles, In<int*> sizes, In<int*> info){
 #include "cholesky-1.inc"
+#include "cholesky-2.inc"
 }
+
+KOKKOS_FUNCTION
+    void one_matrix_for_a_team(const Kokkos::TeamPolicy<>::member_type& team, In<double**> a,
+                               In<double*> b, In<double*> y, In<double*> work){
+#include "cholesky-4.inc"
+    }
 
 KOKKOS_FUNCTION void one_matrix(const double (&a)[5][5], double (&l)[5][5], double (&inverse)[5][5],
                                 const double (&b)[5], double (&x)[5], const double (&sides)[5][2],
                                 double (&solutions)[5][2], const double (&r)[5], double& result) {
-#include "cholesky-2.inc"
+#include "cholesky-3.inc"
 }
 
 void volterra(Exec exec, In<double*> x, In<double*> y, In<double*> k1, In<double***> k3,

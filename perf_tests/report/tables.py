@@ -68,7 +68,28 @@ def cholesky(run: Run) -> dict[str, str]:
         "cuSOLVER": "aos,factor:cusolver_lower|cusolver_upper",
         "LU inverse": "aos:kokkos_kernels / soa:kokkos_kernels",
     }
+    large = orders(33, 48, 64, 65, 96, 97, 128, 129, 192, 256, 512) | {
+        f"one of {n}": f"n={n},batch=1" for n in (1000, 4096)
+    }
+    blocked = {
+        "factor": "aos,factor",
+        "cuSOLVER": "aos,factor:cusolver_lower|cusolver_upper",
+        "limit": "aos,factor:limit",
+        "inverse": "aos,apart",
+        "its limit": "aos,apart:limit",
+    }
+    others = {
+        **{f"packed inverse, n = {n}": f"n={n},aos,apart,packed" for n in (3, 5, 10)},
+        "ragged factor, sizes spread from 1 to 128": "n=128,aos,factor,ragged",
+        "ragged inverse": "n=128,aos,apart,ragged",
+        **{f"solve, n = {n} with as many columns": f"n={n},aos,solve={n}" for n in (16, 32)},
+        "whiten, n = 32": "n=32,aos,whiten=1",
+        "multiply, n = 32": "n=32,aos,multiply=1",
+        **{f"update, n = {n}": f"n={n},aos,update" for n in (5, 32, 256)},
+    }
     return {
+        "cholesky-large": table(run, "cholesky", "n", large, blocked),
+        "cholesky-others": table(run, "cholesky", "case", others, {"Karyon": "", "limit": ":limit"}),
         "cholesky-inverse": table(run, "cholesky", "n", inverses, columns),
         "cholesky-calls": table(run, "cholesky", "n", orders(2, 5, 10, 16, 32), calls),
     }
@@ -177,6 +198,30 @@ def on_one_core(run: Run) -> dict[str, str]:
     return {
         "cpu-histogram": table(run, "histogram", "samples", samples, beside("boost", "Boost")),
         "cpu-cholesky": table(run, "cholesky", "n", orders(5, 6, 10, 16, 32), inverses),
+        "cpu-cholesky-apart": table(
+            run,
+            "cholesky",
+            "n",
+            orders(5, 6, 10, 32),
+            {
+                "inverse": "aos,apart",
+                "Eigen": "aos,apart:eigen",
+                "factor": "aos,factor",
+                "MKL": "aos,factor:mkl",
+            },
+        ),
+        "cpu-cholesky-one": table(
+            run,
+            "cholesky",
+            "n",
+            {str(n): f"n={n},aos,batch=1" for n in (16, 100, 500, 2000)},
+            {
+                "factor": "factor",
+                "OpenBLAS": "factor:openblas_lower|openblas_upper",
+                "inverse": "apart",
+                "its OpenBLAS": "apart:openblas_lower|openblas_upper",
+            },
+        ),
         "cpu-volterra": table(
             run,
             "volterra",

@@ -389,6 +389,22 @@ TEST_P(Cholesky, AKnownUpdateAndADowndateThatFails) {
   EXPECT_TRUE(same(far.result, std::vector{0x1p100, 0.0, 0.0, 1.0}));
 }
 
+// At the larger order, a GPU keeps v in workspace.
+TEST_P(Cholesky, ADowndateUndoesAnUpdate) {
+  Random random(11);
+  for (const auto& [batch, n, layout] :
+       {std::tuple(600, 13, Layout::left), {1, on_gpu() ? 2600 : 300, Layout::right}}) {
+    const auto l = mapped<Z>(counting<int>(0, batch, n, n),
+                             [order = n](int k) { return k / order % order == k % order ? 3 : 0; });
+    const auto v = random_sides<Z>(random, batch, n, 1);
+    const CholeskyOutcome updated = outcome<Z>({Op::update, l, v, {}, layout});
+    EXPECT_NEAR(updated.result(0, 0, 0), std::hypot(3.0, Kokkos::abs(v(0, 0, 0))), 1e-15);
+    const Array<Z, 3> changed(reinterpret_cast<Z*>(updated.result.data()), batch, n, n);
+    EXPECT_TRUE(within(outcome<Z>({Op::downdate, changed, v, {}, layout}).result, as_reals(l),
+                       [](std::size_t) { return 1e-11; }));
+  }
+}
+
 TEST_P(Cholesky, RealCovariancesGiveTheirExactInverses) {
   KARYON_NEEDS_DATA();
   for (const std::string name : {"cholesky/satellite6", "cholesky/atom3"}) {

@@ -25,10 +25,12 @@ struct MultiplyTiles {
   /// From the last tile back, so that a square overwrites only what it no longer needs.
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     int task = team.league_rank();
-    const int m = pop_digit(task, static_cast<int>(round.count));
+    const int own_column = round.whole ? 0 : pop_digit(task, column_tiles) * tile_side;
+    const int own_row =
+        round.whole ? 0 : pop_digit(task, static_cast<int>(ceil_div(left.extent[1], tile_side)));
+    const int m = task;
     const int n = round.size_of(m);
-    const int own_column = pop_digit(task, column_tiles) * tile_side;
-    const int last_row = (ceil_div(n, tile_side) - 1 - task) * tile_side;
+    const int last_row = (ceil_div(n, tile_side) - 1 - own_row) * tile_side;
     const int first_row = round.whole ? 0 : larger(last_row, 0);
     KARYON_NO_UNROLL
     for (int i = last_row; i >= first_row; i -= tile_side) {

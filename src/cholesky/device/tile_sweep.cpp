@@ -54,8 +54,11 @@ struct SweepTiles {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     Scratch& scratch = *team_scratch<Scratch>(team);
     int task = round.whole ? team.league_rank() : progress.ticket(team, scratch.shared);
+    // The tiles of a column share rows of L through the cache. A factor's would then all wait for
+    // its diagonal.
+    int own_row = Factors || round.whole ? 0 : pop_digit(task, row_tiles);
     const int m = pop_digit(task, static_cast<int>(round.count));
-    const int own_row = pop_digit(task, row_tiles);
+    if (Factors) own_row = pop_digit(task, row_tiles);
     const int own_column = task;
     const int n = round.size_of(m);
     const int columns = ceil_div(n, tile_side);

@@ -52,11 +52,14 @@ class Tile {
         if (Factors) home_[k * pitch + v] = sums_[k][v];
       }
       const auto scale = broadcast(reciprocal(k));
+      Values found[Count];
       KARYON_UNROLL
-      for (int v = 0; v < Count; ++v) home_[k * pitch + v] = sums_[k][v] = sums_[k][v] * scale;
-      for_each([&](int j, int v) {
-        if (j > k) subtract(sums_[j][v], sums_[k][v], l(j, first + k));
-      });
+      for (int v = 0; v < Count; ++v) home_[k * pitch + v] = found[v] = sums_[k][v] * scale;
+      KARYON_UNROLL
+      for (int j = k + 1; j < block; ++j) {
+        KARYON_UNROLL
+        for (int v = 0; v < Count; ++v) subtract(sums_[j][v], found[v], l(j, first + k));
+      }
     }
   }
 
@@ -120,9 +123,15 @@ void subtract_product(const Panels<T>& c, int panel, Span columns, const Panels<
         right.shape() == Panels<T>::upper ? larger(depth.begin, j) : depth.begin,
         right.shape() == Panels<T>::lower ? smaller(depth.end, j + Panels<T>::block) : depth.end};
     with_tile(c, panel, j, [&](auto& tile, int row) {
-      tile.subtract(
-          left.at(row, 0), PivotRows(right, j),
-          {left.shape() == Panels<T>::upper ? larger(own.begin, row) : own.begin, own.end});
+      // The terms on the diagonal of an upper triangle are the largest, so they are taken last.
+      const bool upper = left.shape() == Panels<T>::upper;
+      const int begin = upper ? larger(own.begin, row) : own.begin;
+      const int split =
+          upper ? std::clamp(row + Panels<T>::height, begin, larger(own.end, begin)) : begin;
+      KARYON_NO_UNROLL
+      for (int part = 0; part < 2; ++part)
+        tile.subtract(left.at(row, 0), PivotRows(right, j),
+                      part == 0 ? Span{split, own.end} : Span{begin, split});
       tile.store();
     });
   }

@@ -19,21 +19,19 @@ struct Storage {
   using View = Matrices;
   static constexpr bool packed = false;
   static constexpr bool ragged = false;
-  static const View& view(const Matrices& a) { return a; }
+  static View view(const Matrices& a) { return a; }
 };
 
 template <class Entries>
 struct Storage<Packed<Entries>> : Storage<Entries> {
   static constexpr bool packed = true;
-  static const Entries& view(const Packed<Entries>& a) { return a.entries; }
+  static Entries view(const Packed<Entries>& a) { return a.entries; }
 };
 
 template <class Matrices, class Sizes>
 struct Storage<Ragged<Matrices, Sizes>> : Storage<Matrices> {
   static constexpr bool ragged = true;
-  static const auto& view(const Ragged<Matrices, Sizes>& a) {
-    return Storage<Matrices>::view(a.matrices);
-  }
+  static auto view(const Ragged<Matrices, Sizes>& a) { return Storage<Matrices>::view(a.matrices); }
 };
 
 template <class Matrices>
