@@ -302,6 +302,21 @@ TEST_P(Cholesky, OneLargeMatrixHasItsKnownFactorAndInverse) {
   EXPECT_TRUE(same(outcome<double>({Op::solve, a, a}).result, identity));
 }
 
+// Each product is below half a unit in the last place of the diagonal, but together they count.
+TEST_P(Cholesky, SmallProductsAreNotLostBesideALargeDiagonal) {
+  constexpr int n = 288;
+  constexpr float small = 0x1p-13F;
+  for (const auto& [batch, layout] :
+       {std::pair(1, Layout::right), {uses_gpu_kernels() ? 1 : 32, Layout::left}}) {
+    const auto a = mapped<float>(counting<int>(0, batch, n, n), [](int k) {
+      return k / n % n == k % n ? 1 : k / n % n == n - 1 ? small : 0;
+    });
+    const double squares = (n - 1) * 0x1p-26;
+    EXPECT_NEAR(outcome<float>({Op::factor, a, {}, {}, layout}).result(0, n - 1, n - 1),
+                std::sqrt(1 - squares), squares / 6);
+  }
+}
+
 // A GPU's workspace holds fewer matrices than these.
 TEST_P(Cholesky, ABatchMayTakeSeveralRounds) {
   if (!on_gpu()) GTEST_SKIP() << "only a GPU works in rounds";

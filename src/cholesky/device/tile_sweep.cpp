@@ -150,6 +150,8 @@ struct SweepTiles {
     }
     await_scratch_copies(team);
     if (makes_triangle) {
+      T& pivot = scratch.image[rank][rank];
+      pivot = from_real<T>(diagonal + real_part(pivot));
       scratch.triangle.factor(team, rank, scratch.image[rank], width,
                               round.problem.least_shares.floor(own, diagonal));
     } else {
@@ -193,7 +195,8 @@ struct SweepTiles {
       product.for_each([&](int r, int s, T& sum) { sum = from_real<T>(i + r == j + s ? 1 : 0); });
     } else {
       const MatrixAt<const T> given = operands.c.from(i, j);
-      const int reach = Factors && i == j ? 0 : tile_side;
+      // The diagonal may be far larger than each product, so it is added last.
+      const int reach = Factors && i == j ? -1 : tile_side;
       product.start_from(given, height, width, reach);
     }
     const TileRows<T> left{operands.x.from(i, 0).read_only(), height};

@@ -90,7 +90,10 @@ class TileTriangle {
           pivot = real_part(add_product(from_real<T>(pivot), -entry, conjugate(entry)));
           share_root(j + 1);
         });
-    row[rank] = from_real<T>(Diagonal<Real>::root_above(pivot, floor).value);
+    // As fetch() would find it, so that it makes no difference which team has made the triangle.
+    const auto diagonal = Diagonal<Real>::from_root(Diagonal<Real>::root_above(pivot, floor).value);
+    row[rank] = from_real<T>(diagonal.value);
+    reciprocals_[rank] = diagonal.reciprocal;
   }
 
  private:

@@ -79,10 +79,10 @@ class Factorization {
     for (int i = 0; i < n_; ++i) {
       KARYON_UNROLL
       for (int j = 0; j <= i; ++j) {
-        Scalar sum = (j < i ? x(i, j) : from_real<Scalar>(reciprocal(i))) * reciprocal(i);
+        Scalar sum = j < i ? x(i, j) * reciprocal(i) : Scalar{};
         KARYON_UNROLL
         for (int k = i + 1; k < n_; ++k) sum = add_product(sum, conjugate(x(k, i)), x(k, j));
-        x(i, j) = j < i ? sum : from_real<Scalar>(real_part(sum));
+        x(i, j) = j < i ? sum : from_real<Scalar>(real_part(sum) + reciprocal(i) * reciprocal(i));
       }
     }
   }
@@ -174,13 +174,14 @@ class Factorization {
     (*this)(n_, j) = from_real<Scalar>(entry.reciprocal);
   }
 
-  /// A(i, j), less what the columns of L before j account for.
+  /// A(i, j), less what the columns of L before j account for. A diagonal entry may be far larger
+  /// than each of those terms, and so comes last.
   [[nodiscard]] KARYON_INLINE Scalar remainder(int i, int j) const {
     const Factorization& l = *this;
-    Scalar sum = l(i, j);
+    Scalar sum = i == j ? Scalar{} : l(i, j);
     KARYON_UNROLL
     for (int k = 0; k < j; ++k) sum = add_product(sum, -l(i, k), conjugate(l(j, k)));
-    return sum;
+    return i == j ? l(j, j) + sum : sum;
   }
 
   Scalar* storage_;
