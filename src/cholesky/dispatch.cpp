@@ -9,7 +9,8 @@ Kernel host_kernel(const Problem<T>& problem, int threads) {
   const int n = problem.order();
   // Panels would take a whole cache line for each entry of a long batch in SOA.
   const bool long_streams = interleaved(problem.a) && problem.batch() >= 8 * threads;
-  const int most = long_streams ? 384 : problem.ragged() ? 32 : 56;
+  // Lanes work on the padding of a ragged matrix too.
+  const int most = problem.ragged() ? (long_streams ? 128 : 32) : (long_streams ? 384 : 56);
   // Lanes that have no matrix cost as much as the others.
   const bool fills_lanes = n < 8 || problem.batch() >= 4;
   if (n <= most && fills_lanes && problem.columns() <= 64 * problem.batch())
