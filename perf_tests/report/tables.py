@@ -214,7 +214,7 @@ def on_one_core(run: Run) -> dict[str, str]:
             run,
             "cholesky",
             "n",
-            {str(n): f"n={n},aos,batch=1" for n in (16, 100, 500, 2000)},
+            {str(n): f"n={n},aos,batch=1" for n in (100, 500, 2000)},
             {
                 "factor": "factor",
                 "OpenBLAS": "factor:openblas_lower|openblas_upper",

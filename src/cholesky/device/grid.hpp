@@ -91,12 +91,13 @@ class GridPart {
     return a.from(at.p, at.q, at.side);
   }
 
-  /// Calls `visit(I, J, entry)` for this thread's entries of the lower triangle.
+  /// Calls `visit(I, J, entry)` for this thread's entries of the lower triangle, in its first
+  /// `rows` rows.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(const Visit& visit) {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(int rows, const Visit& visit) {
     KARYON_UNROLL
     for (int row = 0; row < Blocks; ++row) {
-      if (at.p + at.side * row >= n_) break;
+      if (at.p + at.side * row >= rows) break;
       KARYON_UNROLL
       for (int column = 0; column <= row; ++column) {
         if (column < row || at.q <= at.p) visit(row, column, (*this)(row, column));
@@ -108,10 +109,12 @@ class GridPart {
   template <class Matrix>
   KOKKOS_FORCEINLINE_FUNCTION void read(const Matrix& a, int size) {
     const Matrix part = own(a);
-    for_each_entry([&](int row, int column, T& entry) {
-      entry = at.p + at.side * row < size ? part(row, column)
-                                          : from_real<T>(row == column && at.p == at.q ? 1 : 0);
-    });
+    for_each_entry(size, [&](int row, int column, T& entry) { entry = part(row, column); });
+    if (size == n_ || at.p != at.q) return;
+    KARYON_UNROLL
+    for (int block = 0; block < Blocks; ++block) {
+      if (at.p + at.side * block >= size) (*this)(block, block) = from_real<T>(1);
+    }
   }
 
   /// Calls `begin(block)` and then `step(pivot)` for each pivot of that block. Only the blocks are

@@ -85,7 +85,7 @@ struct ColumnsInGrids {
       return scratch.diagonals[j * tiles.tile_size() + thread.m];
     };
     if (at.p == at.q) {
-      grid.for_each_entry([&](int row, int column, const T& entry) {
+      grid.for_each_entry(n, [&](int row, int column, const T& entry) {
         if (row == column)
           diagonal(at.p + at.side * row) = Diagonal<Real>::from_root(real_part(entry));
       });

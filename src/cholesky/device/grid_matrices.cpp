@@ -81,7 +81,7 @@ struct MatricesInGrids {
     for (int column = 0; column < Blocks; ++column) {
       reciprocal[column] = 1 / diagonal(at.q + at.side * column);
     }
-    grid.for_each_entry([&](int row, int column, T& entry) {
+    grid.for_each_entry(size, [&](int row, int column, T& entry) {
       entry = (row == column && at.p == at.q ? from_real<T>(1) : entry) * reciprocal[column];
     });
     return static_cast<int>(first_bad_root<Real>(tiles.problem.order(), diagonal));
@@ -93,14 +93,19 @@ struct MatricesInGrids {
     const bool inverts = tiles.problem.inverts();
     const Real taint = Factorization<T>::taint(static_cast<Real>(info));
     const Matrix below = grid.own(result);
+    const auto on_diagonal = [&](int row, int column) {
+      return row == column && grid.at.p == grid.at.q;
+    };
+    grid.for_each_entry(size, [&](int row, int column, T& entry) {
+      entry = add_to_each_part(on_diagonal(row, column) ? from_real<T>(real_part(entry)) : entry,
+                               taint);
+      below(row, column) = entry;
+    });
+    if (lower_only) return;
     const Matrix above = grid.own(result.transposed());
-    grid.for_each_entry([&](int row, int column, const T& entry) {
-      if (grid.at.p + grid.at.side * row >= size) return;
-      const bool on_diagonal = row == column && grid.at.p == grid.at.q;
-      const T value = add_to_each_part(on_diagonal ? from_real<T>(real_part(entry)) : entry, taint);
-      below(row, column) = value;
-      if (!lower_only && !on_diagonal)
-        above(row, column) = inverts ? conjugate(value) : in_each_part<T>(taint);
+    grid.for_each_entry(size, [&](int row, int column, const T& entry) {
+      if (!on_diagonal(row, column))
+        above(row, column) = inverts ? conjugate(entry) : in_each_part<T>(taint);
     });
   }
 };
