@@ -23,8 +23,8 @@ Kernel host_kernel(const Problem<T>& problem, int threads) {
 template <class T>
 bool suits_grid(const Problem<T>& problem) {
   const int n = problem.order();
-  if (n > max_grid_order || problem.ragged()) return false;
-  const bool copied = problem.a.packed || interleaved(problem.a);
+  if (n > max_grid_order || !problem.plain()) return false;
+  const bool copied = interleaved(problem.a);
   if (!problem.gives_matrices()) return n <= (copied ? 96 : 64);
   const bool fills_two_warps = n > 60 && n <= 64;
   return problem.inverts() || copied || n <= 44 || fills_two_warps;

@@ -24,7 +24,8 @@ inline constexpr int tile_side = 32;
 template <class T>
 void run_in_registers(Executor exec, const Problem<T>& problem);
 
-/// A square grid of GPU threads for each matrix, for orders 2 to max_grid_order.
+/// A square grid of GPU threads for each matrix, for orders 2 to max_grid_order, or to tile_side if
+/// it is packed or ragged.
 template <class T>
 void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
 template <class T>

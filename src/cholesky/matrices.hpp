@@ -78,6 +78,23 @@ KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_at(const Matrices<T>& view, Index
   return {view.data + m * view.stride[0], view.stride[1], view.stride[2], view.triangle_stride};
 }
 
+/// A kernel that is compiled for plain batches sees them as plain arrays, and pays nothing for the
+/// others.
+template <bool Plain, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto seen_as(const Matrices<T>& view)
+    -> const std::conditional_t<Plain, Strided<T, 3>, Matrices<T>>& {
+  return view;  // NOLINT(bugprone-return-const-ref-from-parameter): only members are passed
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_packed(const Strided<T, 3>& /*view*/) {
+  return false;
+}
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_packed(const Matrices<T>& view) {
+  return view.packed;
+}
+
 /// Whether neighbouring matrices have their entries side by side, as in SOA.
 template <class T>
 bool interleaved(const Strided<T, 3>& view) {

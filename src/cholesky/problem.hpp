@@ -50,6 +50,8 @@ struct Problem {
   }
   [[nodiscard]] KOKKOS_FUNCTION bool ragged() const { return sizes != nullptr; }
 
+  [[nodiscard]] bool plain() const { return !ragged() && !a.packed; }
+
   /// The order of matrix m, or bad_size.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size_of(Index m) const {
     if (!ragged()) return order();

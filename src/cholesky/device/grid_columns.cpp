@@ -42,7 +42,7 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute(const Team& team, GridPart<T, Blocks
   });
 }
 
-template <class T, int Blocks>
+template <class T, int Blocks, bool Plain>
 struct ColumnsInGrids {
   /// More columns would share each message, but cost occupancy where there is only one.
   static constexpr int columns_per_thread = 2;
@@ -75,9 +75,10 @@ struct ColumnsInGrids {
     const Tile tile = tiles.tiling.tile(team.league_rank());
     const Index m = tile.first + thread.m;
     const bool present = thread.m < tile.count;
-    const int size = present ? problem.size_of(m) : bad_size;
+    const int size = Plain || !present ? n : problem.size_of(m);
+    const bool sized = Plain || size != bad_size;
     Part grid(at, n, scratch.buffers);
-    if (present) grid.read(matrix_at(problem.a, m), size);
+    if (present) grid.read(matrix_at(seen_as<Plain>(problem.a), m), size);
     auto info = static_cast<Real>(
         problem.factored ? 0 : grid.factor(team, problem.least_shares, scratch.floors, false));
 
@@ -95,14 +96,14 @@ struct ColumnsInGrids {
     if (problem.factored) info = first_bad_root<Real>(n, root);
     const Real taint = Factorization<T>::taint(info);
     if (present && at.p + at.q == 0) {
-      problem.info(m) = size == bad_size ? bad_size : static_cast<int>(info);
-      if (problem.operation == Operation::log_determinant && size != bad_size)
+      problem.info(m) = sized ? static_cast<int>(info) : bad_size;
+      if (problem.operation == Operation::log_determinant && sized)
         problem.numbers(m, 0) = log_of_squared_product<Real>(n, root) + taint;
     }
     for (Index first = 0; first < problem.columns(); first += at.side * columns_per_thread) {
       solve(
           team, grid, [&](int j) { return diagonal(j).reciprocal; },
-          {at, m, size, first + at.q, size != bad_size ? problem.columns() : 0}, taint);
+          {at, m, size, first + at.q, present && sized ? problem.columns() : 0}, taint);
     }
   }
 
@@ -166,8 +167,8 @@ struct ColumnsInGrids {
 
 template <class T>
 void give_columns_in_grids(Executor exec, const Problem<T>& problem) {
-  with_blocks(problem, [&](auto blocks) {
-    using Functor = ColumnsInGrids<T, blocks>;
+  with_blocks(problem, [&](auto blocks, auto plain) {
+    using Functor = ColumnsInGrids<T, blocks, plain>;
     constexpr int resident = threads_holding<T>(blocks * (blocks + 9) / 2);
     const int side = ceil_div(problem.order(), blocks);
     const GridTiles<T> tiles(device_limits(exec), problem, side, resident,

@@ -6,7 +6,7 @@
 namespace karyon::detail::cholesky_kernels {
 namespace {
 
-template <class T, int Blocks>
+template <class T, int Blocks, bool Plain>
 struct MatricesInGrids {
   using Real = RealOf<T>;
   using Part = GridPart<T, Blocks>;
@@ -39,17 +39,19 @@ struct MatricesInGrids {
     const int grid_rows = tiles.tile_size() * tiles.side;
     const auto scratch = scratch_arrays<Scratch>(team, grid_rows, image_entries);
     const StagedTile<T> tile{tiles.tiling.tile(team.league_rank()), scratch.images};
-    staging.template fetch<false>(team, problem.a, tile);
+    staging.template fetch<false>(team, seen_as<Plain>(problem.a), tile);
 
     const ThreadPlace thread = tiles.place_of(team);
     const bool present = thread.m < tile.count;
     Part grid(thread.place, problem.order(), scratch.buffers);
-    const int size = present ? problem.size_of(tile.first + thread.m) : 0;
+    const int size = Plain || !present ? problem.order() : problem.size_of(tile.first + thread.m);
     int info = 0;
     if (present)
-      staging.with_input(problem.a, tile, thread.m, [&](const auto& a) { grid.read(a, size); });
+      staging.with_input(seen_as<Plain>(problem.a), tile, thread.m,
+                         [&](const auto& a) { grid.read(a, size); });
     if (present && problem.factored)
-      info = adopt_factor(grid, thread.place, matrix_at(problem.a, tile.first + thread.m), size);
+      info = adopt_factor(grid, thread.place,
+                          matrix_at(seen_as<Plain>(problem.a), tile.first + thread.m), size);
     if (!problem.factored)
       info = grid.factor(team, problem.least_shares, scratch.floors, problem.inverts());
     if (problem.inverts()) GridInverse<T, Blocks>(team, grid, scratch.panel, grid_rows).run();
@@ -63,13 +65,13 @@ struct MatricesInGrids {
     const StagedTile<T> tile{tiles.tiling.tile(static_cast<int>(recomputed(team.league_rank()))),
                              images};
     if (m < tile.count) {
-      const int size = problem.size_of(tile.first + m);
+      const int size = Plain ? problem.order() : problem.size_of(tile.first + m);
       if (grid.at.p + grid.at.q == 0)
-        problem.info(tile.first + m) = size == bad_size ? bad_size : info;
-      staging.with_result(problem.result, tile, m,
+        problem.info(tile.first + m) = !Plain && size == bad_size ? bad_size : info;
+      staging.with_result(seen_as<Plain>(problem.result), tile, m,
                           [&](const auto& result) { write(grid, info, size, result); });
     }
-    staging.deliver(team, problem.result, tile);
+    staging.deliver(team, seen_as<Plain>(problem.result), tile);
   }
 
   /// Brings a factor to unit form, and returns info.
@@ -93,20 +95,19 @@ struct MatricesInGrids {
     const bool inverts = tiles.problem.inverts();
     const Real taint = Factorization<T>::taint(static_cast<Real>(info));
     const Matrix below = grid.own(result);
-    const auto on_diagonal = [&](int row, int column) {
-      return row == column && grid.at.p == grid.at.q;
-    };
-    grid.for_each_entry(size, [&](int row, int column, T& entry) {
-      entry = add_to_each_part(on_diagonal(row, column) ? from_real<T>(real_part(entry)) : entry,
-                               taint);
-      below(row, column) = entry;
-    });
-    if (lower_only) return;
     const Matrix above = grid.own(result.transposed());
-    grid.for_each_entry(size, [&](int row, int column, const T& entry) {
-      if (!on_diagonal(row, column))
-        above(row, column) = inverts ? conjugate(entry) : in_each_part<T>(taint);
-    });
+    const auto write_entries = [&](bool whole) {
+      grid.for_each_entry(size, [&](int row, int column, const T& entry) {
+        const bool on_diagonal = row == column && grid.at.p == grid.at.q;
+        const T value =
+            add_to_each_part(on_diagonal ? from_real<T>(real_part(entry)) : entry, taint);
+        below(row, column) = value;
+        if (whole && !on_diagonal)
+          above(row, column) = inverts ? conjugate(value) : in_each_part<T>(taint);
+      });
+    };
+    if (lower_only) return write_entries(false);
+    write_entries(true);
   }
 };
 
@@ -141,8 +142,8 @@ bool upper_pays_apart(const DeviceLimits& limits, const GridTiles<T>& tiles) {
 template <class T>
 void give_matrices_in_grids(Executor exec, const Problem<T>& problem) {
   const DeviceLimits limits = device_limits(exec);
-  with_blocks(problem, [&](auto blocks) {
-    using Functor = MatricesInGrids<T, blocks>;
+  with_blocks(problem, [&](auto blocks, auto plain) {
+    using Functor = MatricesInGrids<T, blocks, plain>;
     constexpr int resident = threads_holding<T>(blocks * (blocks + 5) / 2);
     const int side = ceil_div(problem.order(), blocks);
     using Scratch = typename Functor::Scratch;

@@ -69,17 +69,20 @@ struct GridTiles {
   }
 };
 
-/// Calls `function` with the number of blocks, as a constant. More blocks need fewer threads and so
-/// fewer messages; fewer do less padding. In AOS, an even side is worth one more row of threads.
+/// Calls `function` with the number of blocks and whether the batch is plain, as constants. One
+/// that is not has an order up to tile_side. More blocks need fewer threads and so fewer messages;
+/// fewer do less padding. In AOS, an even side is worth one more row of threads.
 template <class T, class Function>
 void with_blocks(const Problem<T>& problem, const Function& function) {
   constexpr int few = is_complex<T> ? 4 : 6;
   constexpr int many = 8;
   const int n = problem.order();
+  if (!problem.plain()) return function(std::integral_constant<int, few>{}, std::false_type{});
   const int side = ceil_div(n, many);
   const int widest = is_complex<T> ? 16 : interleaved(problem.a) ? side : side + side % 2;
-  if (ceil_div(n, few) <= widest) return function(std::integral_constant<int, few>{});
-  function(std::integral_constant<int, many>{});
+  if (ceil_div(n, few) <= widest)
+    return function(std::integral_constant<int, few>{}, std::true_type{});
+  function(std::integral_constant<int, many>{}, std::true_type{});
 }
 
 /// The threads that fit a multiprocessor, in whole teams of 128, if each holds `values` numbers.

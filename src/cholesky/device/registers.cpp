@@ -75,7 +75,7 @@ struct RegisterTiles {
   }
 };
 
-template <class T, int N>
+template <class T, int N, bool Plain>
 struct InRegisters {
   static constexpr int storage_size = N * (N + 3) / 2;
   /// As many as leave each thread registers for the factor, a column, and its addresses.
@@ -88,21 +88,22 @@ struct InRegisters {
     const Problem<T>& problem = tiles.problem;
     const StagedTile<T> tile{tiles.tiling.tile(team.league_rank()),
                              team_scratch<T, line_bytes>(team)};
-    tiles.staging.template fetch<N * N * sizeof(T) < 256>(team, problem.a, tile);
+    tiles.staging.template fetch<N * N * sizeof(T) < 256>(team, seen_as<Plain>(problem.a), tile);
     const int tasks = tile.count * tiles.solvers;
     const int step = team.team_size();
     KARYON_NO_UNROLL
     for (int task = team.team_rank(); task < tasks; task += step) {
       const int m = tiles.by_solvers.quotient(task);
       const int solver = task - m * tiles.solvers;
-      const int size = problem.size_of(tile.first + m);
+      const int size = Plain ? N : problem.size_of(tile.first + m);
       T storage[storage_size];
       const Factorization<T> l(storage, N);
-      if (problem.ragged()) {
-        const auto a = matrix_anew(problem.a, tile.first + m);
+      if (!Plain && problem.ragged()) {
+        const auto a = matrix_anew(seen_as<Plain>(problem.a), tile.first + m);
         l.read([&](int i, int j) { return i < size ? a(i, j) : from_real<T>(i == j ? 1 : 0); });
       } else {
-        tiles.staging.with_input(problem.a, tile, m, [&](const auto& a) { l.read(a); });
+        tiles.staging.with_input(seen_as<Plain>(problem.a), tile, m,
+                                 [&](const auto& a) { l.read(a); });
       }
       l.factor(problem.factored, problem.least_shares);
       const RealOf<T> info = l.info();
@@ -116,15 +117,15 @@ struct InRegisters {
                       {solver, tiles.solvers});
       }
     }
-    tiles.staging.deliver(team, problem.result, tile);
+    tiles.staging.deliver(team, seen_as<Plain>(problem.result), tile);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void write_matrix(const StagedTile<T>& tile, int m, int size,
                                                 const Factorization<T>& l, RealOf<T> taint) const {
     const Problem<T>& problem = tiles.problem;
     if (problem.inverts()) l.invert();
-    tiles.staging.with_result(problem.result, tile, m, [&](const auto& result) {
-      const int upper_size = problem.result.packed ? 0 : size;
+    tiles.staging.with_result(seen_as<Plain>(problem.result), tile, m, [&](const auto& result) {
+      const int upper_size = !Plain && problem.result.packed ? 0 : size;
       l.write(problem.inverts(), taint, [&](int i, int j, const T& entry) {
         if (j <= i ? i < size : j < upper_size) result(i, j) = entry;
       });
@@ -138,9 +139,11 @@ template <class T>
 void run_in_registers(Executor exec, const Problem<T>& problem) {
   const RegisterTiles<T> tiles(device_limits(exec), problem);
   with_constant<1, max_unrolled_order<T>>(problem.order(), [&](auto n) {
-    using Functor = InRegisters<T, n>;
-    for_each_team<max_team_size, Functor::resident_teams>(exec, "karyon::cholesky::in_registers",
-                                                          tiles.launch_shape, Functor{tiles});
+    with_constant<0, 1>(problem.plain(), [&](auto plain) {
+      using Functor = InRegisters<T, decltype(n)::value, plain == 1>;
+      for_each_team<max_team_size, Functor::resident_teams>(exec, "karyon::cholesky::in_registers",
+                                                            tiles.launch_shape, Functor{tiles});
+    });
   });
 }
 

@@ -23,7 +23,12 @@ bool on_sectors(const Strided<T, 3>& view, int fastest) {
   return view.stride[fastest] == 1 && bits % sector_bytes == 0;
 }
 
-/// In a loop over matrices, the offsets of all entries would otherwise stay in registers.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_anew(const Strided<T, 3>& view, Index m) {
+  return matrix_at(view, m);
+}
+
+/// In a loop over packed matrices, the offsets of all entries would otherwise stay in registers.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_anew(const Matrices<T>& view, Index m) {
   MatrixAt<T> matrix = matrix_at(view, m);
@@ -60,8 +65,8 @@ class Staging {
 
   /// Makes the lower triangles ready to be read. The whole team calls it. Small images are better
   /// `Cached`, because their padding breaks the copy into requests shorter than a cache line.
-  template <bool Cached>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Matrices<const T>& a,
+  template <bool Cached, class View>
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const View& a,
                                          const StagedTile<T>& tile) const {
     if (input_ == Route::direct) return;
     for_each_piece(team, a, tile,
@@ -70,21 +75,22 @@ class Staging {
   }
 
   /// Calls `use` with matrix m of the tile: where it is to be read, or where its result is to go.
-  template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_input(const Matrices<const T>& a, const StagedTile<T>& tile,
-                                              int m, const Use& use) const {
+  template <class View, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_input(const View& a, const StagedTile<T>& tile, int m,
+                                              const Use& use) const {
     if (input_ != Route::direct) return use(image(a, tile, m));
     use(matrix_anew(a, tile.first + m));
   }
-  template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void with_result(const Matrices<T>& view, const StagedTile<T>& tile,
-                                               int m, const Use& use) const {
+  template <class View, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_result(const View& view, const StagedTile<T>& tile, int m,
+                                               const Use& use) const {
     if (result_ != Route::direct) return use(image(view, tile, m));
     use(matrix_anew(view, tile.first + m));
   }
 
   /// Completes the writing of the results. The whole team calls it.
-  KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, const Matrices<T>& view,
+  template <class View>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(const Team& team, const View& view,
                                            const StagedTile<T>& tile) const {
     if (result_ == Route::direct) return;
     team.team_barrier();
@@ -93,6 +99,9 @@ class Staging {
   }
 
  private:
+  template <class View>
+  using EntryOf = std::remove_pointer_t<decltype(View::data)>;
+
   enum class Route { direct, by_lines, by_streams };
 
   /// Makes the size odd: in packets, or in entries where those move one by one.
@@ -101,25 +110,27 @@ class Staging {
     return size % (2 * unit) == 0 ? unit : 0;
   }
 
-  template <class Entry>
-  KOKKOS_FORCEINLINE_FUNCTION static bool by_rows(const Matrices<Entry>& view) {
-    return view.packed || view.stride[2] <= view.stride[1];
+  template <class View>
+  KOKKOS_FORCEINLINE_FUNCTION static bool by_rows(const View& view) {
+    return is_packed(view) || view.stride[2] <= view.stride[1];
   }
 
-  template <class Entry>
-  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<Entry, int> image(const Matrices<Entry>& view,
-                                                         const StagedTile<T>& tile, int m) const {
-    const int line = view.packed ? 0 : n_ + line_pad_;
+  template <class View>
+  KOKKOS_FORCEINLINE_FUNCTION MatrixAt<EntryOf<View>, int> image(const View& view,
+                                                                 const StagedTile<T>& tile,
+                                                                 int m) const {
+    const int line = is_packed(view) ? 0 : n_ + line_pad_;
     return {tile.images + m * image_size_, by_rows(view) ? line : 1, by_rows(view) ? 1 : line,
-            view.packed ? 1 : 0};
+            is_packed(view) ? 1 : 0};
   }
 
   /// Calls `move(image, memory)` for this thread's pieces of the tile: packets where the tile is
   /// one aligned run of memory, and else entries.
-  template <class Entry, class Move>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(const Team& team, const Matrices<Entry>& view,
+  template <class View, class Move>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(const Team& team, const View& view,
                                                   const StagedTile<T>& tile,
                                                   const Move& move) const {
+    using Entry = EntryOf<View>;
     const Index line_stride = view.stride[by_rows(view) ? 1 : 2];
     const Index entry_stride = view.stride[by_rows(view) ? 2 : 1];
     const int entries = tile.count * entries_;
@@ -131,7 +142,7 @@ class Staging {
     };
 
     const bool one_run =
-        entry_stride == 1 && (view.packed || line_stride == n_) && view.stride[0] == entries_;
+        entry_stride == 1 && (is_packed(view) || line_stride == n_) && view.stride[0] == entries_;
     if (one_run && entries % packet_size == 0 &&
         reinterpret_cast<std::uintptr_t>(start) % packet_bytes == 0) {
       using Piece = std::conditional_t<std::is_const_v<Entry>, const Packet<T>, Packet<T>>;
@@ -151,10 +162,13 @@ class Staging {
 
   /// In SOA each entry is a stream. Where those start within a sector, every warp would write two
   /// sectors in part; here only the ends of the tile do.
-  KOKKOS_FORCEINLINE_FUNCTION void deliver_streams(const Team& team, const Matrices<T>& view,
+  template <class View>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver_streams(const Team& team, const View& view,
                                                    const StagedTile<T>& tile) const {
-    const MatrixAt<T, int> images = image(view, tile, 0);
-    const MatrixAt<T> streams = matrix_at(view, tile.first);
+    const MatrixAt<T, int> first = image(view, tile, 0);
+    // A packed matrix is one line.
+    const MatrixAt<T, int> images{first.data, first.row_stride, first.column_stride};
+    const MatrixAt<T> streams = matrix_at(static_cast<const Strided<T, 3>&>(view), tile.first);
     const int threads = team.team_size();
     KARYON_NO_UNROLL
     for (int entry = 0; entry < entries_; ++entry) {
