@@ -5,6 +5,7 @@
 #include "histogram/histograms.hpp"
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
@@ -286,7 +287,9 @@ TEST_P(OneShotHistogram, EachRowHasItsOwnCounts) {
 TEST_P(OneShotHistogram, RowsOfManyBinsAreCountedTogether) {
   Random random(10);
   constexpr int rows = 9;
-  constexpr int bins = 70000;
+  // More than five windows of a GPU's scratch.
+  const int bins =
+      uses_gpu_kernels() ? 6 * static_cast<int>(gpu_limits().team_scratch_bytes / 4) : 70000;
   const Axis axis = LogAxis(bins, 1, 100);
   const auto samples = random_array<float>(random, 0.0, 110.0, rows, bins + 3);
   Counts expected;
