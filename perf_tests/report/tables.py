@@ -89,7 +89,9 @@ def cholesky(run: Run) -> dict[str, str]:
     }
     return {
         "cholesky-large": table(run, "cholesky", "n", large, blocked),
-        "cholesky-others": table(run, "cholesky", "case", others, {"Karyon": "", "limit": ":limit"}),
+        "cholesky-others": table(
+            run, "cholesky", "case", others, {"Karyon": "", "limit": ":limit"}
+        ),
         "cholesky-inverse": table(run, "cholesky", "n", inverses, columns),
         "cholesky-calls": table(run, "cholesky", "n", orders(2, 5, 10, 16, 32), calls),
     }
