@@ -87,6 +87,9 @@ void add_histogram_cases(Catalogue& list) {
   for (const Edges edges : {Edges::logarithmic, Edges::periodic})
     add(list, extra, {.size = many, .bins = 1024, .edges = edges});
   add(list, extra, {many, 300000});
+  for (const Edges edges : {Edges::random, Edges::logarithmic})
+    add(list, extra, {many / 4, 1 << 20, uniform, edges});
+  add(list, extra, {many / 4, 1 << 20, uniform, Edges::random, Keeps::counts, Feed::filler});
   add_accumulating(list, many);
   add(list, extra, {.size = many, .bins = 1 << 20, .method = HistogramMethod::scatter});
 }

@@ -35,10 +35,14 @@ struct HistogramShape {
 
   /// One contiguous column, which is all that the peers take.
   [[nodiscard]] bool is_column() const {
-    return axes == 1 && rows == 0 && lines == 1 && !masked && layout == Layout::right &&
+    return axes == 1 && rows == 0 && lines == 1 && !masked &&
+           (layout == Layout::right || layout == Layout::padded) &&
            method == HistogramMethod::automatic;
   }
-  [[nodiscard]] bool is_plain() const { return feed == Feed::one_shot && is_column(); }
+  [[nodiscard]] bool is_plain() const { return keeps == Keeps::counts && is_column(); }
+  [[nodiscard]] bool has_edge_table() const {
+    return edges == Edges::random || edges == Edges::logarithmic;
+  }
   [[nodiscard]] Index cells() const {
     Index product = weights_per_sample;
     for (int d = 0; d < axes; ++d) product *= bins;

@@ -37,7 +37,9 @@ Index workspace_for(const Grid& grid, Cell variations, Index size, HistogramMeth
   Samples samples{{{Column(Strided<const float, 1>{nullptr, {size}, {1}})}}, grid, variations};
   const FillShape fill{samples, samples.nowhere(), method,
                        2 * size * Index{sizeof(float)} * (grid.rank + Kind::numbers)};
-  if (Kind::numbers == 0) return choose_kernel<Kind>(fill, machine).workspace_bytes;
+  if (Kind::numbers == 0)
+    return larger(choose_kernel<Kind>(fill, machine).workspace_bytes,
+                  size < byte_counts_workspace ? 0 : byte_counts_workspace);
   samples.column[Operands::weights] = samples.column[0];
   const Index for_floats = choose_kernel<Kind>(fill, machine).workspace_bytes;
   samples.column[Operands::weights] = Column(Strided<const double, 1>{nullptr, {size}, {1}});

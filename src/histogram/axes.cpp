@@ -92,6 +92,8 @@ Axis::Axis(AxisKind kind, std::vector<double> edges) : kind_(kind) {
   }
   table_ = std::make_shared<const detail::EdgeTable>(std::move(edges));
   binning_ = table_->binning;
+  if (kind == AxisKind::logarithmic)
+    binning_.step = (std::log2(binning_.hi) - std::log2(binning_.lo)) / binning_.bins;
 }
 
 double Axis::edge(int k) const {

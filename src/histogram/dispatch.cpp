@@ -105,6 +105,30 @@ Choice host_scatter_choice(const FillShape& fill, Index size, int threads) {
   return {parts > 1 ? Kernel::atomics : Kernel::host_copies, size};
 }
 
+/// Fewer bytes than this do not repay a table.
+Index many_bytes(const Machine& machine) { return machine.gpu ? 1 << 20 : 1 << 14; }
+
+/// However many bins there are, bytes on one axis have only 256 values to count.
+bool suits_byte_counts(const FillShape& fill, const Machine& machine) {
+  const Samples& samples = fill.samples;
+  return samples.grid.rank == 1 && samples.column[0].element_bytes() == 1 &&
+         samples.column[0].size() >= many_bytes(machine) && fill.kept_cells > 16 * byte_values &&
+         fill.budget >= samples.row_count() * byte_counts_workspace;
+}
+
+/// The workspace of Kernel::host_across_rows, or 0 where that does not suit.
+Index bytes_across_rows(const FillShape& fill, const Machine& machine) {
+  const Samples& samples = fill.samples;
+  if (machine.gpu || samples.row_count() == 1 ||
+      samples.column[0].stride[2] >= samples.column[0].stride[3])
+    return 0;
+  const RowBlocks blocks(samples, machine.threads);
+  const bool shares_well =
+      blocks.parts == machine.threads || samples.row_count() >= 16 * Index{machine.threads};
+  const bool fits = blocks.bytes <= 16 << 20 && blocks.workers * blocks.bytes <= fill.budget;
+  return shares_well && fits ? blocks.workers * blocks.bytes : 0;
+}
+
 }  // namespace
 
 template <class Kind>
@@ -116,9 +140,12 @@ Choice choose_kernel(const FillShape& fill, const Machine& machine) {
 
   const bool on_gpu = machine.gpu.has_value();
   const bool named = fill.method != HistogramMethod::automatic;
-  const bool side_by_side = rows >= 16 * Index{machine.threads} &&
-                            samples.column[0].stride[2] < samples.column[0].stride[3];
-  if (!named && !on_gpu && side_by_side) return {Kernel::host_across_rows, size};
+  if (is_counting<Kind> && !named) {
+    if (suits_byte_counts(fill, machine))
+      return {Kernel::byte_counts, size, rows * byte_counts_workspace};
+    if (const Index bytes = bytes_across_rows(fill, machine); bytes > 0)
+      return {Kernel::host_across_rows, size, bytes};
+  }
 
   const HistogramMethod method = named ? fill.method : best_method<Kind>(fill, size, machine);
   if (method == HistogramMethod::scratch) {
@@ -157,16 +184,15 @@ Index rows_to_join(const FillShape& fill, const Machine& machine) {
   const bool side_by_side = samples.column[0].stride[2] < samples.column[0].stride[3];
   if (rows < 8 || (!side_by_side && samples.line() >= 8 * two_level_samples)) return 1;
   if (!machine.gpu || fill.method != HistogramMethod::automatic ||
-      samples.line() < fill.kept_cells ||
+      samples.line() < fill.kept_cells || suits_byte_counts(fill, machine) ||
       fits_device_scratch<Counting>(fill, samples.line(), *machine.gpu))
     return 1;
-  const Index most = larger<Index>(GroupShape::for_counts().max_cells() / fill.kept_cells, 1);
-  return ceil_div(rows, ceil_div(rows, most));
+  return equal_part(rows, GroupShape::for_counts().max_cells() / fill.kept_cells);
 }
 
 bool tabulates_bytes(const Samples& samples, Kernel kernel, const Machine& machine) {
-  if (kernel == Kernel::atomics || kernel == Kernel::device_column ||
-      samples.column[0].size() < (machine.gpu ? 1 << 20 : 1 << 14))
+  if (kernel == Kernel::atomics || kernel == Kernel::byte_counts ||
+      kernel == Kernel::device_column || samples.column[0].size() < many_bytes(machine))
     return false;
   return std::any_of(samples.column, samples.column + samples.grid.rank, [](const Column& column) {
     return column.is_given() && column.element_bytes() == 1;

@@ -8,6 +8,7 @@ namespace karyon::detail::histogram_kernels {
 
 enum class Kernel {
   atomics,
+  byte_counts,
   host_across_rows,
   host_copies,
   host_scratch,
@@ -17,8 +18,12 @@ enum class Kernel {
   device_rows,
   device_sorting,
   device_tables,
-  device_two_level
+  device_two_level,
+  device_variations
 };
+
+/// What Kernel::byte_counts takes for each row.
+inline constexpr Index byte_counts_workspace = byte_values * sizeof(std::uint64_t);
 
 /// What the choice knows of one fill.
 struct FillShape {

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "histogram/resident_tables.hpp"
+
 namespace karyon::detail {
 namespace {
 
@@ -66,5 +68,7 @@ EdgeTable::EdgeTable(std::vector<double> increasing) : edges(std::move(increasin
   binning = best.binning;
   binning.guide = guide.data();
 }
+
+EdgeTable::~EdgeTable() { drop_resident_tables(binning); }
 
 }  // namespace karyon::detail

@@ -38,6 +38,7 @@ struct EdgeTable {
   explicit EdgeTable(std::vector<double> increasing);
   EdgeTable(const EdgeTable&) = delete;
   EdgeTable& operator=(const EdgeTable&) = delete;
+  ~EdgeTable();
 
   std::vector<double> edges;  ///< and two more, which a search on the host may look at
   std::vector<std::uint32_t> guide;

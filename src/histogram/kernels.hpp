@@ -108,8 +108,37 @@ void count_from_buffers(Executor exec, const Grid& grid, const Totals& totals, I
                         const std::function<void(Index, Index, SampleBuffer&)>& loop, int parts,
                         std::byte* memory);
 
-/// For many rows that lie side by side in memory: each host thread reads across its own.
-void count_across_rows(Executor exec, const Problem& problem);
+/// How host threads share rows that lie side by side in memory: in blocks of rows, and where those
+/// are few and long, in parts of each.
+struct RowBlocks {
+  static constexpr Index most_rows = 256;
+
+  int parts;
+  Index rows;  ///< of a block
+  Index tasks;
+  int workers;
+  Index bytes;  ///< for each worker
+
+  RowBlocks(const Samples& samples, int threads) {
+    constexpr Index cached_bytes = 1 << 20;
+    const Index cells = Index{samples.nowhere()} + 1;
+    const Index all_rows = samples.row_count();
+    const Index most = std::clamp<Index>(cached_bytes / cells, 16, most_rows);
+    const bool repays_atomics = samples.line() >= 16 * cells * threads;
+    parts = repays_atomics && all_rows < 8 * most * threads ? threads : 1;
+    rows =
+        equal_part(all_rows, parts > 1 ? most : smaller(most, ceil_div<Index>(all_rows, threads)));
+    tasks = ceil_div(all_rows, rows) * parts;
+    workers = host_parts(static_cast<int>(smaller<Index>(threads, tasks)), 1,
+                         all_rows * (samples.line() + cells));
+    bytes = round_up(rows * cells, 128);
+  }
+};
+
+void count_across_rows(Executor exec, const Problem& problem, std::byte* memory);
+
+/// Adds to the totals the samples of a column of bytes, from how many there are of each value.
+void add_byte_counts(Executor exec, const Problem& problem, const std::uint64_t* counts);
 
 // The two levels, for one row and the cells that `groups` covers.
 void sort_tiles_on_device(Executor exec, const Problem& problem, const Groups& groups);

@@ -3,6 +3,7 @@
 #include "backend/has_device.hpp"
 #include "core/workspace.hpp"
 #include "histogram/passes.hpp"
+#include "histogram/resident_tables.hpp"
 #include "histogram/totals.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -20,7 +21,8 @@ bool has_two_levels(Kernel kernel) {
 
 bool only_adds(Kernel kernel) {
   return has_two_levels(kernel) || kernel == Kernel::atomics || kernel == Kernel::device_tables ||
-         kernel == Kernel::host_across_rows || kernel == Kernel::host_copies;
+         kernel == Kernel::byte_counts || kernel == Kernel::host_across_rows ||
+         kernel == Kernel::host_copies;
 }
 
 template <class Kind>
@@ -74,13 +76,16 @@ void run_tables(Executor exec, Choice choice, const Problem& problem, Memory mem
   if (!is_exact<Kind>) sum_by_sorting<Weighing>(exec, problem, coverage);
 }
 
+void count_bytes(Executor exec, const Problem& problem, Memory memory);
+
 template <class Kind>
 void run_kernel(Executor exec, Choice choice, const Problem& problem, Memory memory) {
   const Kernel kernel = choice.kernel;
   if (has_two_levels(kernel)) return run_two_levels<Kind>(exec, choice, problem, memory);
   if (kernel == Kernel::atomics) return count_by_scatter<Kind>(exec, problem);
   if (kernel == Kernel::host_scratch) return count_in_host_scratch<Kind>(exec, problem);
-  if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem);
+  if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem, memory.workspace);
+  if (kernel == Kernel::byte_counts) return count_bytes(exec, problem, memory);
   if (kernel == Kernel::host_copies) {
     return count_in_copies<Kind>(exec, problem, choice.parts,
                                  choice.workspace_bytes > 0 ? memory.workspace : nullptr);
@@ -111,6 +116,20 @@ void run(Executor exec, Choice choice, const Samples& samples, const Totals& tot
   });
 }
 
+[[gnu::noinline]] void count_bytes(Executor exec, const Problem& problem, Memory memory) {
+  auto* const counts = reinterpret_cast<std::uint64_t*>(memory.workspace);
+  Samples bytes = problem.points;
+  bytes.column[0].type = Column::Type::u8;
+  bytes.grid = {1, 0, byte_values, {binning_of(IntegerAxis(0, byte_values))}};
+  Totals by_value = totals_in({counts, {1, 1, byte_values}, {0, 0, 1}}, 1);
+  by_value.row_stride = byte_values;
+  run<Counting>(
+      exec,
+      choose_kernel<Counting>({bytes, byte_values, HistogramMethod::scratch, 0}, machine_of(exec)),
+      bytes, by_value, true, {});
+  add_byte_counts(exec, problem, counts);
+}
+
 void tabulate_bytes(Executor exec, Kernel kernel, Samples& samples, Cell* table) {
   if (!tabulates_bytes(samples, kernel, machine_of(exec))) return;
   bin_bytes(exec, samples, table);
@@ -135,7 +154,7 @@ struct OneShot {
   OneShot(Executor exec, const FillShape& fill, Index numbered = 0)
       : choice(choose_kernel<Counting>(fill, machine_of(exec))),
         setup(exec, fill.samples.grid, fill.method, choice.workspace_bytes, choice.surveys,
-              tabulates_bytes(fill.samples, choice.kernel, machine_of(exec))),
+              tabulates_bytes(fill.samples, choice.kernel, machine_of(exec)), least_resident_bins),
         numbers(setup.reserve<Cell>(numbered)),
         memory(exec, "karyon::histogram::workspace", setup.bytes) {
     setup.copy_tables(exec, memory.data());
@@ -185,8 +204,8 @@ struct OneShot {
 }  // namespace
 
 FillSetup::FillSetup(Executor exec, const Grid& checked, HistogramMethod named,
-                     Index workspace_bytes, bool surveys, bool tabulates)
-    : host_grid(checked),
+                     Index workspace_bytes, bool surveys, bool tabulates, int resident_from)
+    : given_grid(checked),
       method(named),
       workspace(reserve<std::byte>(workspace_bytes)),
       coverage(reserve<Coverage>(surveys ? 1 : 0)),
@@ -194,23 +213,27 @@ FillSetup::FillSetup(Executor exec, const Grid& checked, HistogramMethod named,
   for (int d = 0; d < checked.rank; ++d) {
     const Binning& axis = checked.axis[d];
     if (exec.kind != Executor::Kind::device || axis.rule != Binning::Rule::guided) continue;
+    if (axis.bins >= resident_from) {
+      given_grid.axis[d] = with_resident_tables(exec, axis);
+      continue;
+    }
     edges[d] = reserve<double>(axis.bins + 1);
     guide[d] = reserve<std::uint32_t>(axis.guide_size);
   }
 }
 
 void FillSetup::copy_tables(Executor exec, std::byte* memory) const {
-  for (int d = 0; d < host_grid.rank; ++d) {
+  for (int d = 0; d < given_grid.rank; ++d) {
     if (edges[d].count == 0) continue;
-    upload(exec, edges[d].in(memory), host_grid.axis[d].edges,
+    upload(exec, edges[d].in(memory), given_grid.axis[d].edges,
            edges[d].span_in(memory).size_bytes());
-    upload(exec, guide[d].in(memory), host_grid.axis[d].guide,
+    upload(exec, guide[d].in(memory), given_grid.axis[d].guide,
            guide[d].span_in(memory).size_bytes());
   }
 }
 
 Grid FillSetup::grid(std::byte* memory) const {
-  Grid result = host_grid;
+  Grid result = given_grid;
   for (int d = 0; d < result.rank; ++d) {
     if (edges[d].count == 0) continue;
     result.axis[d].edges = edges[d].in(memory);
@@ -250,7 +273,7 @@ bool add_variations(Executor exec, Samples& samples, Variations variations, cons
                               machine_of(exec)))
     return false;
   if constexpr (has_device) {
-    tabulate_bytes(exec, Kernel::device_sorting, samples, setup.byte_bins.in(memory));
+    tabulate_bytes(exec, Kernel::device_variations, samples, setup.byte_bins.in(memory));
     for_each_pass(
         samples, pass_extents(samples, Points::max_size),
         [&](const Points& points, Index) { sum_variations(exec, points, totals, variations); });

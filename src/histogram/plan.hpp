@@ -10,7 +10,7 @@ namespace karyon::detail::histogram_kernels {
 
 /// What any fill needs besides its samples and totals.
 struct FillSetup : PlanSetup {
-  Grid host_grid;
+  Grid given_grid;
   HistogramMethod method;
   MemoryPart<std::byte> workspace;
   MemoryPart<Coverage> coverage;
@@ -18,8 +18,9 @@ struct FillSetup : PlanSetup {
   MemoryPart<double> edges[Grid::max_rank];  ///< a GPU's copy of each axis' tables
   MemoryPart<std::uint32_t> guide[Grid::max_rank];
 
+  /// On a GPU, an axis of `resident_from` bins or more keeps its tables there by itself.
   FillSetup(Executor exec, const Grid& checked, HistogramMethod named, Index workspace_bytes,
-            bool surveys, bool tabulates);
+            bool surveys, bool tabulates, int resident_from = VariableAxis::max_bins + 1);
 
   void copy_tables(Executor exec, std::byte* memory) const;
   /// The grid as the kernels take it.

@@ -1,6 +1,7 @@
 // Flow cells, periodic axes, and samples of every rank, with masks and several weights.
 #include "histogram/model.hpp"
 #include "support/back_ends.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
@@ -159,68 +160,108 @@ TEST_P(Fields, SixAxesMatchTheModel) {
   });
 }
 
+/// A masked field with several weights for each sample, and its sums. Masked weights are NaN.
+template <class T>
+struct ManyWeights {
+  static constexpr int line = 37;
+
+  Axis axis;
+  Array<T, 2> x;
+  Array<bool, 2> mask;
+  Array<float, 3> weights;
+  HistogramModel model;
+
+  ManyWeights(Random& random, int bins, int each, int lines)
+      : axis(any_axis(random, bins)),
+        x(reshaped<T>(samples_around_edges<T>(random, axis, lines * line), lines, line)),
+        mask(converted<bool>(random_array<int>(random, 0, 5, lines, line))),
+        weights(converted<float>(random_array<int>(random, -9, 9, lines, line, each))),
+        model({axis}, each) {
+    for (int i = 0; i < lines * line * each; ++i) {
+      if (mask.data()[i / each]) model.add({x.data()[i / each]}, weights.data()[i], i % each);
+      if (!mask.data()[i / each]) weights.data()[i] = NAN;
+    }
+  }
+
+  /// Returns what the fill launched.
+  template <class Weight, class Space>
+  Events expect_sums(const Space& exec, Random& random, HistogramOptions options,
+                     Layout layout) const {
+    options.weights_per_sample = weights.extent_int(2);
+    MultiWeightHistogram h(exec, axis, options);
+    Events events = record([&] {
+      h.fill(exec, place(exec, x, any_layout(random)).view(),
+             place(exec, converted<Weight>(weights), layout).view(),
+             where(place(exec, mask, any_layout(random)).view()));
+    });
+    EXPECT_TRUE(shown_sums(h) == model.sums) << options.weights_per_sample;
+    return events;
+  }
+};
+
 TEST_P(Fields, ManyWeightsAreEachSummed) {
   Random random(4);
-  for (const auto& [bins, weights_per_sample, lines] :
+  for (const auto& [bins, each, lines] :
        {std::array{100, 32, 50}, {3, 1, 9}, {700, 5, 130}, {9000, 3, 1}}) {
-    constexpr int line = 35;
-    const Axis axis = any_axis(random, bins);
-    const auto x =
-        reshaped<float>(samples_around_edges<float>(random, axis, lines * line), lines, line);
-    const auto mask = converted<bool>(random_array<int>(random, 0, 5, lines, line));
-    const auto weights = random_array<double>(random, -9, 9, lines, line, weights_per_sample);
-    HistogramModel model({axis}, weights_per_sample);
-    for (int i = 0; i < lines * line * weights_per_sample; ++i) {
-      const int sample = i / weights_per_sample;
-      if (mask.data()[sample])
-        model.add({x.data()[sample]}, weights.data()[i], i % weights_per_sample);
-    }
-    with_space([&, each = weights_per_sample](const auto& exec) {
-      for (int k = 0; k < 4; ++k) {
-        MultiWeightHistogram h(
-            exec, axis,
-            {all_methods[k], 4000, k % 2 == 0 ? Summation::exact : Summation::rounded, each});
-        h.fill(exec, place(exec, x, any_layout(random)).view(),
-               place(exec, weights, all_layouts[k]).view(),
-               where(place(exec, mask, any_layout(random)).view()));
-        EXPECT_TRUE(shown_sums(h) == model.sums) << k;
-      }
+    const ManyWeights<float> field(random, bins, each, lines);
+    with_space([&](const auto& exec) {
+      for (int k = 0; k < 4; ++k)
+        field.expect_sums<double>(
+            exec, random,
+            {all_methods[k], 4000, k % 2 == 0 ? Summation::exact : Summation::rounded},
+            all_layouts[k]);
     });
   }
 }
 
 TEST_P(Fields, ManyWeightsInManyCellsAreSummedInRuns) {
   Random random(6);
-  for (const auto& [bins, weights_per_sample, lines] :
-       {std::array{1, 16, 120}, {40, 75, 70}, {3000, 2, 300}, {900, 7, 61}}) {
-    constexpr int line = 37;
-    const Axis axis = any_axis(random, bins);
-    const auto x =
-        reshaped<double>(samples_around_edges<double>(random, axis, lines * line), lines, line);
-    const auto mask = converted<bool>(random_array<int>(random, 0, 5, lines, line));
-    const auto weights =
-        converted<float>(random_array<int>(random, -9, 9, lines, line, weights_per_sample));
-    HistogramModel model({axis}, weights_per_sample);
-    for (int i = 0; i < lines * line * weights_per_sample; ++i) {
-      const int sample = i / weights_per_sample;
-      if (mask.data()[sample])
-        model.add({x.data()[sample]}, weights.data()[i], i % weights_per_sample);
-      if (!mask.data()[sample]) weights.data()[i] = NAN;
+  for (const auto& [bins, each, lines] :
+       {std::array{1, 16, 120}, {40, 75, 70}, {3000, 2, 300}, {900, 7, 61}, {50, 3, 9}}) {
+    const ManyWeights<double> field(random, bins, each, lines);
+    // Fewer than 16 weights take a table if it holds their cells, at 20 bytes each.
+    const bool in_runs =
+        uses_gpu_kernels() &&
+        (each >= 16 || std::size_t{20} * bins * each > gpu_limits().scratch_bytes_for(256));
+    with_space([&](const auto& exec) {
+      EXPECT_EQ(field.expect_sums<float>(exec, random, {}, Layout::right)
+                    .launched("karyon::histogram::sum_variations"),
+                in_runs);
+      for (const Layout layout : all_layouts) field.expect_sums<double>(exec, random, {}, layout);
+    });
+  }
+}
+
+TEST_P(Fields, BytesInManyBinsAreCountedByValue) {
+  Random random(9);
+  const int lines = uses_gpu_kernels() ? 1100 : 20;
+  const auto x = random_array<std::int8_t>(random, -128, 127, lines, 1000);
+  const auto mask = converted<bool>(random_array<int>(random, 0, 5, lines, 1000));
+  const auto flat = reshaped<std::uint8_t>(x, x.size());
+  for (const Axis& axis :
+       {Axis(5000, -100, 90), Axis(PeriodicAxis(70001, 3.5, 40)), Axis(LogAxis(40000, 1, 200))}) {
+    HistogramModel model({axis});
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (mask.data()[i]) model.add({1.0 * x.data()[i]});
     }
-    with_space([&, each = weights_per_sample](const auto& exec) {
-      const auto expect_sums = [&](const auto& typed, Layout layout) {
-        MultiWeightHistogram h(exec, axis, {.weights_per_sample = each});
-        const Events events = record([&] {
-          h.fill(exec, place(exec, x, any_layout(random)).view(), place(exec, typed, layout).view(),
-                 where(place(exec, mask).view()));
-        });
-        EXPECT_TRUE(shown_sums(h) == model.sums) << each;
-        return events.launched("karyon::histogram::sum_variations");
-      };
-      // Fewer weights take tables, as far as the GPU's scratch allows.
-      const bool in_runs = expect_sums(weights, Layout::right);
-      EXPECT_TRUE(in_runs || each < 16 || !uses_gpu_kernels());
-      for (const Layout layout : all_layouts) expect_sums(converted<double>(weights), layout);
+    with_space([&](const auto& exec) {
+      Histogram h(exec, axis);
+      const Events events = record([&] {
+        h.fill(exec, place(exec, x, Layout::padded).view(), where(place(exec, mask).view()));
+      });
+      EXPECT_TRUE(events.launched("karyon::histogram::add_byte_counts"));
+      EXPECT_TRUE(shown_counts(h) == model.counts());
+      const auto counts = place(exec, dirty<std::uint64_t>(axis.bins()), Layout::strided);
+      histogram(exec, place(exec, flat).view(), axis, counts.view());
+      EXPECT_EQ(values(counts.read()), reference_counts(flat, axis));
+      const auto rows = reshaped<std::uint8_t>(x, 2, x.size() / 2);
+      const auto by_row = place(exec, dirty<std::uint64_t>(2, axis.bins()), Layout::left);
+      histogram_rows(exec, place(exec, rows, Layout::left).view(), axis, by_row.view());
+      const auto expected = zeros<std::uint64_t>(2, axis.bins());
+      for (int row = 0; row < 2; ++row)
+        std::ranges::copy(reference_counts(Kokkos::subview(rows, row, Kokkos::ALL), axis),
+                          &expected(row, 0));
+      EXPECT_EQ(values(by_row.read()), values(expected));
     });
   }
 }

@@ -199,6 +199,19 @@ TEST_P(OneShotHistogram, ManyBinsTakeAnyShapeOfSamples) {
   }
 }
 
+// The host takes logarithms for these, which must not decide beside an edge.
+TEST_P(OneShotHistogram, ManyLogarithmicBinsFollowTheirEdges) {
+  Random random(12);
+  for (const auto& [lo, hi] :
+       {std::pair(0.5, 300.0), {1e-300, 1e300}, {1e290, 1.0001e290}, {1e-320, 1.0}}) {
+    const Axis axis = LogAxis(70001, lo, hi);
+    const auto samples = samples_around_edges<double>(random, axis, 20000);
+    for (int i = 0; i < 20000; i += 2)
+      samples(i) *= 1 + std::ldexp(pick(random, -9, 9), -pick(random, 8, 50));
+    EXPECT_TRUE(count(samples, axis) == reference_counts(samples, axis)) << lo;
+  }
+}
+
 TEST_P(OneShotHistogram, TensOfMillionsOfBinsWork) {
   Random random(6);
   for (const int bins : {10000000, 17000000}) {
@@ -242,6 +255,21 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
     EXPECT_TRUE(record(adjacent).launched("karyon::histogram::count_across_rows"));
   }
   if (threads > 1) expect_kernel("scatter", many, 3000000, HistogramMethod::scatter);
+}
+
+TEST_P(OneShotHistogram, ALargeAxisKeepsItsTablesOnTheGpuWhileItLives) {
+  Random random(11);
+  const auto samples = random_array<float>(random, 0.0, 110.0, 3000);
+  const Events life = record([&] {
+    // The second may get the memory of the first.
+    for (const double hi : {100, 50}) {
+      const Axis axis = LogAxis(40000, 1, hi);
+      for (int call = 0; call < 3; ++call)
+        EXPECT_EQ(count(samples, axis), reference_counts(samples, axis));
+    }
+  });
+  EXPECT_EQ(life.bytes_under("karyon::histogram::axis") / 640000, on_gpu() ? 2U : 0U);
+  EXPECT_EQ(life.bytes_held, 0);
 }
 
 TEST_P(OneShotHistogram, TwoAndThreeAxesOfAnyKindMatchTheReference) {

@@ -10,32 +10,46 @@
 namespace karyon::perf {
 namespace {
 
-void fill_with_boost(const check::HistogramWorkload<float>& work) {
-  namespace bh = boost::histogram;
-  const auto samples = work.samples[0].view<float*>(1);
-  // The range comes from Karyon, so that it costs both sides the same.
-  const int bins = work.axis.bins();
-  const Axis axis = work.edges == check::Edges::fitted
-                        ? fit_axis(Kokkos::DefaultExecutionSpace(), samples, bins)
-                        : work.axis;
-  std::vector copies(host_threads(), bh::make_histogram_with(
-                                         std::vector<std::uint64_t>(),
-                                         bh::axis::regular<>(bins, axis.edge(0), axis.edge(bins))));
-  split_between_threads(std::ssize(samples), [&](int thread, Index begin, Index end) {
-    copies[thread].fill(std::span<const float>(samples.data() + begin, samples.data() + end));
+namespace bh = boost::histogram;
+
+template <class BoostAxis>
+void fill_with_boost(const check::HistogramWorkload<float>& work, const BoostAxis& axis) {
+  const float* const samples = work.samples[0].data();
+  std::vector copies(host_threads(), bh::make_histogram_with(std::vector<std::uint64_t>(), axis));
+  split_between_threads(work.size, [&](int thread, Index begin, Index end) {
+    auto& own = copies[thread];
+    const std::span part(samples + begin, samples + end);
+    if (work.feed != check::Feed::filler && work.feed != check::Feed::loop) return own.fill(part);
+    for (const float sample : part) own(sample);  // as in a user's own loop
   });
   for (std::size_t thread = 1; thread < copies.size(); ++thread) copies[0] += copies[thread];
-  for (int bin = 0; bin < bins; ++bin) work.counts.data()[bin] = copies[0].at(bin);
+  for (int bin = 0; bin < axis.size(); ++bin) work.counts.data()[bin] = copies[0].at(bin);
+}
+
+std::function<void()> boost_call(const check::HistogramWorkload<float>& work) {
+  const int bins = work.bins;
+  if (work.edges == check::Edges::random)
+    return [&work, axis = bh::axis::variable<>(work.axis.edges())] { fill_with_boost(work, axis); };
+  return [&work, bins] {
+    // The range comes from Karyon, so that it costs both sides the same.
+    const Axis axis =
+        work.edges == check::Edges::fitted
+            ? fit_axis(Kokkos::DefaultExecutionSpace(), work.samples[0].view<float*>(1), bins)
+            : work.axis;
+    if (work.edges == check::Edges::logarithmic)
+      return fill_with_boost(work, bh::axis::regular<double, bh::axis::transform::log>(
+                                       bins, axis.edge(0), axis.edge(bins)));
+    fill_with_boost(work, bh::axis::regular<>(bins, axis.edge(0), axis.edge(bins)));
+  };
 }
 
 Contender prepare_boost(check::HistogramWorkload<float>& work) {
-  return {[&work] { fill_with_boost(work); }, [&work] { return work.error(); },
+  return {boost_call(work), [&work] { return work.counts.error(work.counts_expected); },
           work.inexact_tolerance()};
 }
 
 /// One call for each sample, as in a user's own loop.
 void weigh_with_boost(const check::HistogramWorkload<float>& work) {
-  namespace bh = boost::histogram;
   const float* const samples = work.samples[0].data();
   const float* const weights = work.narrow_weights.data();
   const int bins = work.axis.bins();
@@ -68,8 +82,7 @@ const bool boost_loop_added = add_peer<check::HistogramWorkload<float>>(
 const bool boost_added = add_peer<check::HistogramWorkload<float>>(
     "boost",
     [](const check::HistogramShape& shape) {
-      return shape.is_plain() &&
-             (shape.edges == check::Edges::uniform || shape.edges == check::Edges::fitted);
+      return shape.is_plain() && shape.edges != check::Edges::periodic;
     },
     prepare_boost);
 

@@ -25,7 +25,7 @@ Contender prepare_cub(check::HistogramWorkload<T>& work) {
 
   const auto count = [=, &work](void* workspace, std::size_t& bytes) {
     using Cub = cub::DeviceHistogram;
-    succeed(work.edges == check::Edges::random
+    succeed(work.has_edge_table()
                 ? Cub::HistogramRange(workspace, bytes, samples, counts.data(), levels,
                                       device_edges.data(), size, timed_stream())
                 : Cub::HistogramEven(workspace, bytes, samples, counts.data(), levels, range(0),
@@ -50,7 +50,7 @@ Contender prepare_cub(check::HistogramWorkload<T>& work) {
 
 /// Its workspace for ten million bins is vast.
 bool suits_cub(const check::HistogramShape& shape) {
-  return shape.is_plain() && shape.bins <= 1 << 20;
+  return shape.is_plain() && shape.bins <= 3 << 20;
 }
 
 // For integers its edges are integers too.
@@ -58,8 +58,7 @@ const bool cub_added =
     add_peer<check::HistogramWorkload<float>, check::HistogramWorkload<double>>(
         "cub",
         [](const check::HistogramShape& shape) {
-          return suits_cub(shape) && shape.edges != check::Edges::logarithmic &&
-                 shape.edges != check::Edges::periodic;
+          return suits_cub(shape) && shape.edges != check::Edges::periodic;
         },
         [](auto& work) { return prepare_cub(work); }) &&
     add_peer<check::HistogramWorkload<std::int32_t>, check::HistogramWorkload<std::uint8_t>>(

@@ -28,8 +28,8 @@ struct SizeGroups {
     if (size == 0) return;
     Kokkos::atomic_add(groups.sizes + group, size);
     int* const span = groups.tile_spans + 2 * group;
-    if (first < Kokkos::atomic_load(span)) Kokkos::atomic_min(span, first);
-    if (last > Kokkos::atomic_load(span + 1)) Kokkos::atomic_max(span + 1, last);
+    Kokkos::atomic_min(span, first);
+    Kokkos::atomic_max(span + 1, last);
   }
 };
 

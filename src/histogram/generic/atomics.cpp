@@ -86,6 +86,26 @@ struct BinSamples {
   }
 };
 
+KOKKOS_FORCEINLINE_FUNCTION double position_of_byte(const Samples& samples, int d, Index bits) {
+  const Binning& axis = samples.grid.axis[d];
+  return samples.column[d].type == Column::Type::i8
+             ? axis.position(static_cast<std::int8_t>(bits))
+             : axis.position(static_cast<std::uint8_t>(bits));
+}
+
+struct AddByteCounts {
+  Problem problem;
+  const std::uint64_t* counts;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Grid& grid = problem.points.grid;
+    Grid::Place place;
+    grid.refine_by(place, 0, position_of_byte(problem.points, 0, i));
+    if (const Cell cell = grid.cell_at(place); cell < problem.totals.kept)
+      Kokkos::atomic_add(&problem.totals.count(i / byte_values, cell), counts[i]);
+  }
+};
+
 struct BinBytes {
   Samples samples;
   Cell* bins;
@@ -93,9 +113,7 @@ struct BinBytes {
   KOKKOS_FUNCTION void operator()(Index i) const {
     const auto d = static_cast<int>(i / byte_values);
     const Binning& axis = samples.grid.axis[d];
-    double x = samples.column[d].type == Column::Type::i8
-                   ? axis.position(static_cast<std::int8_t>(i))
-                   : axis.position(static_cast<std::uint8_t>(i));
+    double x = position_of_byte(samples, d, i);
     if (axis.period != 0) x = axis.wrapped(x);
     bins[i] = x < axis.lo ? -1 : x > axis.hi ? axis.bins : axis.bin(x);
   }
@@ -116,6 +134,11 @@ void bin_samples(Executor exec, const Points& points, Cell* cells) {
   if (exec.kind != Executor::Kind::device) return bin_samples_on_host(exec, points, cells);
   for_each_device_index(exec, "karyon::histogram::bin_samples", points.size,
                         BinSamples{points, cells});
+}
+
+void add_byte_counts(Executor exec, const Problem& problem, const std::uint64_t* counts) {
+  for_each_index(exec, "karyon::histogram::add_byte_counts", problem.points.rows * byte_values,
+                 AddByteCounts{problem, counts});
 }
 
 void bin_bytes(Executor exec, const Samples& samples, Cell* bins) {

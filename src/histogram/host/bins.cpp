@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <numbers>
 
 #include "backend/gather.hpp"
 
@@ -73,6 +75,48 @@ void search_by_guide(const Binning& axis, const T* positions, int count, Cell* b
   }
 }
 
+/// For normal numbers, within 2^-38.
+KARYON_INLINE Doubles binary_logarithm(Doubles x) {
+  using Bits = Vector<std::int64_t>;
+  constexpr std::int64_t root_of_half = 0x3fe6a09e667f3bcd;
+  const Bits exponent = (same_bits<Bits>(x) - root_of_half) >> 52;
+  const auto near_1 = same_bits<Doubles>(same_bits<Bits>(x) - exponent * (std::int64_t{1} << 52));
+  // ln y = 2 atanh((y - 1) / (y + 1))
+  const Doubles t = (near_1 - 1.0) / (near_1 + 1.0);
+  Doubles series{};
+  KARYON_UNROLL
+  for (int k = 13; k > 0; k -= 2) series = series * (t * t) + 2 * std::numbers::log2e / k;
+  return series * t + to_doubles(convert<Indices>(exponent));
+}
+
+/// As search_by_guide, for a logarithmic axis whose tables are too large for the caches. Only a
+/// position that lies nearer to an edge than the logarithms can err needs those.
+template <class T>
+void search_by_logarithm(const Binning& axis, const T* positions, int count, Cell* bins) {
+  const double first = std::log2(axis.lo);
+  const double scale = 1 / axis.step;
+  const double sure_within = 0.5 - 0x1p-36 * scale;
+  const Doubles middle = broadcast(std::exp2(first + axis.step / 2));
+  for (int i = 0; i < count; i += width) {
+    const Doubles x = to_doubles(positions + i);
+    const Doubles inside = (x >= axis.lo) & (x <= axis.hi) ? x : middle;
+    const Doubles from_centre = (binary_logarithm(inside) - first) * scale - 0.5;
+    const Doubles nearest = (from_centre + rounder) - rounder;
+    store_cells(bins + i, nearest);
+    const auto unsure =
+        (from_centre - nearest > sure_within) | (nearest - from_centre > sure_within);
+    if (!any(unsure)) continue;
+    for (int lane = 0; lane < width; ++lane) {
+      if (unsure[lane] != 0) bins[i + lane] = axis.bin<Binning::Rule::guided>(x[lane]);
+    }
+  }
+}
+
+bool suits_logarithm(const Binning& axis) {
+  return axis.bins > 1 << 16 && axis.step > 0x1p-30 &&
+         axis.lo >= std::numeric_limits<double>::min();
+}
+
 template <class T>
 void find_exactly(const Binning axis, BinCodes codes, const T* positions, int count, Cell* bins) {
   if (axis.rule == Binning::Rule::nearest_edge) {
@@ -83,7 +127,8 @@ void find_exactly(const Binning axis, BinCodes codes, const T* positions, int co
     });
   }
   if (axis.rule == Binning::Rule::guided) {
-    search_by_guide(axis, positions, count, bins);
+    (suits_logarithm(axis) ? search_by_logarithm<T> : search_by_guide<T>)(axis, positions, count,
+                                                                          bins);
   } else {
     for (int i = 0; i < round_up(count, width); ++i)
       bins[i] = axis.bin<Binning::Rule::bisection>(positions[i]);
@@ -155,6 +200,19 @@ class FloatGuess {
 void find_bins(const Binning& axis, BinCodes codes, const double* positions, int count,
                Cell* bins) {
   find_exactly(axis, codes, positions, count, bins);
+}
+
+void look_up_bins(const Cell* table, int bin_count, BinCodes codes, int count, Cell* bins) {
+  const auto code = [](Cell cell) { return Indices{} + static_cast<int>(cell); };
+  for (int i = 0; i < count; i += width) {
+    Indices found;
+    std::memcpy(&found, bins + i, sizeof found);
+    found = gather(table, found);
+    found = found < 0            ? code(codes.missed[Grid::below])
+            : found == bin_count ? code(codes.missed[Grid::above])
+                                 : found + code(codes.first);
+    std::memcpy(bins + i, &found, sizeof found);
+  }
 }
 
 void wrap(const Binning& axis, double* positions, int count) {

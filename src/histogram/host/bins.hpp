@@ -19,6 +19,9 @@ struct BinCodes {
 void find_bins(const Binning& axis, BinCodes codes, const double* positions, int count, Cell* bins);
 void find_bins(const Binning& axis, BinCodes codes, const float* positions, int count, Cell* bins);
 
+/// The same from bytes, in place, by a table of Samples::byte_bins.
+void look_up_bins(const Cell* table, int bin_count, BinCodes codes, int count, Cell* bins);
+
 /// Binning::wrapped, in place.
 void wrap(const Binning& axis, double* positions, int count);
 

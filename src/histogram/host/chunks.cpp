@@ -85,23 +85,15 @@ void wrap_and_find_bins(const Binning& axis, BinCodes codes, double* positions, 
   find_bins(axis, codes, positions, count, bins);
 }
 
-void look_up_bins(const Excerpt& samples, const Column& column, const Cell* table, Cell bin_count,
-                  BinCodes codes, Cell* bins) {
-  samples.copy<std::uint8_t>(column, bins, [table](std::uint8_t byte) { return table[byte]; });
-  const int count = samples.count;
-  fill_last_block(bins, count);
-  for (int i = 0; i < count; ++i)
-    bins[i] = bins[i] < bin_count    ? bins[i] + codes.first
-              : bins[i] == bin_count ? codes.missed[Grid::above]
-                                     : codes.missed[Grid::below];
-}
-
 template <class T>
 void find_bins_of(const Excerpt& samples, int d, BinCodes codes, Cell* bins) {
   const Binning& axis = samples.points.grid.axis[d];
   const Column& column = samples.points.column[d];
-  if (const Cell* table = samples.points.bins_of_bytes(d); sizeof(T) == 1 && table != nullptr)
-    return look_up_bins(samples, column, table, axis.bins, codes, bins);
+  if (const Cell* table = samples.points.bins_of_bytes(d); sizeof(T) == 1 && table != nullptr) {
+    samples.copy<std::uint8_t>(column, bins);
+    fill_last_block(bins, samples.count);
+    return look_up_bins(table, axis.bins, codes, samples.count, bins);
+  }
   if constexpr (std::is_floating_point_v<T>) {
     if (axis.origin == 0 && axis.period == 0) {
       const T* positions = samples.in_place<T>(column);

@@ -38,7 +38,7 @@ struct Binning {
   double origin = 0;  ///< moves an integer axis from where doubles are sparse to near zero
   double lo = 0;      ///< the axis holds the positions in [lo, hi]
   double hi = 0;
-  double step = 0;
+  double step = 0;     ///< from edge to edge; on a logarithmic axis, in powers of two
   double scale = 0;    ///< bins, or guide entries, for each unit
   bool closed = true;  ///< or else hi is the last double below the last edge
 
