@@ -107,6 +107,34 @@ bool boxes_overlap(const ByteBox& a, const ByteBox& b) {
   return can_reach(steps.begin(), steps.end(), lo, hi, budget);
 }
 
+// The next two settle ordinary Views in less time than it takes to make a box.
+
+bool ends_before(const Footprint& a, const Footprint& b) {
+  std::uintptr_t last = 0;
+  for (int axis = 0; axis < a.rank; ++axis) {
+    if (a.extent[axis] == 0) return true;
+    last += static_cast<std::uintptr_t>(a.extent[axis] - 1) * a.stride[axis];
+  }
+  return reinterpret_cast<std::uintptr_t>(a.data) + (last + 1) * a.element_bytes <=
+         reinterpret_cast<std::uintptr_t>(b.data);
+}
+
+/// Whether each axis steps past all that the axes of no larger stride reach.
+bool is_nested(const Footprint& view) {
+  for (int axis = 0; axis < view.rank; ++axis) {
+    if (view.extent[axis] == 0) return true;
+  }
+  for (int axis = 0; axis < view.rank; ++axis) {
+    Index inner = 0;
+    for (int other = 0; other < view.rank; ++other) {
+      if (other != axis && view.stride[other] <= view.stride[axis])
+        inner += (view.extent[other] - 1) * view.stride[other];
+    }
+    if (view.extent[axis] > 1 && view.stride[axis] <= inner) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Footprint Footprint::axes(int first, int count) const {
@@ -120,14 +148,14 @@ Footprint Footprint::axes(int first, int count) const {
 bool same_elements(const Footprint& a, const Footprint& b) { return ByteBox(a) == ByteBox(b); }
 
 bool overlap(const Footprint& a, const Footprint& b) {
-  return boxes_overlap(ByteBox(a), ByteBox(b));
+  return !ends_before(a, b) && !ends_before(b, a) && boxes_overlap(ByteBox(a), ByteBox(b));
 }
 
 bool overlaps_itself(const Footprint& footprint) {
+  if (is_nested(footprint)) return false;
   const ByteBox view(footprint);
-  if (is_empty(view)) return false;
   // Two elements differ first on some axis; shift them until the lower one has index 0 there.
-  // Taking the largest stride first settles every ordinary layout without a search.
+  // Taking the largest stride first keeps the search short.
   std::array<int, max_rank> axes{};
   std::iota(axes.begin(), axes.end(), 0);
   std::sort(axes.begin(), axes.end(),
