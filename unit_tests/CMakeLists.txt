@@ -14,7 +14,8 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 
 # The tests of the kernels are compiled once, and linked with each form of the library.
 add_library(karyon_kernel_tests OBJECT
-  cholesky/cholesky_test.cpp cholesky/pivot_test.cpp cholesky/storage_test.cpp
+  cholesky/cholesky_test.cpp cholesky/kernels_test.cpp cholesky/pivot_test.cpp cholesky/storage_test.cpp
+  cholesky/update_test.cpp
   contract/contract_test.cpp
   contract/random_shapes_test.cpp conv2d/conv2d_test.cpp histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp

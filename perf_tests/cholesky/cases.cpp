@@ -72,7 +72,7 @@ void add_large_cases(Catalogue& list) {
   const auto filling = [&](int n) { return list.filling((1 << 26) / (n * n)); };
   for (const CholeskyTask task : {factor, invert}) {
     for (const int n :
-         {33, 40, 48, 49, 57, 64, 65, 72, 80, 96, 97, 112, 128, 129, 160, 192, 256, 512})
+         {33, 41, 48, 49, 57, 64, 65, 80, 81, 96, 97, 112, 113, 128, 129, 145, 160, 192, 256, 512})
       add({filling(n), n, Layout::right, task});
     for (const int n : {16, 32, 100, 200, 500, 1000, 2000, 4096})
       add({list.factor, n, Layout::right, task});

@@ -15,6 +15,8 @@ def histograms(run: Run) -> dict[str, str]:
     cases = {
         "range found by reduction": "bins=1024,fitted",
         "explicit edges, at random": "bins=1024,edges",
+        "2^26 samples, evenly over 2^20 such bins": "bins=1048576,uniform,edges",
+        "the same through a filler": "bins=1048576,uniform,edges,filler",
         "102400 samples": "bins=1024,samples=102400",
         "double": "bins=1024,double",
         "uint8, 256 bins": "bins=256,uint8",
@@ -23,7 +25,7 @@ def histograms(run: Run) -> dict[str, str]:
         "32 weights for each of 2^23 samples, 100 bins": "bins=100,many,weights=32",
         "`fill_with`": "bins=1024,loop",
         "`fill_with`, with weights": "bins=1024,weights,loop",
-        "through a filler": "bins=1024,filler",
+        "counts through a filler": "bins=1024,filler",
     }
     sums = {
         **{f"{bins} bins": f"bins={bins}" for bins in (16, 1024, 4096, 8192, 2**20)},
@@ -68,7 +70,7 @@ def cholesky(run: Run) -> dict[str, str]:
         "cuSOLVER": "aos,factor:cusolver_lower|cusolver_upper",
         "LU inverse": "aos:kokkos_kernels / soa:kokkos_kernels",
     }
-    large = orders(33, 48, 64, 65, 96, 97, 128, 129, 192, 256, 512) | {
+    large = orders(33, 49, 64, 65, 96, 97, 113, 128, 129, 145, 192, 256, 512) | {
         f"one of {n}": f"n={n},batch=1" for n in (1000, 4096)
     }
     blocked = {

@@ -40,13 +40,21 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(T* to, const T* from) {
 #endif
 }
 
+/// Lowers a word in scratch to `value`, if that is less.
+KOKKOS_FORCEINLINE_FUNCTION void scratch_min(int* least, int value) {
+#ifdef __CUDA_ARCH__
+  atomicMin(least, value);
+#else
+  Kokkos::atomic_min(least, value);
+#endif
+}
+
 /// Widens a range in scratch so that it holds [first, last].
 KOKKOS_FORCEINLINE_FUNCTION void scratch_widen(int* least, int* greatest, int first, int last) {
+  scratch_min(least, first);
 #ifdef __CUDA_ARCH__
-  atomicMin(least, first);
   atomicMax(greatest, last);
 #else
-  Kokkos::atomic_min(least, first);
   Kokkos::atomic_max(greatest, last);
 #endif
 }

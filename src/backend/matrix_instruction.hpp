@@ -4,6 +4,8 @@
 
 #include <karyon/detail/compiler.hpp>
 
+#include "backend/packets.hpp"
+
 namespace karyon::detail {
 
 /// Adds a product of depth 4 or 8, which all 32 lanes of a warp take together. Lanes 4 g to 4 g + 3
@@ -57,6 +59,32 @@ KOKKOS_FORCEINLINE_FUNCTION void add_matrix_product(double (&sums)[Rows][Columns
       for (int k = 0; k < Depth; ++k)
         sums[row][column] += left(row, k) * right[first + k / 4 * list_size + k % 4];
     }
+  }
+#endif
+}
+
+/// A warp holds a square of 8 x 8, in which lane 4 g + c has the entries (g, c) and (g, c + 4).
+using Fragment = Packet<double, 2>;
+
+/// Adds left right^T, where left(g, c) and right(g, c) give those pairs of two other squares.
+template <class Left, class Right>
+KOKKOS_FORCEINLINE_FUNCTION void add_fragment_product(Fragment& sums, int lane, const Left& left,
+                                                      const Right& right) {
+  const int g = lane / 4;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const Fragment a = left(g, lane % 4);
+  const Fragment b = right(g / 2 + g % 2 * 4, lane % 4);
+  KARYON_UNROLL
+  for (int k = 0; k < 2; ++k) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sums.value[0]), "+d"(sums.value[1])
+        : "d"(a.value[k]), "d"(b.value[k]));
+  }
+#else
+  for (int half = 0; half < 2; ++half) {
+    for (int k = 0; k < 8; ++k)
+      sums.value[half] +=
+          left(g, k % 4).value[k / 4] * right(lane % 4 + 4 * half, k % 4).value[k / 4];
   }
 #endif
 }

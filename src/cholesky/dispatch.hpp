@@ -16,7 +16,8 @@ enum class Kernel {
   device_one_tile,
   device_registers,
   device_rotations,
-  device_tiles
+  device_tiles,
+  device_warps
 };
 
 template <class T>

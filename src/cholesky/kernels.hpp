@@ -17,6 +17,14 @@ inline constexpr int max_order_without_workspace = 32;
 /// The limit of the grids on a GPU.
 inline constexpr int max_grid_order = 128;
 
+/// The same for the grids of warps, and for the grids of threads in a batch that is not plain.
+inline constexpr int max_warp_grid_order = 144;
+template <class T>
+inline constexpr int max_irregular_grid_order = is_complex<T> ? 64 : 96;
+
+/// Fewer right-hand sides than this leave too much of a tile empty.
+inline constexpr int many_columns = 8;
+
 /// A GPU team of this many threads works on one square tile of a matrix at a time.
 inline constexpr int tile_side = 32;
 
@@ -24,12 +32,15 @@ inline constexpr int tile_side = 32;
 template <class T>
 void run_in_registers(Executor exec, const Problem<T>& problem);
 
-/// A square grid of GPU threads for each matrix, for orders 2 to max_grid_order, or to tile_side if
-/// it is packed or ragged.
+/// A square grid of GPU threads for each matrix, for orders 2 to max_grid_order, or less if it is
+/// packed or ragged.
 template <class T>
 void give_matrices_in_grids(Executor exec, const Problem<T>& problem);
 template <class T>
 void give_columns_in_grids(Executor exec, const Problem<T>& problem);
+
+/// A square grid of warps for each matrix, on a GPU that has the matrix instruction.
+void give_matrices_in_warps(Executor exec, const Problem<double>& problem);
 
 /// Completes matrices whose lower triangles and info are written, for orders from 2.
 template <class T>
@@ -55,7 +66,7 @@ void multiply_by_entries(Executor exec, const Problem<T>& problem);
 
 /// Updates and downdates of any order: on a GPU, and on the host.
 template <class T>
-void rotate_columns(Executor exec, const Problem<T>& problem);
+void rotate_in_bands(Executor exec, const Problem<T>& problem);
 template <class T>
 void rotate_rows(Executor exec, const Problem<T>& problem);
 

@@ -1,14 +1,11 @@
 // Where the entries of a batch lie.
 #pragma once
 
+#include <karyon/cholesky/detail/factorization.hpp>
+
 #include "backend/scalar.hpp"
 
 namespace karyon::detail::cholesky_kernels {
-
-template <class Integer>
-KOKKOS_FORCEINLINE_FUNCTION constexpr Integer triangle_size(Integer n) {
-  return n * (n + 1) / 2;
-}
 
 /// One matrix of a batch. Each row of a packed one is longer than the last by `triangle_stride`.
 template <class T, class Stride = Index>
@@ -32,6 +29,12 @@ struct MatrixAt {
     return {&(*this)(i, j),
             row_stride * step + triangle_stride * (step * i - triangle_size(step - 1)),
             column_stride * step, triangle_stride * step * step};
+  }
+
+  /// Whether the entries of a row lie closer together than those of a column.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool lies_in_rows() const {
+    const auto length = [](Stride stride) { return stride < 0 ? -stride : stride; };
+    return triangle_stride != 0 || row_stride == 0 || length(column_stride) <= length(row_stride);
   }
 
   // The rest are not for packed matrices.
@@ -76,6 +79,15 @@ KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_at(const Strided<T, 3>& view, Ind
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION MatrixAt<T> matrix_at(const Matrices<T>& view, Index m) {
   return {view.data + m * view.stride[0], view.stride[1], view.stride[2], view.triangle_stride};
+}
+
+/// The columns [first, first + count) of each matrix, as rows.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Strided<T, 3> as_rows(const Strided<T, 3>& sides, Index first,
+                                                  Index count) {
+  return {sides.data + first * sides.stride[2],
+          {sides.extent[0], count, sides.extent[1]},
+          {sides.stride[0], sides.stride[2], sides.stride[1]}};
 }
 
 /// A kernel that is compiled for plain batches sees them as plain arrays, and pays nothing for the

@@ -55,8 +55,11 @@ void run(Executor exec, const Problem<T>& problem) {
     if (kernel == Kernel::device_grid_columns) return give_columns_in_grids(exec, problem);
     if (kernel == Kernel::device_one_tile) return give_columns_from_one_tile(exec, problem);
     if (kernel == Kernel::device_tiles) return run_in_tiles(exec, problem);
+    if constexpr (std::is_same_v<T, double>) {
+      if (kernel == Kernel::device_warps) return give_matrices_in_warps(exec, problem);
+    }
     if (kernel == Kernel::device_entries) return multiply_by_entries(exec, problem);
-    if (kernel == Kernel::device_rotations) return rotate_columns(exec, problem);
+    if (kernel == Kernel::device_rotations) return rotate_in_bands(exec, problem);
   }
 }
 

@@ -11,17 +11,7 @@
 
 namespace karyon::test {
 
-enum class Op {
-  factor,
-  invert,
-  solve,
-  log_determinant,
-  chi_square,
-  whiten,
-  multiply,
-  update,
-  downdate
-};
+using Op = detail::CholeskyOperation;
 
 /// Those that give NaN for a matrix that fails.
 inline constexpr std::array factoring_ops{Op::factor,          Op::invert,     Op::solve,
@@ -132,12 +122,10 @@ void spoil_unused(const View& a, Triangle triangle) {
   }
 }
 
-/// Random options, layouts and columns, and one matrix that fails.
+/// Random layouts and columns, and one matrix that fails.
 template <class T>
-CholeskyCall<T> random_call(Random& random, Op op, int batch, int n) {
-  CholeskyCall<T> call{op, random_matrices<T>(random, batch, n)};
-  call.options = {pick(random, 0, 1) == 0 ? Triangle::lower : Triangle::upper,
-                  op != Op::factor && pick(random, 0, 2) == 0};
+CholeskyCall<T> random_call(Random& random, Op op, int batch, int n, CholeskyOptions options) {
+  CholeskyCall<T> call{op, random_matrices<T>(random, batch, n), {}, options};
   if (call.options.factored || op == Op::multiply || call.updates())
     reference::cholesky_factor(call.a, call.a, zeros<int>(batch), call.options.triangle);
   if (op != Op::factor && op != Op::invert && op != Op::log_determinant)
@@ -157,6 +145,14 @@ CholeskyCall<T> random_call(Random& random, Op op, int batch, int n) {
   call.in = any_layout(random);
   if (pick(random, 0, 2) > 0) call.out = any_layout(random);
   return call;
+}
+
+/// The same with random options.
+template <class T>
+CholeskyCall<T> random_call(Random& random, Op op, int batch, int n) {
+  return random_call<T>(random, op, batch, n,
+                        {pick(random, 0, 1) == 0 ? Triangle::lower : Triangle::upper,
+                         op != Op::factor && pick(random, 0, 2) == 0});
 }
 
 /// Each matrix on its own. What the call must not write stays as it was.
@@ -232,6 +228,8 @@ testing::AssertionResult matches_reference(const CholeskyCall<T>& call,
 
 class CholeskySuite : public OnEverySpace {
  protected:
+  using Z = Kokkos::complex<double>;
+
   /// Also checks that the call writes nothing but its outputs.
   template <class T>
   static CholeskyOutcome outcome(const CholeskyCall<T>& call) {
@@ -261,6 +259,12 @@ class CholeskySuite : public OnEverySpace {
                   same(as_reals(a.read()), as_reals(call.stored(call.a))));
     });
     return found;
+  }
+
+  static testing::AssertionResult near(const CholeskyOutcome& found,
+                                       const std::vector<double>& expected, double scale = 1) {
+    return within(mapped<double>(found.result, [&](double x) { return x * scale; }), expected,
+                  [&](std::size_t k) { return 1e-12 * std::max(std::abs(expected[k]), 1.0); });
   }
 
   template <class T>

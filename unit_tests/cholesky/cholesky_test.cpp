@@ -1,12 +1,9 @@
 #include "cholesky/calls.hpp"
 #include "support/data.hpp"
 #include "support/inverse_error.hpp"
-#include "support/recorder.hpp"
 
 namespace karyon::test {
 namespace {
-
-using Z = Kokkos::complex<double>;
 
 class Cholesky : public CholeskySuite {
  protected:
@@ -15,12 +12,6 @@ class Cholesky : public CholeskySuite {
     const CholeskyOutcome found = outcome<T>({.op = Op::invert, .a = a, .in = in});
     EXPECT_EQ(found.info, std::vector<int>(a.extent(0)));
     return converted<T>(found.result);
-  }
-
-  static testing::AssertionResult near(const CholeskyOutcome& found,
-                                       const std::vector<double>& expected, double scale = 1) {
-    return within(mapped<double>(found.result, [&](double x) { return x * scale; }), expected,
-                  [&](std::size_t k) { return 1e-12 * std::max(std::abs(expected[k]), 1.0); });
   }
 
   template <class T>
@@ -226,62 +217,6 @@ TEST_P(Cholesky, EveryPairOfLayoutsMatchesTheReference) {
   }
 }
 
-// A batch that fills the machine gets longer tiles than a small one.
-TEST_P(Cholesky, ALongBatchRepeatsTheBitsOfAShortOne) {
-  constexpr int distinct = 37;
-  const int round = on_gpu() ? Kokkos::DefaultExecutionSpace().concurrency() / 4 : 1024;
-  Random random(7);
-  for (const int n : {2, 3, 5}) {
-    const int batch = (n == 2 ? 16 : n == 3 ? 4 : 2) * round + 3;
-    const auto a = random_matrices<float>(random, distinct, n);
-    const auto b = random_sides<float>(random, distinct, n, 3);
-    for (const Op op : {Op::invert, Op::solve}) {
-      const auto expected = repeated(outcome<float>({op, a, b}).result, batch);
-      for (const Layout layout : {Layout::right, Layout::left}) {
-        EXPECT_TRUE(
-            same(outcome<float>({op, repeated(a, batch), repeated(b, batch), {}, layout}).result,
-                 expected))
-            << n;
-      }
-    }
-  }
-}
-
-// Teams take the tiles of the even batch out of turn. The odd one gets a factor's zeros in a second
-// pass.
-TEST_P(Cholesky, ALongBatchOfGridsInSoaRepeatsTheBitsOfAShortOne) {
-  const int even = on_gpu() ? Kokkos::DefaultExecutionSpace().concurrency() / 8 : 1600;
-  Random random(8);
-  for (const auto& [op, batch] :
-       {std::pair(Op::factor, even + 1), {Op::invert, even}, {Op::log_determinant, even}}) {
-    CholeskyCall<float> call = random_call<float>(random, op, 37, 17);
-    call.in = Layout::left;
-    call.out = Layout::left;
-    const auto expected = repeated(outcome(call).result, batch);
-    call.a = repeated(call.a, batch);
-    const Events events = record([&] { EXPECT_TRUE(same(outcome(call).result, expected)); });
-    EXPECT_EQ(events.launched("karyon::cholesky::upper_triangles"),
-              batch != even && uses_gpu_kernels());
-  }
-}
-
-TEST_P(Cholesky, TilesShorterThanASectorLeaveTheUpperTriangleToASecondPass) {
-  Random random(9);
-  const auto expect_right = [&]<class T>(T /*scalar*/, int n) {
-    for (const Op op : {Op::factor, Op::invert}) {
-      CholeskyCall<T> call = random_call<T>(random, op, 3, n);
-      call.in = Layout::left;
-      call.out = Layout::left;
-      const Events events = record([&] { EXPECT_TRUE(is_right(call)); });
-      EXPECT_EQ(events.launched("karyon::cholesky::upper_triangles"), uses_gpu_kernels());
-    }
-  };
-  expect_right(float{}, 57);
-  expect_right(double{}, 74);
-  expect_right(Kokkos::complex<float>{}, 42);
-  expect_right(Z{}, 49);
-}
-
 // The threads of the host share one such matrix, and the teams of a GPU wait for each other's
 // tiles.
 TEST_P(Cholesky, OneLargeMatrixHasItsKnownFactorAndInverse) {
@@ -317,21 +252,6 @@ TEST_P(Cholesky, SmallProductsAreNotLostBesideALargeDiagonal) {
   }
 }
 
-// A GPU's workspace holds fewer matrices than these.
-TEST_P(Cholesky, ABatchMayTakeSeveralRounds) {
-  if (!on_gpu()) GTEST_SKIP() << "only a GPU works in rounds";
-  Random random(10);
-  for (const Op op : {Op::factor, Op::chi_square}) {
-    CholeskyCall<Z> call = random_call<Z>(random, op, 3, 130);
-    if (op == Op::chi_square) call.b = random_sides<Z>(random, 3, 130, 2);
-    call.packed = true;
-    const CholeskyOutcome few = outcome(call);
-    call.a = repeated(call.a, 660);
-    call.b = repeated(call.b, 660);
-    EXPECT_TRUE(same(outcome(call).result, repeated(few.result, 660)));
-  }
-}
-
 TEST_P(Cholesky, AStrideOfZeroSharesOneMatrix) {
   constexpr int batch = 100;
   for (const int n : {3, 20, 129}) {
@@ -354,69 +274,6 @@ TEST_P(Cholesky, AStrideOfZeroSharesOneMatrix) {
 TEST_P(Cholesky, AnEmptyBatchIsNoWork) {
   for (const Op op : all_ops) {
     EXPECT_TRUE(outcome<float>({op, zeros<float>(0, 5, 5), zeros<float>(0, 5, 1)}).info.empty());
-  }
-}
-
-TEST_P(Cholesky, ReachesEachAlgorithm) {
-  const auto reaches = [](Op op, int n, int columns, const std::string& on_gpu,
-                          const std::string& on_host) {
-    const Events events = record([&] {
-      outcome<float>({op, zeros<float>(8, n, n), zeros<float>(8, n, columns)});
-    });
-    return events.launched("karyon::cholesky::" + (uses_gpu_kernels() ? on_gpu : on_host));
-  };
-  EXPECT_TRUE(reaches(Op::invert, 0, 0, "empty", "empty"));
-  EXPECT_TRUE(reaches(Op::invert, 10, 0, "in_registers", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::invert, 11, 0, "matrices_in_grids", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::solve, 20, 1, "columns_in_grids", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::solve, 20, 20, "columns_from_one_tile", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::solve, 2, 1000, "columns_from_one_tile", "in_panels"));
-  EXPECT_TRUE(reaches(Op::log_determinant, 129, 0, "factor_tiles", "in_panels"));
-  EXPECT_TRUE(reaches(Op::multiply, 5, 9, "multiply_by_entries", "in_lanes"));
-  EXPECT_TRUE(reaches(Op::multiply, 129, 9, "multiply_tiles", "in_panels"));
-  EXPECT_TRUE(reaches(Op::update, 129, 1, "rotate_columns", "rotate_rows"));
-}
-
-TEST_P(Cholesky, TakesNoWorkspaceUpToOrder32) {
-  for (const int n : {1, 10, 32}) {
-    for (const Op op : all_ops) {
-      const Events events = record([&] {
-        for (const int batch : {1, 9})
-          outcome<Z>({op, zeros<Z>(batch, n, n), zeros<Z>(batch, n, op < Op::update ? 40 : 1)});
-      });
-      EXPECT_EQ(events.bytes_under("karyon::"), 0U) << n;
-    }
-  }
-}
-
-TEST_P(Cholesky, AKnownUpdateAndADowndateThatFails) {
-  const auto vector = [](double x, double y) { return array_of<double>({x, y}, 1, 2, 1); };
-  const auto updated =
-      outcome<double>({Op::update, array_of<double>({3, 9, 0, 1}, 1, 2, 2), vector(4, 0)});
-  EXPECT_TRUE(near(updated, {5, 9, 0, 1}));
-  const auto failed =
-      outcome<double>({Op::downdate, array_of<double>({1, 0, 0, 1}, 1, 2, 2), vector(0, 1)});
-  EXPECT_EQ(failed.info, std::vector{2});
-  EXPECT_TRUE(same(failed.result, std::vector{1, 0, 0, 1}));
-  // Neither square is in the range of float.
-  const auto far = outcome<float>({Op::update, array_of<float>({0x1p-100F, 0, 0, 1}, 1, 2, 2),
-                                   array_of<float>({0x1p100F, 0}, 1, 2, 1)});
-  EXPECT_TRUE(same(far.result, std::vector{0x1p100, 0.0, 0.0, 1.0}));
-}
-
-// At the larger order, a GPU keeps v in workspace.
-TEST_P(Cholesky, ADowndateUndoesAnUpdate) {
-  Random random(11);
-  for (const auto& [batch, n, layout] :
-       {std::tuple(600, 13, Layout::left), {1, on_gpu() ? 2600 : 300, Layout::right}}) {
-    const auto l = mapped<Z>(counting<int>(0, batch, n, n),
-                             [order = n](int k) { return k / order % order == k % order ? 3 : 0; });
-    const auto v = random_sides<Z>(random, batch, n, 1);
-    const CholeskyOutcome updated = outcome<Z>({Op::update, l, v, {}, layout});
-    EXPECT_NEAR(updated.result(0, 0, 0), std::hypot(3.0, Kokkos::abs(v(0, 0, 0))), 1e-15);
-    const Array<Z, 3> changed(reinterpret_cast<Z*>(updated.result.data()), batch, n, n);
-    EXPECT_TRUE(within(outcome<Z>({Op::downdate, changed, v, {}, layout}).result, as_reals(l),
-                       [](std::size_t) { return 1e-11; }));
   }
 }
 

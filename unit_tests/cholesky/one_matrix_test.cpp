@@ -73,8 +73,11 @@ class OneMatrix : public OnEverySpace {
   static void expect_each_call_right() {
     Random random(N);
     for (const Op op : all_ops) {
-      for (int trial = 0; trial < 6; ++trial) {
-        CholeskyCall<T> call = random_call<T>(random, op, 5, N);
+      for (const CholeskyOptions options : {CholeskyOptions{Triangle::lower, false},
+                                            {Triangle::upper, false},
+                                            {Triangle::lower, op != Op::factor},
+                                            {Triangle::upper, op != Op::factor}}) {
+        CholeskyCall<T> call = random_call<T>(random, op, 5, N, options);
         if (!call.updates()) call.b = random_sides<T>(random, 5, N, columns);
         call.out = {};
         EXPECT_TRUE(matches_reference(call, outcome<N>(call)));

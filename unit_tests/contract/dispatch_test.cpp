@@ -30,6 +30,8 @@ TEST(Dispatch, CholeskyGoesByOrderAndOperation) {
   EXPECT_EQ(kernel(Operation::invert, 10, h100), Kernel::device_registers);
   EXPECT_EQ(kernel(Operation::invert, 11, h100), Kernel::device_grid_matrices);
   EXPECT_EQ(kernel(Operation::solve, 32, t4), Kernel::device_grid_columns);
+  EXPECT_EQ(kernel(Operation::invert, 100, h100), Kernel::device_warps);
+  EXPECT_EQ(kernel(Operation::invert, 100, t4), Kernel::device_grid_matrices);
   EXPECT_EQ(kernel(Operation::factor, 129, mi250), Kernel::device_tiles);
   EXPECT_EQ(kernel(Operation::solve, 32, cpu), Kernel::host_lanes);
   EXPECT_EQ(kernel(Operation::solve, 128, cpu), Kernel::host_panels);

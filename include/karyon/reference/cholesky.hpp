@@ -125,6 +125,16 @@ std::size_t column_count(const Sides& b) {
   return Sides::rank == 3 ? b.extent(2) : 1;
 }
 
+/// Stores `change(column)` for each column of matrix m.
+template <class Matrices, class Sides, class Results, class Change>
+void change_columns(const Factor<Matrices>& f, std::size_t m, const Sides& b, const Results& x,
+                    const Change& change) {
+  for (std::size_t c = 0; c < column_count(b); ++c) {
+    const auto column = change(column_of(b, m, c));
+    for (std::size_t i = 0; i < f.n; ++i) f.store(x.access(m, i, c), column[i]);
+  }
+}
+
 /// Forms L L^H + sign v v^H, and factors that column by column. A pivot's tolerance is a share of
 /// the old pivot.
 template <class Factors, class Vectors>
@@ -189,10 +199,7 @@ template <class Matrices, class Sides, class Solutions, class Info>
 void cholesky_solve(const Matrices& a, const Sides& b, const Solutions& x, const Info& info,
                     CholeskyOptions options = {}) {
   detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
-    for (std::size_t c = 0; c < detail::column_count(b); ++c) {
-      const auto column = f.solved(detail::column_of(b, m, c));
-      for (std::size_t i = 0; i < f.n; ++i) f.store(x.access(m, i, c), column[i]);
-    }
+    detail::change_columns(f, m, b, x, [&](const auto& column) { return f.solved(column); });
   });
 }
 
@@ -200,10 +207,7 @@ template <class Matrices, class Sides, class Results, class Info>
 void cholesky_whiten(const Matrices& a, const Sides& r, const Results& y, const Info& info,
                      CholeskyOptions options = {}) {
   detail::for_each_factor(a, info, options, [&](std::size_t m, const auto& f) {
-    for (std::size_t c = 0; c < detail::column_count(r); ++c) {
-      const auto column = f.whitened(detail::column_of(r, m, c));
-      for (std::size_t i = 0; i < f.n; ++i) f.store(y.access(m, i, c), column[i]);
-    }
+    detail::change_columns(f, m, r, y, [&](const auto& column) { return f.whitened(column); });
   });
 }
 
@@ -213,10 +217,7 @@ void cholesky_multiply(const Factors& l, const Sides& z, const Results& y,
   for (std::size_t m = 0; m < l.extent(0); ++m) {
     detail::Factor f(l, m, {triangle, true});
     f.info = 0;  // a product cannot fail
-    for (std::size_t c = 0; c < detail::column_count(z); ++c) {
-      const auto column = f.multiplied(detail::column_of(z, m, c));
-      for (std::size_t i = 0; i < f.n; ++i) f.store(y.access(m, i, c), column[i]);
-    }
+    detail::change_columns(f, m, z, y, [&](const auto& column) { return f.multiplied(column); });
   }
 }
 

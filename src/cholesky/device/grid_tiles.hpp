@@ -70,8 +70,8 @@ struct GridTiles {
 };
 
 /// Calls `function` with the number of blocks and whether the batch is plain, as constants. One
-/// that is not has an order up to tile_side. More blocks need fewer threads and so fewer messages;
-/// fewer do less padding. In AOS, an even side is worth one more row of threads.
+/// that is not has an order up to max_irregular_grid_order. More blocks need fewer threads and so
+/// fewer messages; fewer do less padding. In AOS, an even side is worth one more row of threads.
 template <class T, class Function>
 void with_blocks(const Problem<T>& problem, const Function& function) {
   constexpr int few = is_complex<T> ? 4 : 6;

@@ -15,7 +15,6 @@ struct ColumnsFromOneTile {
     TileImage<T, Side> image;
     TileTriangle<T, Side> triangle;
     int first_bad;
-    int last_bad;
   };
 
   /// One thread's matrix.
@@ -57,8 +56,7 @@ struct ColumnsFromOneTile {
   template <class Entry>
   KOKKOS_FORCEINLINE_FUNCTION static MatrixAt<Entry> columns_of(const Strided<Entry, 3>& view,
                                                                 Index m, Index first) {
-    return {view.data + m * view.stride[0] + first * view.stride[2], view.stride[2],
-            view.stride[1]};
+    return matrix_at(as_rows(view, first, Side), m);
   }
 
   /// Fills the triangle, and returns info.
@@ -66,7 +64,7 @@ struct ColumnsFromOneTile {
     Scratch& scratch = own.scratch;
     const MatrixAt<const T> a = matrix_at(problem.a, own.m);
     T* const row = scratch.image[own.rank];
-    if (own.rank == 0) scratch.first_bad = scratch.last_bad = own.n;
+    if (own.rank == 0) scratch.first_bad = own.n;
     if (problem.factored) {
       scratch.triangle.fetch(own.rank, a, own.n);
       if (own.rank < own.n) row[own.rank] = a(own.rank, own.rank);
@@ -80,8 +78,9 @@ struct ColumnsFromOneTile {
     if (!problem.factored)
       scratch.triangle.factor(team, own.rank, row, problem.order(),
                               problem.least_shares.floor(own.rank, real_part(row[own.rank])));
+    if (own.rank >= own.n) scratch.triangle.pad(own.rank);
     if (own.rank < own.n && !Diagonal<Real>::is_usable(real_part(row[own.rank])))
-      scratch_widen(&scratch.first_bad, &scratch.last_bad, own.rank, 0);
+      scratch_min(&scratch.first_bad, own.rank);
     plain_barrier(team);
 
     return scratch.first_bad < own.n ? scratch.first_bad + 1 : 0;
@@ -94,18 +93,25 @@ struct ColumnsFromOneTile {
     for_each_in_tile(
         own.rank, columns_of(problem.b, own.m, first), count, own.n,
         [&](int c, int i, const T& entry) { copy_to_scratch<true>(&scratch.image[c][i], &entry); });
+    for (int i = larger(own.n, 0); i < round_up(own.n, 8); ++i) scratch.image[own.rank][i] = T{};
     await_scratch_copies(team);
 
-    T* const x = scratch.image[own.rank];
-    scratch.triangle.substitute(x, own.n, problem.conjugated);
-    if (problem.operation == Operation::solve)
-      scratch.triangle.substitute_backward(x, own.n, !problem.conjugated);
+    T x[Side];
+    KARYON_UNROLL
+    for (int i = 0; i < Side; ++i) x[i] = problem.oriented(scratch.image[own.rank][i]);
+    scratch.triangle.whiten(x, own.n);
+    if (problem.operation == Operation::solve) scratch.triangle.substitute_backward(x, own.n);
     if (problem.operation == Operation::chi_square) {
       T sum{};
-      for (int i = 0; i < own.n; ++i) sum = add_product(sum, conjugate(x[i]), x[i]);
+      KARYON_UNROLL
+      for (int i = 0; i < Side; ++i) {
+        if (i < own.n) sum = add_product(sum, conjugate(x[i]), x[i]);
+      }
       if (own.rank < count && own.n != bad_size)
         problem.numbers(own.m, first + own.rank) = real_part(sum) + taint;
     } else {
+      KARYON_UNROLL
+      for (int i = 0; i < Side; ++i) scratch.image[own.rank][i] = problem.oriented(x[i]);
       plain_barrier(team);
       for_each_in_tile(
           own.rank, columns_of<T>(problem.result, own.m, first), count, own.n,
@@ -118,7 +124,11 @@ struct ColumnsFromOneTile {
 template <int Side, class T>
 void launch_one_tile(Executor exec, const Problem<T>& problem) {
   using Functor = ColumnsFromOneTile<T, Side>;
-  constexpr int resident = sizeof(T) > 8 ? 12 : sizeof(T) == 8 ? 20 : 24;
+  constexpr int column_bytes = Side * sizeof(T);  // in registers
+  constexpr int resident = column_bytes > 256    ? 8
+                           : column_bytes == 256 ? 16
+                           : sizeof(T) == 8      ? 20
+                                                 : 24;
   const Index groups = ceil_div(problem.batch(), Functor::matrices);
   const Index teams = 4 * Index{device_limits(exec).resident_teams(tile_side, resident)};
   const auto parts =

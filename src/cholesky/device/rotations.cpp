@@ -1,9 +1,6 @@
-// Updates and downdates on a GPU. A few threads share the rows of each matrix, and go through its
-// columns in step. The first pass only tries, so that a failure leaves the factor as it was.
-#include <algorithm>
-#include <bit>
-
-#include "backend/teams.hpp"
+// Updates and downdates on a GPU. The first pass finds the rotations and writes nothing, so that a
+// failure leaves the factor as it was. Then each row is turned on its own.
+#include "cholesky/device/bands.hpp"
 #include "cholesky/kernels.hpp"
 #include "core/workspace.hpp"
 
@@ -12,153 +9,125 @@ namespace karyon::detail::cholesky_kernels {
 namespace {
 
 template <class T>
-struct RotateColumns {
-  /// Columns are taken a few at a time, so that a thread uses whole sectors of a row.
-  static constexpr int block = 4;
-  using Rotations = Rotation<T>[block];
+struct RotateInBands {
+  using Place = BandPlace<Rotation<T>>;
 
   struct Scratch {
-    Rotations* rotations;
-    T* vectors;
-    int* infos;
-
-    KOKKOS_FORCEINLINE_FUNCTION Scratch(ScratchArena& arena, int matrices, int entries)
-        : rotations(arena.take<Rotations>(matrices)),
-          vectors(arena.take<T>(entries)),
-          infos(arena.take<int>(matrices)) {}
-  };
-
-  /// One thread's part in one pass over a matrix.
-  struct Share {
-    MatrixAt<T> l;
-    MatrixAt<T, int> v;
     Rotation<T>* rotations;
-    int first_row;
-    int size;
-    bool writes;
+    int* first_bad;
+
+    KOKKOS_FORCEINLINE_FUNCTION Scratch(ScratchArena& arena, int slots, int rows)
+        : rotations(arena.take<Rotation<T>>(rows)), first_bad(arena.take<int>(slots)) {}
   };
 
   Problem<T> problem;
-  int sharers;   ///< the threads of one matrix
-  int matrices;  ///< of one team
-  bool matrix_fastest;
-  T* workspace;  ///< for the teams' vectors, if scratch cannot hold them
+  Bands bands;
+  Rotation<T>* workspace;  ///< for the teams' rotations, if scratch cannot hold them
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int rank = team.team_rank();
-    const int n = problem.order();
-    const int slot = matrix_fastest ? rank % matrices : rank / sharers;
-    const int first_row = matrix_fastest ? rank / matrices : rank % sharers;
     const auto scratch =
-        scratch_arrays<Scratch>(team, matrices, workspace != nullptr ? 0 : n * matrices);
-    T* const vectors = workspace != nullptr ? workspace + Index{team.league_rank()} * n * matrices
-                                            : scratch.vectors;
-    const MatrixAt<T, int> v{vectors + slot * (matrix_fastest ? 1 : n),
-                             matrix_fastest ? matrices : 1, 0};
-    int& info = scratch.infos[slot];
-    for (Index first = Index{team.league_rank()} * matrices; first < problem.batch();
-         first += Index{team.league_size()} * matrices) {
-      const Index m = smaller(first + slot, problem.batch() - 1);
-      const int size = first + slot == m ? problem.size_of(m) : 0;
-      if (first_row == 0) info = size == bad_size ? bad_size : 0;
-      KARYON_NO_UNROLL
-      for (int pass = 0; pass < 2; ++pass) {
-        const Share own{matrix_at(problem.result, m),      v,
-                        scratch.rotations[slot],           first_row,
-                        pass == 0 || info == 0 ? size : 0, pass == 1};
-        for (int i = first_row; i < own.size; i += sharers)
-          v(i, 0) = problem.oriented(problem.b(m, i, 0));
-        plain_barrier(team);
-        KARYON_NO_UNROLL
-        for (int j = 0; j < n; j += block) {
-          if (first_row == 0) find_rotations(own, j, info);
+        scratch_arrays<Scratch>(team, bands.slots(), workspace != nullptr ? 0 : bands.team_rows());
+    bands.for_each_task(
+        team,
+        workspace != nullptr ? workspace + Index{team.league_rank()} * bands.team_rows()
+                             : scratch.rotations,
+        [&](Index m) { return problem.size_of(m); },
+        [&](Index m, int slot, const Place& at) {
+          int& first_bad = scratch.first_bad[slot];
+          if (at.own == 0) first_bad = at.size;
           plain_barrier(team);
-          turn_rows(own, j);
-          plain_barrier(team);
-        }
-      }
-      if (first + slot == m && first_row == 0) problem.info(m) = info;
-    }
+          if (at.own == 0 && m < problem.batch())
+            problem.info(m) = at.size == bad_size ? bad_size : 0;
+          find_rotations(team, at, m, first_bad);
+          if (first_bad < at.size) {
+            if (at.own == 0) problem.info(m) = first_bad + 1;
+            return;
+          }
+          KARYON_NO_UNROLL
+          for (int i = at.own; i < at.size; i += at.height) turn_row(at, m, i);
+        });
   }
 
-  /// Turns the square on the diagonal that begins at `first`.
-  KOKKOS_FORCEINLINE_FUNCTION void find_rotations(const Share& own, int first, int& info) const {
-    const int width = own.size - first;
-    T square[block][block];
-    KARYON_UNROLL
-    for (int k = 0; k < block * block; ++k) {
-      if (k / block < width && k % block <= k / block)
-        square[k / block][k % block] = own.l(first + k / block, first + k % block);
-    }
-    KARYON_UNROLL
-    for (int i = 0; i < block; ++i) {
-      if (i >= width) break;
-      T rest = own.v(first + i, 0);
-      KARYON_UNROLL
-      for (int k = 0; k < i; ++k)
-        square[i][k] = own.rotations[k].turn(square[i][k], rest, problem.downdates());
-      const auto rotation = Rotation<T>::of(first + i, real_part(square[i][i]), rest,
-                                            problem.downdates(), problem.least_shares);
-      own.rotations[i] = rotation;
-      square[i][i] = from_real<T>(rotation.diagonal);
-      if (!Diagonal<RealOf<T>>::is_usable(rotation.diagonal) && info == 0) info = first + i + 1;
-      KARYON_UNROLL
-      for (int k = 0; k <= i; ++k) {
-        if (own.writes) own.l(first + i, first + k) = square[i][k];
-      }
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void find_rotations(const Team& team, const Place& at, Index m,
+                                                  int& first_bad) const {
+    const bool downdate = problem.downdates();
+    at.template pass<T>(
+        team, [&](int i) { return along_row(matrix_at(problem.a, m), i); },
+        [&](int i) { return problem.oriented(problem.b(m, i, 0)); },
+        [&](T& v, const T& entry, int j) { at.found(j).turn(entry, v, downdate); },
+        [&](const T& v, const T& diagonal, int i) {
+          const auto rotation =
+              Rotation<T>::of(i, real_part(diagonal), v, downdate, problem.least_shares);
+          at.found(i) = rotation;
+          if (!Diagonal<RealOf<T>>::is_usable(rotation.diagonal)) first_bad = smaller(first_bad, i);
+        });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void turn_rows(const Share& own, int first) const {
+  /// An entry on its own, which may be aligned for no more than its parts.
+  struct Single {
+    static constexpr int count = 1;
+    T value[1];
+  };
+
+  /// Turns runs of entries from `done` on, as far as they lie before `end`.
+  template <class Piece, int Pieces>
+  KOKKOS_FORCEINLINE_FUNCTION void turn_runs(const Place& at, const MatrixAt<T>& row, T& v,
+                                             int& done, int end) const {
+    constexpr int run = Pieces * Piece::count;
     KARYON_NO_UNROLL
-    for (int i = first + block + own.first_row; i < own.size; i += sharers) {
-      const MatrixAt<T> row = own.l.from(i, first);
-      prefetch_line(&row(0, smaller(2 * block - 1, i - first)));
-      T entries[block];
+    for (; done + run <= end; done += run) {
+      const auto stored = [&](int k) {
+        return reinterpret_cast<Piece*>(&row(0, done + k * Piece::count));
+      };
+      Piece pieces[Pieces];
       KARYON_UNROLL
-      for (int k = 0; k < block; ++k) entries[k] = row(0, k);
-      T rest = own.v(i, 0);
+      for (int k = 0; k < Pieces; ++k) pieces[k] = *stored(k);
       KARYON_UNROLL
-      for (int k = 0; k < block; ++k) {
-        const T turned = own.rotations[k].turn(entries[k], rest, problem.downdates());
-        if (own.writes) row(0, k) = turned;
+      for (int k = 0; k < run; ++k) {
+        T& entry = pieces[k / Piece::count].value[k % Piece::count];
+        entry = at.found(done + k).turn(entry, v, problem.downdates());
       }
-      own.v(i, 0) = rest;
+      KARYON_UNROLL
+      for (int k = 0; k < Pieces; ++k) *stored(k) = pieces[k];
     }
+  }
+
+  /// Neighbouring threads reach different cache lines, so each moves whole packets where it can.
+  KOKKOS_FORCEINLINE_FUNCTION void turn_row(const Place& at, Index m, int i) const {
+    const MatrixAt<T> row = matrix_at(problem.result, m).from(i, 0);
+    T v = problem.oriented(problem.b(m, i, 0));
+    int done = 0;
+    const auto to_packet = -reinterpret_cast<std::uintptr_t>(row.data) % packet_bytes;
+    if (row.column_stride == 1 && to_packet % sizeof(T) == 0) {
+      turn_runs<Single, 1>(at, row, v, done, smaller<int>(to_packet / sizeof(T), i));
+      turn_runs<Packet<T>, 4>(at, row, v, done, i);
+    }
+    turn_runs<Single, 4>(at, row, v, done, i);
+    turn_runs<Single, 1>(at, row, v, done, i);
+    row(0, i) = from_real<T>(at.found(i).diagonal);
   }
 };
 
 }  // namespace
 
 template <class T>
-void rotate_columns(Executor exec, const Problem<T>& problem) {
-  using Functor = RotateColumns<T>;
-  constexpr int largest_team = 512;
+void rotate_in_bands(Executor exec, const Problem<T>& problem) {
+  using Scratch = typename RotateInBands<T>::Scratch;
   const DeviceLimits limits = device_limits(exec);
-  const int n = problem.order();
-  const bool matrix_fastest =
-      interleaved(problem.a) && problem.batch() >= 4 * limits.multiprocessors;
-  const int fewest_matrices = matrix_fastest ? 4 : 1;
-  // The others wait while one thread finds the rotations, so a long batch has few threads for a
-  // matrix.
-  const auto own_rows =
-      static_cast<int>(std::clamp<Index>(problem.batch() * n / limits.resident_threads(512), 1, 8));
-  const int sharers =
-      smaller<int>(std::bit_ceil<unsigned>(ceil_div(n, own_rows)), largest_team / fewest_matrices);
-  const int matrices = larger(64 / sharers, fewest_matrices);
+  const Bands bands(limits, problem.order(), problem.batch(), interleaved(problem.a), 256);
   const bool in_scratch =
-      scratch_bytes<typename Functor::Scratch>(matrices, n * matrices) <= limits.team_scratch_bytes;
-  const Index teams = smaller<Index>(ceil_div(problem.batch(), matrices),
-                                     in_scratch ? 1 << 30 : limits.multiprocessors);
-  const Workspace<T> workspace(exec, "karyon::cholesky::workspace",
-                               in_scratch ? 0 : teams * n * matrices);
-  for_each_team<largest_team, sizeof(T) <= 8 ? 2 : 1>(
-      exec, "karyon::cholesky::rotate_columns",
-      {teams, sharers * matrices,
-       scratch_bytes<typename Functor::Scratch>(matrices, in_scratch ? n * matrices : 0)},
-      Functor{problem, sharers, matrices, matrix_fastest, workspace.data()});
+      scratch_bytes<Scratch>(bands.slots(), bands.team_rows()) <= limits.team_scratch_bytes;
+  const Index teams =
+      in_scratch ? bands.teams() : smaller<Index>(bands.teams(), limits.multiprocessors);
+  const Workspace<Rotation<T>> workspace(exec, "karyon::cholesky::workspace",
+                                         in_scratch ? 0 : teams * bands.team_rows());
+  for_each_team<Bands::largest_team, 1>(
+      exec, "karyon::cholesky::rotate_in_bands",
+      {teams, bands.team_size(),
+       scratch_bytes<Scratch>(bands.slots(), in_scratch ? bands.team_rows() : 0)},
+      RotateInBands<T>{problem, bands, workspace.data()});
 }
 
-KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, rotate_columns)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, rotate_in_bands)
 
 }  // namespace karyon::detail::cholesky_kernels

@@ -10,18 +10,12 @@ namespace karyon::detail::cholesky_kernels {
 template <class T, int Side = tile_side>
 using TileImage = T[Side][Side + 1];
 
-template <class Entry>
-KOKKOS_FORCEINLINE_FUNCTION bool lies_in_rows(const MatrixAt<Entry>& memory) {
-  const auto length = [](Index stride) { return stride < 0 ? -stride : stride; };
-  return memory.triangle_stride != 0 || length(memory.column_stride) <= length(memory.row_stride);
-}
-
 /// Calls `visit(i, j, entry)` for this thread's entries, where neighbours lie side by side in
 /// memory.
 template <class Entry, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_in_tile(int rank, const MatrixAt<Entry>& memory, int rows,
                                                   int columns, const Visit& visit) {
-  if (lies_in_rows(memory)) {
+  if (memory.lies_in_rows()) {
     Entry* entry = memory.data + rank * memory.column_stride;
     Index step = memory.row_stride;
     const int end = rank < columns ? rows : 0;
@@ -39,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_in_tile(int rank, const MatrixAt<Entry
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_tile(int rank, const MatrixAt<const T>& memory, int rows,
                                                int columns) {
-  const bool by_rows = lies_in_rows(memory);
+  const bool by_rows = memory.lies_in_rows();
   const MatrixAt<const T> lines = by_rows ? memory : memory.transposed();
   const int length = by_rows ? columns : rows;
   if (rank >= (by_rows ? rows : columns)) return;

@@ -13,7 +13,6 @@ struct InspectDiagonals {
   struct Scratch {
     Real sums[tile_side];
     int first_bad;
-    int last_bad;
   };
 
   Round<T> round;
@@ -26,14 +25,14 @@ struct InspectDiagonals {
     const int rank = team.team_rank();
     const int m = team.league_rank();
     const int n = round.size_of(m);
-    if (rank == 0) scratch.first_bad = scratch.last_bad = problem.order();
+    if (rank == 0) scratch.first_bad = problem.order();
     team.team_barrier();
     const int own = ceil_div(n - rank, tile_side);
     const auto diagonal = [&](int k) {
       return real_part(l(m, rank + k * tile_side, rank + k * tile_side));
     };
     if (const auto bad = static_cast<int>(first_bad_root<Real>(own, diagonal)); bad > 0)
-      scratch_widen(&scratch.first_bad, &scratch.last_bad, rank + (bad - 1) * tile_side, 0);
+      scratch_min(&scratch.first_bad, rank + (bad - 1) * tile_side);
     const bool takes_logs = problem.operation == Operation::log_determinant && n != bad_size;
     scratch.sums[rank] = takes_logs ? log_of_squared_product<Real>(own, diagonal) : 0;
     team.team_barrier();

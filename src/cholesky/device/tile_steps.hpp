@@ -54,6 +54,11 @@ template <class T>
 void multiply_tiles(Executor exec, const Round<T>& round, const Strided<const T, 3>& l,
                     const Strided<const T, 3>& z, const Strided<T, 3>& y);
 
+/// The whole of a solve, whitening or chi-square, once info is written. A column must fit in a
+/// quarter of a team's scratch.
+template <class T>
+void substitute_in_bands(Executor exec, const Round<T>& round, const Matrices<const T>& l);
+
 /// Writes info and any log-determinant. A factor that has failed becomes NaN in `spoiled`, if that
 /// is given.
 template <class T>

@@ -22,6 +22,12 @@ class TileTriangle {
     if (rank < width) reciprocals_[rank] = 1 / real_part(l(rank, rank));
   }
 
+  /// Makes a row that of the identity.
+  KOKKOS_FORCEINLINE_FUNCTION void pad(int row) {
+    for (int j = 0; j < row; ++j) (*this)(row, j) = T{};
+    reciprocals_[row] = 1;
+  }
+
   /// From a thread's row of C to that of X. Unless it `conjugates`, the equation is X L^T = C.
   KOKKOS_FORCEINLINE_FUNCTION void substitute(T* row, int width, bool conjugates) {
     eliminate(
@@ -29,40 +35,35 @@ class TileTriangle {
         [&](int j, const T& x) { row[j] = conjugates ? x : conjugate(x); });
   }
 
-  /// The same for X conj(L) = C, or X L = C.
-  KOKKOS_FORCEINLINE_FUNCTION void substitute_backward(T* row, int width, bool conjugates) {
-    const auto turned = [&](const T& entry) { return conjugates ? conjugate(entry) : entry; };
-    KARYON_NO_UNROLL
-    for (int first = round_up(width, block) - block; first >= 0; first -= block) {
-      T x[block];
+  /// From b to L^-1 b, in a thread's registers. Entries past `width` mean nothing.
+  KOKKOS_FORCEINLINE_FUNCTION void whiten(T (&x)[Side], int width) {
+    KARYON_UNROLL
+    for (int first = 0; first < Side; first += block) {
+      if (first >= width) break;
       KARYON_UNROLL
-      for (int j = 0; j < block; ++j) x[j] = turned(row[first + j]);
-      const auto column = [&](int from, int j) {
-        return *reinterpret_cast<const Block*>(&(*this)(from, first) + j * (longest - first));
-      };
-      KARYON_NO_UNROLL
-      for (int later = first + block; later < width; later += block) {
-        T known[block];
+      for (int j = 0; j < first + block; ++j) {
+        if (j >= first) x[j] = x[j] * reciprocals_[j];
+        const Block l = *reinterpret_cast<const Block*>(&(*this)(first, j));
         KARYON_UNROLL
-        for (int k = 0; k < block; ++k) known[k] = turned(row[later + k]);
-        KARYON_UNROLL
-        for (int j = 0; j < block; ++j) {
-          const Block l = column(later, j);
-          KARYON_UNROLL
-          for (int k = 0; k < block; ++k) {
-            if (later + k < width) x[j] = add_product(x[j], -known[k], l.value[k]);
-          }
-        }
+        for (int k = larger(j + 1 - first, 0); k < block; ++k)
+          x[first + k] = add_product(x[first + k], -l.value[k], x[j]);
       }
+    }
+  }
+
+  /// From y to L^-H y. Past `width`, x must be 0, and the rows padded.
+  KOKKOS_FORCEINLINE_FUNCTION void substitute_backward(T (&x)[Side], int width) {
+    KARYON_UNROLL
+    for (int first = Side - block; first >= 0; first -= block) {
+      if (first >= width) continue;
       KARYON_UNROLL
-      for (int j = block - 1; j >= 0; --j) {
-        const Block l = column(first, j);
+      for (int j = first + block - 1; j >= 0; --j) {
+        const Block l = *reinterpret_cast<const Block*>(&(*this)(first, j));
         KARYON_UNROLL
-        for (int k = block - 1; k > j; --k) {
-          if (first + k < width) x[j] = add_product(x[j], -x[k], l.value[k]);
+        for (int k = block - 1; k >= larger(j + 1 - first, 0); --k) {
+          x[j] = add_product(x[j], -conjugate(l.value[k]), x[first + k]);
         }
-        x[j] = x[j] * reciprocals_[first + j];
-        row[first + j] = turned(x[j]);
+        if (j >= first) x[j] = x[j] * reciprocals_[j];
       }
     }
   }

@@ -1,5 +1,7 @@
 // The blocked method on a GPU: which steps a call takes, and where their arrays lie. Tiles work on
 // the caller's own matrices where they can, and else on copies, for a round of the batch at a time.
+#include <algorithm>
+
 #include "cholesky/device/tile_steps.hpp"
 #include "core/arrays.hpp"
 #include "core/plan.hpp"
@@ -10,7 +12,7 @@ namespace karyon::detail::cholesky_kernels {
 namespace {
 
 /// No more than the GPU's pool keeps between calls.
-constexpr Index workspace_bytes = Index{160} << 20;
+constexpr Index workspace_bytes = Index{184} << 20;
 
 template <class Batch>
 Batch from_matrix(Batch batch, Index first) {
@@ -18,17 +20,17 @@ Batch from_matrix(Batch batch, Index first) {
   return batch;
 }
 
-/// The columns [first, first + count) of each matrix, as rows.
-template <class T>
-Matrices<T> as_rows(const Strided<T, 3>& sides, Index first, Index count) {
-  return {{sides.data + first * sides.stride[2],
-           {sides.extent[0], count, sides.extent[1]},
-           {sides.stride[0], sides.stride[2], sides.stride[1]}}};
-}
-
 template <class T>
 bool suits_tiles(const Matrices<T>& matrices) {
   return !matrices.packed && !interleaved(matrices);
+}
+
+/// Bands read the factor once for each column, and tiles cost the same for one column as for 32.
+template <class T>
+bool suits_bands(const Problem<T>& problem, const DeviceLimits& limits) {
+  const int most = std::clamp(problem.order() / tile_side, 2, many_columns - 1);
+  return problem.operation != Operation::multiply && problem.columns() > 0 &&
+         problem.columns() <= most && 4 * sizeof(T) * problem.order() <= limits.team_scratch_bytes;
 }
 
 template <class T>
@@ -37,14 +39,15 @@ class BlockedCall : PlanSetup {
   BlockedCall(Executor exec, const Problem<T>& problem)
       : exec_(exec), problem_(problem), n_(problem.order()), pitch_(round_up(n_, copied_piece)) {
     const Operation operation = problem.operation;
-    const bool needs_diagonal_only =
-        problem.factored && problem.columns() == 0 && !problem.gives_matrices();
-    copies_in_ =
-        !needs_diagonal_only && (!suits_tiles(problem.a) || operation == Operation::multiply);
+    const bool multiplies = operation == Operation::multiply;
+    in_bands_ = suits_bands(problem, device_limits(exec));
+    const bool needs_no_tiles =
+        problem.factored && !problem.gives_matrices() && (in_bands_ || problem.columns() == 0);
+    copies_in_ = !needs_no_tiles && (!suits_tiles(problem.a) || multiplies);
     in_result_ = problem.gives_matrices() && !copies_in_ && suits_tiles(problem.result);
-    copies_sides_ = operation == Operation::chi_square ||
-                    (operation != Operation::multiply &&
-                     (interleaved(problem.b) || interleaved(problem.result)));
+    copies_sides_ = !in_bands_ && !multiplies &&
+                    (operation == Operation::chi_square || interleaved(problem.b) ||
+                     interleaved(problem.result));
     const bool keeps_factor = !in_result_ && (copies_in_ || !problem.factored || problem.inverts());
     columns_ = smaller(problem.columns(),
                        larger<Index>(workspace_bytes / 2 / Index{sizeof(T)} / pitch_, tile_side));
@@ -52,11 +55,12 @@ class BlockedCall : PlanSetup {
     const Index factor_size = keeps_factor ? n_ * pitch_ : 0;
     const Index sides_size = copies_sides_ ? columns_ * pitch_ : 0;
     count_ = matrices_in_round(factor_size + sides_size);
-    // A team for each tile costs more, but leaves no wave of teams part empty.
+    // A team for each tile costs more, most so in small matrices, but leaves no wave part empty.
     const Index wave = device_limits(exec).resident_teams(tile_side, resident_tiles<T>);
-    whole_ = 8 * count_ >= 5 * round_up(count_, wave);
+    whole_ = 8 * count_ >= (n_ > 4 * tile_side ? 7 : 5) * round_up(count_, wave);
     const Index inverse_size = problem.inverts() && !whole_ ? n_ * pitch_ : 0;
     count_ = smaller(count_, matrices_in_round(factor_size + sides_size + inverse_size));
+
     factors_ = reserve<T>(count_ * factor_size);
     others_ = reserve<T>(count_ * (sides_size + inverse_size));
     counters_ = reserve<int>(
@@ -106,6 +110,7 @@ class BlockedCall : PlanSetup {
     }
     if (problem_.gives_matrices() && !in_result_)
       copy_from_workspace(exec_, round, result.packed ? Part::lower : Part::square, home, result);
+    if (in_bands_) return substitute_in_bands(exec_, round, l);
     for (Index first = 0; first < problem_.columns(); first += columns_)
       use_factor(round, l, first, others);
   }
@@ -114,10 +119,9 @@ class BlockedCall : PlanSetup {
                   T* workspace) const {
     const Operation operation = problem_.operation;
     const Index columns = smaller(columns_, problem_.columns() - first_column);
-    const Matrices<const T> b =
-        as_rows(from_matrix(problem_.b, round.first), first_column, columns);
-    const Matrices<T> result =
-        as_rows<T>(from_matrix(problem_.result, round.first), first_column, columns);
+    const Matrices<const T> b{as_rows(from_matrix(problem_.b, round.first), first_column, columns)};
+    const Matrices<T> result{
+        as_rows<T>(from_matrix(problem_.result, round.first), first_column, columns)};
     if (operation == Operation::multiply) return multiply_tiles(exec_, round, l, b, result);
 
     const Strided<T, 3> x =
@@ -136,6 +140,7 @@ class BlockedCall : PlanSetup {
   const Problem<T>& problem_;
   Index n_;
   Index pitch_;
+  bool in_bands_;  ///< the right-hand sides are too few for tiles
   bool copies_in_;
   bool in_result_;  ///< the factor is made where the result goes
   bool copies_sides_;

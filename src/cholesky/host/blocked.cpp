@@ -99,9 +99,9 @@ class BlockedMatrix {
     const auto diagonal = [&](int j) {
       return real_part(problem_.factored ? a(j, j) : l_.entry(j, j));
     };
-    for (int j = 0; problem_.factored && j < n_; ++j)
-      reciprocals_[j] = j < size_ ? 1 / diagonal(j) : 1;
     if (operation != Operation::multiply) {
+      for (int j = 0; problem_.factored && j < n_; ++j)
+        reciprocals_[j] = j < size_ ? 1 / diagonal(j) : 1;
       const Real info = first_bad_root<Real>(size_, diagonal);
       problem_.info(m_) = static_cast<int>(info);
       taint_ = Factorization<T>::taint(info);
@@ -209,9 +209,8 @@ class BlockedMatrix {
     Lanes<T>* const memory = memory_ + offsets_.others + worker * offsets_.sides_size;
     const Kept x(memory, Kept::full, count, n_);
     const Kept y(memory + offsets_.sides_size / 2, Kept::full, count, n_);
-    const auto rows_of = [&]<class Entry>(const Strided<Entry, 3>& view) {
-      return MatrixAt<Entry>{view.data + m_ * view.stride[0] + first * view.stride[2],
-                             view.stride[2], view.stride[1]};
+    const auto rows_of = [&](const auto& sides) {
+      return matrix_at(as_rows(sides, first, count), m_);
     };
     const bool conjugates = !problem_.conjugated;
     read_rows(rows_of(problem_.b), size_, conjugates, x);

@@ -30,7 +30,7 @@ Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Inde
 
   const bool passes_caches =
       result.data != problem.a.data && result_squares.can_stream((slot_count - most) * slot.size());
-  [[maybe_unused]] const Streaming streaming;
+  StreamedCopy<T> results;
 
   while (end - begin >= width) {
     const int groups = static_cast<int>(std::min<Index>(most, (end - begin) / width));
@@ -40,11 +40,12 @@ Index run_whole_groups(const Problem<T>& problem, const GroupWork<T>& work, Inde
       if (streams_in && result.data != problem.a.data) input_streams.prefetch_share(group.first);
       if (streams_out) result_streams.prefetch_share(group.first);
       if (!streams_in)
-        input_squares.usable() ? input_squares.read(group.first, group.slot) : work.read(group);
+        input_squares.usable() ? input_squares.read(group.first, group.slot, results)
+                               : work.read(group);
       work.compute(group);
       if (streams_out || !problem.gives_matrices()) continue;
       if (passes_caches) {
-        result_squares.stream(group.first, group.slot, slots + most * slot.size());
+        result_squares.stream(group.first, group.slot, slots + most * slot.size(), results);
       } else {
         result_squares.usable() ? result_squares.write(group.first, group.slot) : work.write(group);
       }

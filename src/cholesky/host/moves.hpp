@@ -30,7 +30,8 @@ class Squares {
 
   [[nodiscard]] bool usable() const { return size_ > 0; }
 
-  void read(Index first, Vector<T>* slot) const {
+  /// Meanwhile the results of the group before are written.
+  void read(Index first, Vector<T>* slot, StreamedCopy<T>& results) const {
     for_each_square(&view_(first, 0, 0), distance_ahead(first),
                     [&](const std::int16_t* places, const auto& for_each_row) {
                       Vector<T> square[width];
@@ -40,6 +41,7 @@ class Squares {
                       transpose<T>(square);
                       KARYON_UNROLL
                       for (int k = 0; k < width; ++k) slot[places[k]] = square[k];
+                      results.advance(width);
                     });
   }
 
@@ -55,10 +57,10 @@ class Squares {
            reinterpret_cast<std::uintptr_t>(view_.data) % vector_bytes == 0;
   }
 
-  void stream(Index first, const Vector<T>* slot, Vector<T>* room) const {
+  void stream(Index first, const Vector<T>* slot, Vector<T>* room, StreamedCopy<T>& results) const {
+    results.finish();
     write(reinterpret_cast<T*>(room), 0, slot);
-    T* const matrices = &view_(first, 0, 0);
-    for (int k = 0, size = size_; k < size; ++k) Streaming::write(matrices + k * width, room[k]);
+    results.start(&view_(first, 0, 0), room, size_);
   }
 
  private:

@@ -58,12 +58,6 @@ struct Extent {
   }
 };
 
-template <class Entry>
-bool lies_in_rows(const MatrixAt<Entry>& matrix) {
-  return matrix.triangle_stride != 0 || matrix.row_stride == 0 ||
-         matrix.column_stride <= matrix.row_stride;
-}
-
 /// Lanes past `count` are 0.
 template <class T>
 KARYON_INLINE Lanes<T> read_line(const T* from, Index stride, int count) {
@@ -108,7 +102,7 @@ KARYON_INLINE void write_line(T* to, Index stride, int count, const Lanes<T>& va
 template <class T>
 KARYON_INLINE Square<T> read_square(const MatrixAt<const T>& from, Extent extent) {
   Square<T> square;
-  if (lies_in_rows(from) || extent.triangle) {
+  if (from.lies_in_rows() || extent.triangle) {
     KARYON_UNROLL
     for (int i = 0; i < square.width; ++i)
       square.column[i] =
@@ -125,7 +119,7 @@ KARYON_INLINE Square<T> read_square(const MatrixAt<const T>& from, Extent extent
 
 template <class T>
 KARYON_INLINE void write_square(Square<T> square, Extent extent, const MatrixAt<T>& to) {
-  if (lies_in_rows(to) || extent.triangle) {
+  if (to.lies_in_rows() || extent.triangle) {
     square.transpose();
     KARYON_UNROLL
     for (int i = 0; i < square.width; ++i) {

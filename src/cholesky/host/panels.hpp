@@ -25,7 +25,7 @@ class Panels {
   static constexpr int padded(int n) { return round_up(n, larger(width, block)); }
 
   static Index triangle_size(int n) {
-    return Index{vectors} * height * cholesky_kernels::triangle_size<Index>(ceil_div(n, height));
+    return Index{vectors} * height * detail::triangle_size<Index>(ceil_div(n, height));
   }
 
   Panels(Values* data, Shape shape, int rows, int columns)
@@ -46,9 +46,9 @@ class Panels {
   /// The vector that holds entry (i, j). The next column is `vectors` further.
   [[nodiscard]] KARYON_INLINE Values* at(int i, int j) const {
     const Index panel = static_cast<unsigned>(i) / height;
-    const Index before = shape_ == lower ? height * cholesky_kernels::triangle_size(panel)
+    const Index before = shape_ == lower ? height * detail::triangle_size(panel)
                          : shape_ == upper
-                             ? panel * columns_ - height * cholesky_kernels::triangle_size(panel)
+                             ? panel * columns_ - height * detail::triangle_size(panel)
                              : panel * columns_;
     return data_ + (before + j) * vectors + static_cast<unsigned>(i) % height / width;
   }

@@ -6,6 +6,11 @@
 
 namespace karyon::detail {
 
+template <class Integer>
+KARYON_INLINE constexpr Integer triangle_size(Integer n) {
+  return n * (n + 1) / 2;
+}
+
 /// A lower triangle in the caller's storage, packed row by row, which holds in turn A, its factor
 /// L, and perhaps its inverse. Where n is a constant, every loop unrolls.
 template <class Scalar>
@@ -14,7 +19,7 @@ class Factorization {
   using Real = RealOf<Scalar>;
   using Number = typename Diagonal<Real>::Number;
 
-  KARYON_INLINE static constexpr int place(int i, int j) { return i * (i + 1) / 2 + j; }
+  KARYON_INLINE static constexpr int place(int i, int j) { return triangle_size(i) + j; }
 
   /// The triangle, and then the reciprocals of L's diagonal.
   KARYON_INLINE static constexpr int storage_size(int n) { return place(n, n); }
