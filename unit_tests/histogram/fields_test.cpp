@@ -178,7 +178,8 @@ struct ManyWeights {
         weights(converted<float>(random_array<int>(random, -9, 9, lines, line, each))),
         model({axis}, each) {
     for (int i = 0; i < lines * line * each; ++i) {
-      if (mask.data()[i / each]) model.add({x.data()[i / each]}, weights.data()[i], i % each);
+      const std::vector<double> sample(1, x.data()[i / each]);
+      if (mask.data()[i / each]) model.add(sample, weights.data()[i], i % each);
       if (!mask.data()[i / each]) weights.data()[i] = NAN;
     }
   }
