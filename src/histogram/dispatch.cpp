@@ -145,6 +145,7 @@ Choice choose_kernel(const FillShape& fill, const Machine& machine) {
       return {Kernel::byte_counts, size, rows * byte_counts_workspace};
     if (const Index bytes = bytes_across_rows(fill, machine); bytes > 0)
       return {Kernel::host_across_rows, size, bytes};
+    if (!on_gpu && rows > 1 && size <= max_short_row) return {Kernel::host_short_rows, size};
   }
 
   const HistogramMethod method = named ? fill.method : best_method<Kind>(fill, size, machine);

@@ -12,6 +12,7 @@ enum class Kernel {
   host_across_rows,
   host_copies,
   host_scratch,
+  host_short_rows,
   host_two_level,
   device_adjacent_rows,
   device_column,

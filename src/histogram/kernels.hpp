@@ -137,6 +137,11 @@ struct RowBlocks {
 
 void count_across_rows(Executor exec, const Problem& problem, std::byte* memory);
 
+inline constexpr int max_short_row = 64;
+
+/// It overwrites the totals or adds to them, as the problem says.
+void count_short_rows(Executor exec, const Problem& problem);
+
 /// Adds to the totals the samples of a column of bytes, from how many there are of each value.
 void add_byte_counts(Executor exec, const Problem& problem, const std::uint64_t* counts);
 

@@ -85,6 +85,7 @@ void run_kernel(Executor exec, Choice choice, const Problem& problem, Memory mem
   if (kernel == Kernel::atomics) return count_by_scatter<Kind>(exec, problem);
   if (kernel == Kernel::host_scratch) return count_in_host_scratch<Kind>(exec, problem);
   if (kernel == Kernel::host_across_rows) return count_across_rows(exec, problem, memory.workspace);
+  if (kernel == Kernel::host_short_rows) return count_short_rows(exec, problem);
   if (kernel == Kernel::byte_counts) return count_bytes(exec, problem, memory);
   if (kernel == Kernel::host_copies) {
     return count_in_copies<Kind>(exec, problem, choice.parts,

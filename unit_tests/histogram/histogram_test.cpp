@@ -253,6 +253,7 @@ TEST_P(OneShotHistogram, ReachesEachAlgorithmInBoundedWorkspace) {
       count(zeros<float>(16 * threads, 9), {5, 0, 1}, {}, Layout::left);
     };
     EXPECT_TRUE(record(adjacent).launched("karyon::histogram::count_across_rows"));
+    expect_kernel("count_short_rows", zeros<float>(3, 64), 5, HistogramMethod::automatic);
   }
   if (threads > 1) expect_kernel("scatter", many, 3000000, HistogramMethod::scatter);
 }

@@ -99,7 +99,7 @@ void search_by_logarithm(const Binning& axis, const T* positions, int count, Cel
   const Doubles middle = broadcast(std::exp2(first + axis.step / 2));
   for (int i = 0; i < count; i += width) {
     const Doubles x = to_doubles(positions + i);
-    const Doubles inside = (x >= axis.lo) & (x <= axis.hi) ? x : middle;
+    const Doubles inside = ((x >= axis.lo) & (x <= axis.hi)) ? x : middle;
     const Doubles from_centre = (binary_logarithm(inside) - first) * scale - 0.5;
     const Doubles nearest = (from_centre + rounder) - rounder;
     store_cells(bins + i, nearest);
