@@ -18,10 +18,11 @@ struct alignas(2 * sizeof(Real)) ComplexPoint {
 /// 2 a - b. On a GPU it must be one fused operation; compilers would rather make two additions of
 /// it.
 KOKKOS_FORCEINLINE_FUNCTION double twice_minus(double a, double b) { return std::fma(2.0, a, -b); }
+KOKKOS_FORCEINLINE_FUNCTION float twice_minus(float a, float b) { return std::fma(2.0F, a, -b); }
 
-template <class Doubles>
-KARYON_INLINE Doubles twice_minus(Doubles a, Doubles b) {
-  return 2.0 * a - b;
+template <class Reals>
+KARYON_INLINE Reals twice_minus(Reals a, Reals b) {
+  return 2.0F * a - b;
 }
 
 KARYON_INLINE double power_of_two(int exponent) {
@@ -35,11 +36,11 @@ KARYON_INLINE Real wrapped(Real x, double period) {
   return x - ((x + rounder * period) - rounder * period);
 }
 
-/// Real is double, or a vector of doubles.
-template <class Real>
+/// Each is a number, or a vector of them.
+template <class Real, class RootPart = double>
 struct ComplexRing {
   using Point = ComplexPoint<Real>;
-  using Root = ComplexPoint<double>;
+  using Root = ComplexPoint<RootPart>;
 
   const Root* roots;
 
