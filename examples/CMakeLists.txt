@@ -11,7 +11,7 @@ function(karyon_add_example name)
   endif()
 endfunction()
 
-foreach(name IN ITEMS histogram cholesky kalman gaussian_process volterra amplifier conv2d polynomial tfhe)
+foreach(name IN ITEMS histogram cholesky kalman gaussian_process volterra amplifier conv2d deconvolve polynomial tfhe)
   karyon_add_example(${name})
 endforeach()
 if(KARYON_MPI)

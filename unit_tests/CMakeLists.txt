@@ -16,8 +16,10 @@ target_compile_options(karyon_test_settings INTERFACE $<$<AND:$<CONFIG:Release>,
 add_library(karyon_kernel_tests OBJECT
   cholesky/cholesky_test.cpp cholesky/kernels_test.cpp cholesky/pivot_test.cpp cholesky/storage_test.cpp
   cholesky/update_test.cpp
-  contract/contract_test.cpp
-  contract/random_shapes_test.cpp conv2d/conv2d_test.cpp histogram/accumulator_test.cpp
+  contract/contract_test.cpp contract/random_shapes_test.cpp conv2d/adjoint_test.cpp conv2d/conv2d_test.cpp
+  conv2d/convolutions.cpp conv2d/dimensions_test.cpp conv2d/fourier_test.cpp conv2d/layers_test.cpp
+  conv2d/separable_test.cpp
+  histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
   histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
   polynomial/spectra_test.cpp volterra/series_test.cpp volterra/volterra_test.cpp
@@ -93,6 +95,12 @@ endif()
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME Report.WritesTheTables COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/report_test.py)
+  add_executable(karyon-onnx-layer onnx/layer.cpp)
+  karyon_configure(karyon-onnx-layer)
+  target_link_libraries(karyon-onnx-layer PRIVATE karyon_test_settings karyon::conv2d)
+  add_test(NAME Onnx.PublishedCases
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/onnx/onnx_test.py $<TARGET_FILE:karyon-onnx-layer>)
+  set_tests_properties(Onnx.PublishedCases PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 include(mpi_tests.cmake)

@@ -80,9 +80,12 @@ void volterra(Exec exec, In<double*> x, In<double*> y, In<double*> k1, In<double
 
 void conv2d(Exec exec, In<float****> input, In<float****> filter, In<float*> bias,
             In<float****> output, In<float**> field, In<float**> psf, In<float**> blurred,
-            In<float****> new_filter, In<float*> new_bias) {
+            In<float****> new_filter, In<float*> new_bias, In<float*> line, In<float*> taps,
+            In<float*> filtered, In<double***> volume, In<double***> smooth) {
 #include "conv2d-1.inc"
 #include "conv2d-2.inc"
+#include "conv2d-3.inc"
+#include "conv2d-4.inc"
 }
 
 using Word = std::uint32_t;

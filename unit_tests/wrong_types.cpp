@@ -52,12 +52,16 @@ void call_with_wrong_types() {
   const karyon::VolterraSeries<float> series{.third = View<float**>()};
   // expect: the constant of an integer series
   const karyon::VolterraSeries<int> integer_series{.constant = 0.5};
-  // expect: must be rank-4 Views
+  // expect: must be Views of rank N . 2, or all of rank N
   karyon::conv2d(exec, images, View<float**>(), images);
   // expect: bias must be a rank-1 View
   karyon::conv2d(exec, images, images, View<double*>(), images);
   // expect: filter must be a View of the plan's scalar
   const karyon::Conv2dPlan<double> plan(exec, images);
+  // expect: adjoint takes the Views of the forward call
+  karyon::conv2d_adjoint(exec, images, images, View<const float****>());
+  // expect: a writable filter that is not Separable
+  karyon::conv1d_filter_gradient(exec, View<float*>(), View<float*>(), View<const float*>());
   // expect: with a Modulus
   karyon::negacyclic_multiply(exec, rows, rows, rows, karyon::Modulus{17});
   karyon::NegacyclicPlan<std::uint32_t> products(exec, 8);

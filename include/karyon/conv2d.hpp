@@ -1,43 +1,107 @@
-// 2-D cross-correlation and convolution, as ONNX Conv defines them.
+// Cross-correlation and convolution of lines, images and volumes, as ONNX Conv defines them.
+//
+// In N dimensions, `input` is (n, c, ...), `filter` is (k, c / groups, ...), `bias` is (k) and
+// `output` is (n, k, ...), with N more axes each. One field, its filter and its output have only
+// those N. A filter may also be Separable.
 #pragma once
 
 #include <karyon/conv2d/plan.hpp>
+#include <karyon/conv2d/separable.hpp>
 
 namespace karyon {
 
-/// Cross-correlates `input` (n, c, h, w) with `filter` (k, c / groups, r, s) into `output`
-/// (n, k, p, q), where p = (h + top + bottom - dilation (r - 1) - 1) / stride + 1. Or a field
-/// (h, w) with (r, s) into (p, q).
+/// Along each axis, h cells and r taps give (h + padding - dilation (r - 1) - 1) / stride + 1
+/// outputs.
+template <class Space, class Input, class Filter, class Output>
+void conv1d(const Space& exec, const Input& input, const Filter& filter, const Output& output,
+            const Conv1dOptions& options = {}) {
+  detail::convolve_views(exec, input, filter, output, options);
+}
+
 template <class Space, class Input, class Filter, class Output>
 void conv2d(const Space& exec, const Input& input, const Filter& filter, const Output& output,
             const Conv2dOptions& options = {}) {
-  detail::conv2d_views(exec, input, filter, output, options);
+  detail::convolve_views(exec, input, filter, output, options);
 }
 
-/// The same, plus `bias` (k).
-template <class Space, class Input, class Filter, class Bias, class Output,
-          std::enable_if_t<Kokkos::is_view<Output>::value, int> = 0>
+template <class Space, class Input, class Filter, class Output>
+void conv3d(const Space& exec, const Input& input, const Filter& filter, const Output& output,
+            const Conv3dOptions& options = {}) {
+  detail::convolve_views(exec, input, filter, output, options);
+}
+
+/// The same, plus a bias.
+template <class Space, class Input, class Filter, class Bias, detail::AnyView Output>
+void conv1d(const Space& exec, const Input& input, const Filter& filter, const Bias& bias,
+            const Output& output, const Conv1dOptions& options = {}) {
+  detail::convolve_views(exec, input, filter, output, options, bias);
+}
+
+template <class Space, class Input, class Filter, class Bias, detail::AnyView Output>
 void conv2d(const Space& exec, const Input& input, const Filter& filter, const Bias& bias,
             const Output& output, const Conv2dOptions& options = {}) {
-  detail::conv2d_views(exec, input, filter, output, options, bias);
+  detail::convolve_views(exec, input, filter, output, options, bias);
 }
 
-/// The extents of the output: (n, k, p, q), or (p, q) for a field.
+template <class Space, class Input, class Filter, class Bias, detail::AnyView Output>
+void conv3d(const Space& exec, const Input& input, const Filter& filter, const Bias& bias,
+            const Output& output, const Conv3dOptions& options = {}) {
+  detail::convolve_views(exec, input, filter, output, options, bias);
+}
+
+/// The extents of the output, as an array of the rank of `input`.
+template <class Input, class Filter>
+auto conv1d_extents(const Input& input, const Filter& filter, const Conv1dOptions& options = {}) {
+  return detail::extents_of_views(input, filter, options);
+}
+
 template <class Input, class Filter>
 auto conv2d_extents(const Input& input, const Filter& filter, const Conv2dOptions& options = {}) {
-  constexpr bool views_fit = detail::Conv2dArray<Input> && detail::Conv2dArray<Filter>;
-  static_assert(views_fit,
-                "karyon::conv2d_extents: input and filter must be Views of rank 4 or 2, of float "
-                "or double");
-  if constexpr (views_fit) {
-    static_assert(Input::rank == Filter::rank,
-                  "karyon::conv2d_extents: input and filter must have the same rank");
-    const auto all = detail::conv2d_extents(detail::image_extents(input),
-                                            {detail::image_extents(filter), options});
-    std::array<std::int64_t, Input::rank> extents{};
-    std::copy(all.end() - Input::rank, all.end(), extents.begin());
-    return extents;
-  }
+  return detail::extents_of_views(input, filter, options);
+}
+
+template <class Input, class Filter>
+auto conv3d_extents(const Input& input, const Filter& filter, const Conv3dOptions& options = {}) {
+  return detail::extents_of_views(input, filter, options);
+}
+
+/// Writes `input`, so that <conv(x, w), g> = <x, adjoint(g, w)> under the same options, with no
+/// bias and a fill of 0. It adds beta times what `input` held.
+template <class Space, class Output, class Filter, class Input>
+void conv1d_adjoint(const Space& exec, const Output& output, const Filter& filter,
+                    const Input& input, const Conv1dOptions& options = {}) {
+  detail::adjoint_of_views(exec, output, filter, input, options);
+}
+
+template <class Space, class Output, class Filter, class Input>
+void conv2d_adjoint(const Space& exec, const Output& output, const Filter& filter,
+                    const Input& input, const Conv2dOptions& options = {}) {
+  detail::adjoint_of_views(exec, output, filter, input, options);
+}
+
+template <class Space, class Output, class Filter, class Input>
+void conv3d_adjoint(const Space& exec, const Output& output, const Filter& filter,
+                    const Input& input, const Conv3dOptions& options = {}) {
+  detail::adjoint_of_views(exec, output, filter, input, options);
+}
+
+/// Writes `filter` likewise, so that <conv(x, w), g> = <w, filter_gradient(x, g)>.
+template <class Space, class Input, class Output, class Filter>
+void conv1d_filter_gradient(const Space& exec, const Input& input, const Output& output,
+                            const Filter& filter, const Conv1dOptions& options = {}) {
+  detail::gradient_of_views(exec, input, output, filter, options);
+}
+
+template <class Space, class Input, class Output, class Filter>
+void conv2d_filter_gradient(const Space& exec, const Input& input, const Output& output,
+                            const Filter& filter, const Conv2dOptions& options = {}) {
+  detail::gradient_of_views(exec, input, output, filter, options);
+}
+
+template <class Space, class Input, class Output, class Filter>
+void conv3d_filter_gradient(const Space& exec, const Input& input, const Output& output,
+                            const Filter& filter, const Conv3dOptions& options = {}) {
+  detail::gradient_of_views(exec, input, output, filter, options);
 }
 
 }  // namespace karyon

@@ -120,28 +120,50 @@ def layers(*names: str) -> dict[str, str]:
     return {name.replace(",", ", ").replace("_", " "): name for name in names}
 
 
+def both_reals(peer: str, title: str) -> dict[str, str]:
+    return {
+        "float": "float",
+        title: f"float:{peer}",
+        "limit": "float:limit",
+        "double": "double",
+        f"its {title}": f"double:{peer}",
+        "its limit": "double:limit",
+    }
+
+
 def conv2d(run: Run) -> dict[str, str]:
     rows = layers(
         "3x16x130x130,k=4",
         "256x16x130x130,k=4",
         "256x16x130x130,k=4,channels_last",
+        "256x16x130x130,k=4,adjoint",
+        "256x16x130x130,k=4,filter_gradient",
         "1x1x8192x8192,k=1,pad=1",
         "16x1x2048x2048,k=1,taps=15,pad=7",
         "64x128x56x56,k=128,pad=1,groups=128",
+        "64x128x56x56,k=128,pad=1,groups=128,channels_last",
         "64x3x224x224,k=64,taps=7,stride=2,pad=3",
         "64x64x56x56,k=64,pad=1",
+        "64x64x56x56,k=64,pad=1,channels_last",
         "64x256x14x14,k=256,pad=1",
         "64x256x56x56,k=64,taps=1",
     )
-    columns = {
-        "float": "float",
-        "cuDNN": "float:cudnn",
-        "limit": "float:limit",
-        "double": "double",
-        "its cuDNN": "double:cudnn",
-        "its limit": "double:limit",
+    fields = {
+        "2^26 by 33": "1x1x67108864,k=1,taps=33,pad=16",
+        "8192^2 by 5^2, dilation 4": "1x1x8192x8192,k=1,taps=5,pad=8,dilation=4",
+        "512^3 by 3^3": "1x1x512x512x512,k=1,pad=1",
+        "512^3 by 5^3": "1x1x512x512x512,k=1,taps=5,pad=2",
+        "512^3 by 7^3": "1x1x512x512x512,k=1,taps=7,pad=3",
+        "8192^2, separable, 25 taps": "1x1x8192x8192,separable,taps=25,pad=12",
+        "512^3, separable, 17 taps": "1x1x512x512x512,separable,taps=17,pad=8",
+        "2^24 by 4096, `fft`": "1x1x16777216,k=1,taps=4096,pad=2047x2048,fft,plan",
+        "4096^2 by 63^2, `fft`": "1x1x4096x4096,k=1,taps=63,pad=31,fft,plan",
+        "4096^2 by 127^2, `fft`": "1x1x4096x4096,k=1,taps=127,pad=63,fft,plan",
     }
-    return {"conv2d": table(run, "conv2d", "input and filters", rows, columns)}
+    return {
+        "conv2d": table(run, "conv2d", "input and filters", rows, both_reals("cudnn", "cuDNN")),
+        "fields": table(run, "conv2d", "field and filter", fields, both_reals("cupy", "CuPy")),
+    }
 
 
 def polynomials(run: Run) -> dict[str, str]:
@@ -194,6 +216,13 @@ def on_one_core(run: Run) -> dict[str, str]:
         "16x64x56x56,k=64,pad=1,float",
         "16x256x14x14,k=256,pad=1,float",
     )
+    fields = {
+        "4096^2, separable, 25 taps": "1x1x4096x4096,separable,taps=25,pad=12,float",
+        "323^3, separable, 17 taps": "1x1x323x323x323,separable,taps=17,pad=8,float",
+        "2^22 by 4096, `fft`": "1x1x4194304,k=1,taps=4096,pad=2047x2048,float,fft,plan",
+        "2048^2 by 63^2, `fft`": "1x1x2048x2048,k=1,taps=63,pad=31,float,fft,plan",
+        "2048^2 by 127^2, `fft`": "1x1x2048x2048,k=1,taps=127,pad=63,float,fft,plan",
+    }
     products = {
         "1024 exact int32 products, small b; FFTW": "batch=1024",
         "4096 products modulo 12289; NTL": "uint64,modulus=12289,full_range",
@@ -234,6 +263,7 @@ def on_one_core(run: Run) -> dict[str, str]:
             {"double": "", "Eigen": ":eigen", "the triple loop": ":loops", "float": "float"},
         ),
         "cpu-conv2d": table(run, "conv2d", "input and filters", images, beside("onednn", "oneDNN")),
+        "cpu-fields": table(run, "conv2d", "field and filter", fields, beside("scipy", "SciPy")),
         "cpu-products": table(
             run,
             "polynomial",

@@ -1,6 +1,7 @@
 // What the threads of a GPU team do together, each beside its portable form.
 #pragma once
 
+#include "backend/intrinsics.hpp"
 #include "backend/packets.hpp"
 #include "backend/scalar.hpp"
 #include "backend/team_launch.hpp"
@@ -22,6 +23,53 @@ KOKKOS_FORCEINLINE_FUNCTION void await_scratch_copies(const Team& team) {
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   plain_barrier(team);
+}
+
+/// The value of the thread whose rank differs in one of the lowest five bits. `scratch` has a place
+/// for each thread; it is free again on return.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T from_partner([[maybe_unused]] const Team& team, T value, int bit,
+                                           [[maybe_unused]] T* scratch) {
+#ifdef __CUDA_ARCH__
+  return __shfl_xor_sync(~0U, value, bit);
+#else
+  scratch[team.team_rank()] = value;
+  team.team_barrier();
+  value = scratch[team.team_rank() ^ bit];
+  team.team_barrier();
+  return value;
+#endif
+}
+
+/// Every thread starts to copy `Count` numbers that lie `stride` apart, or else gives null for a
+/// constant. `to(rank, i)` is where they go. Neighbouring lanes take neighbouring numbers of one
+/// thread.
+template <int Count, class T, class To>
+KOKKOS_FORCEINLINE_FUNCTION void copy_runs_to_scratch(int rank, const T* from, Index stride,
+                                                      T constant, const To& to) {
+#ifdef __CUDA_ARCH__
+  constexpr int lanes = smaller<int>(Count, sector_bytes / sizeof(T));
+#else
+  constexpr int lanes = 1;
+#endif
+  const int first = static_cast<int>(static_cast<unsigned>(rank) % lanes);
+  KARYON_UNROLL
+  for (int turn = 0; turn < lanes; ++turn) {
+    const T* run = from;
+    int owner = rank;
+#ifdef __CUDA_ARCH__
+    owner = (rank & ~31) + turn * (32 / lanes) + (rank & 31) / lanes;
+    run = same_bits<const T*>(__shfl_sync(~0U, same_bits<std::uint64_t>(from), owner));
+#endif
+    KARYON_UNROLL
+    for (int i = 0; i < Count; i += lanes) {
+      if (run == nullptr) {
+        *to(owner, first + i) = constant;
+      } else {
+        copy_to_scratch<true>(to(owner, first + i), run + (first + i) * stride);
+      }
+    }
+  }
 }
 
 /// The sum of every thread's packet, with the same bits on all of them. The team's size is a power

@@ -19,6 +19,15 @@ KOKKOS_FORCEINLINE_FUNCTION Index recomputed(Index value) {
   return value;
 }
 
+/// The address, hidden likewise, so that it is worked out once and not again for each offset.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T* settled(T* address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
+
 /// Starts to copy a value from device memory to scratch. Where the GPU can do that without a
 /// register, a thread keeps any number of loads in flight. Unless `Cached`, packets bypass the
 /// first-level cache.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <span>
 
-#include "backend/execution.hpp"
+#include "backend/device_limits.hpp"
+#include "backend/packets.hpp"
 #include "conv2d/problem.hpp"
 #include "core/instantiate.hpp"
 
@@ -12,7 +14,7 @@ namespace karyon::detail::conv2d_kernels {
 template <class T>
 void convolve_directly(Executor exec, const Convolution<T>& problem);
 
-/// The next two take packs of this many filters, or of one.
+/// The next three take packs of this many filters, or of one.
 inline constexpr int register_pack = 4;
 
 /// The outputs of a thread, down one column.
@@ -36,23 +38,84 @@ constexpr StripShape shape_of(Strip strip) {
 
 inline constexpr int strip_team_size = 128;
 
-/// For a stride and dilation of 1. The weights may have any strides, and need no zeros.
+/// The most rows of taps in one pass.
+inline constexpr int max_row_block = 8;
+
+/// The weights may have any strides, and need no zeros.
 template <class T>
 void convolve_in_scratch(Executor exec, const Convolution<T>& problem, Strip strip);
+
+inline constexpr int line_team_size = 128;
+/// Those of a team. An odd number of packets for each thread keeps their banks apart.
+template <class T>
+inline constexpr int line_outputs = line_team_size * 3 * Packet<T>::count;
+inline constexpr int max_line_taps = 256;
+
+template <class T>
+Index line_segments(const Convolution<T>& problem) {
+  return ceil_div(problem.output.extent[4], Index{line_outputs<T>} * problem.columns.output_step());
+}
+
+template <class T>
+Index line_teams(const Convolution<T>& problem) {
+  const auto& extent = problem.output.extent;
+  return extent[0] * problem.groups() * problem.packs() * extent[2] * extent[3] *
+         line_segments(problem) * problem.columns.output_step();
+}
+
+/// For long rows, of any length. It takes the weights as convolve_in_scratch does.
+template <class T>
+void convolve_in_lines(Executor exec, const Convolution<T>& problem);
 
 // 8 outputs by 4 filters make 96 multiply-adds for 13 loads, and leave room for 4 teams or more.
 inline constexpr int tall_strip = 8;
 // For problems with too few tall strips to fill the GPU.
 inline constexpr int short_strip = 2;
 
+/// Where channels are last, a thread loads whole packets of them if those are aligned.
+template <class T>
+bool has_channel_packets(const Convolution<T>& problem) {
+  const auto& input = problem.input;
+  const auto is_aligned = [&](int axis) {
+    return input.extent[axis] == 1 || input.stride[axis] % Packet<T>::count == 0;
+  };
+  return input.stride[1] == 1 && problem.group_channels() % Packet<T>::count == 0 &&
+         std::bit_cast<std::uintptr_t>(input.data) % packet_bytes == 0 &&
+         std::ranges::all_of(std::array{0, 2, 3, 4}, is_aligned);
+}
+
+/// There, so many neighbouring threads share a strip and deal out its channels.
+template <class T>
+int channel_lanes(const Convolution<T>& problem) {
+  const bool in_packets = has_channel_packets(problem);
+  const Index loads = problem.group_channels() / (in_packets ? Packet<T>::count : 1);
+  if (!channels_last(problem.input) || (!in_packets && loads < 4)) return 1;
+  const Index most = in_packets ? 8 / Packet<T>::count : sector_bytes / sizeof(T);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(smaller(loads, most))));
+}
+
 template <class T>
 Index strip_count(const Convolution<T>& problem, int height) {
   const auto& extent = problem.output.extent;
-  return extent[0] * problem.groups() * problem.packs() * ceil_div(extent[2], height) * extent[3];
+  return extent[0] * problem.groups() * problem.packs() * extent[2] * ceil_div(extent[3], height) *
+         extent[4] * channel_lanes(problem);
+}
+
+template <class T>
+int register_strip(const Convolution<T>& problem, const DeviceLimits& limits) {
+  const bool fills = strip_count(problem, tall_strip) >= limits.resident_threads(256);
+  return fills && problem.output.extent[3] > tall_strip / 2 ? tall_strip : short_strip;
 }
 
 template <class T>
 void convolve_in_registers(Executor exec, const Convolution<T>& problem);
+
+inline constexpr int max_stencil_taps = 7;
+
+/// For one filter of one channel in each group, with a stride and dilation of 1, and 2 planes of
+/// taps or more. It takes the weights as convolve_in_scratch does.
+template <class T>
+void sweep_stencil(Executor exec, const Convolution<T>& problem);
 
 /// It takes packs of this many filters, with the channels innermost.
 inline constexpr int product_pack = 64;
@@ -62,15 +125,14 @@ inline constexpr int tile_positions = 128;
 template <class T>
 Index product_teams(const Convolution<T>& problem) {
   const auto& extent = problem.output.extent;
-  return ceil_div(extent[0] * extent[2] * extent[3], tile_positions) * problem.groups() *
-         problem.packs();
+  return ceil_div(extent[0] * extent[2] * extent[3] * extent[4], tile_positions) *
+         problem.groups() * problem.packs();
 }
 
 template <class T>
 void multiply_implicitly(Executor exec, const Convolution<T>& problem);
 
-/// The most taps of a filter on host vectors.
-inline constexpr Index max_listed_terms = 1 << 13;
+inline constexpr Index min_terms_per_worker = 1 << 16;
 
 /// The smallest pack for `filters`, or the largest that the host's registers can hold.
 int vector_pack(Index filters);
@@ -79,9 +141,17 @@ int vector_pack(Index filters);
 template <class T>
 Index vector_workspace_size();
 
-/// Given no workspace, it allocates what it needs.
+/// It takes as many threads as the workspace serves, at most.
 template <class T>
 void convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace);
+
+/// The most taps along each axis, in images and in volumes.
+inline constexpr int max_sweep_taps[] = {33, 17};
+
+/// For a stride and dilation of 1. The planes have at least two taps; in an image, the rows are
+/// idle.
+template <class T>
+void sweep_separably(Executor exec, const SeparableConvolution<T>& problem);
 
 #ifdef KARYON_HAS_KOKKOS_KERNELS
 inline constexpr bool has_blas = true;

@@ -1,29 +1,28 @@
 #pragma once
 
-#include <optional>
+#include <variant>
 
-#include "conv2d/dispatch.hpp"
-#include "core/plan.hpp"
+#include "conv2d/direct_plan.hpp"
+#include "conv2d/fourier_plan.hpp"
+#include "conv2d/separable_plan.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
+/// A method, and the memory that it takes for filters of one shape. All is checked beforehand.
 template <class T>
-struct Setup : PlanSetup {
-  Conv2dLayer layer;
-  Packing packing;
-  MemoryPart<T> filter;
-  MemoryPart<T> workspace;
+struct Convolver : PlanSetup {
+  using Method = std::variant<DirectPlan<T>, FourierPlan<T>, SeparablePlan<T>>;
 
-  /// For a layer that is checked. One call gives its output's `positions`; a plan serves any
-  /// number.
-  Setup(const Machine& machine, const Conv2dLayer& checked, std::optional<Index> positions);
+  Method method;
 
-  void set_filter(Executor exec, std::byte* memory, const Conv2dWeights<T>& given) const;
-  /// For images that are checked.
-  void run(Executor exec, std::byte* memory, const Conv2dImages<T>& images) const;
-  /// The same on the caller's own filter and no memory, or false if the kernel needs a packed one.
-  bool run_unpacked(Executor exec, const Conv2dWeights<T>& given,
-                    const Conv2dImages<T>& images) const;
+  Convolver(const Machine& machine, const FilterShape& shape, Conv2dMethod asked,
+            const OutputHint& hint);
+
+  void set_filter(Executor exec, std::byte* memory, const Filter<T>& filter) const;
+  void run(Executor exec, std::byte* memory, const Images<T>& images) const;
+  /// The same on the caller's own filter and no memory, or false if the kernel needs some.
+  [[nodiscard]] bool run_unpacked(Executor exec, const Filter<T>& filter,
+                                  const Images<T>& images) const;
 };
 
 }  // namespace karyon::detail::conv2d_kernels

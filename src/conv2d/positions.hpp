@@ -1,44 +1,50 @@
-// The rows of the matrix products: the places (n, p, q) of the output, numbered as they lie in
-// memory, so that neighbouring threads read and write side by side in any layout.
+// The rows of the matrix products: the places of the output, numbered as they lie in memory, so
+// that neighbouring threads read and write side by side in any layout.
 #pragma once
-
-#include <algorithm>
 
 #include "conv2d/problem.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
-struct Position {
-  Index n;
-  Index p;
-  Index q;
-};
-
 class Positions {
  public:
   template <class T>
-  explicit Positions(const Strided<T, 4>& output)
-      : images_(output.extent[0]),
-        rows_(output.extent[2]),
-        columns_(output.extent[3]),
-        images_first_(output.stride[0] < std::min(output.stride[2], output.stride[3])),
-        rows_first_(output.stride[2] < output.stride[3]) {}
+  explicit Positions(const Strided<T, 5>& output) {
+    std::array axes{4, 3, 2, 0};
+    const auto rank = [&](int axis) {
+      return std::pair(output.extent[axis] == 1, output.stride[axis]);
+    };
+    std::ranges::sort(axes, {}, rank);
+    for (int digit = 0; digit < 4; ++digit) {
+      axis_[digit] = axes[digit];
+      extent_[digit] = output.extent[axes[digit]];
+    }
+  }
 
-  [[nodiscard]] KOKKOS_FUNCTION Index size() const { return images_ * rows_ * columns_; }
+  [[nodiscard]] KOKKOS_FUNCTION Index size() const {
+    return extent_[0] * extent_[1] * extent_[2] * extent_[3];
+  }
 
-  KOKKOS_FUNCTION Position operator[](Index number) const {
-    const Index n = images_first_ ? pop_digit(number, images_) : 0;
-    const Index inner = pop_digit(number, rows_first_ ? rows_ : columns_);
-    const Index outer = pop_digit(number, rows_first_ ? columns_ : rows_);
-    return {n + number, rows_first_ ? inner : outer, rows_first_ ? outer : inner};
+  /// `Int` holds every number.
+  template <class Int>
+  KOKKOS_FUNCTION Position operator[](Int number) const {
+    Position at{};
+    KARYON_UNROLL
+    for (int digit = 0; digit < 4; ++digit) {
+      const auto extent = static_cast<Int>(extent_[digit]);
+      const Int place = number < extent ? number : number % extent;
+      number = number < extent ? 0 : number / extent;
+      if (axis_[digit] == 0) at.n = place;
+      if (axis_[digit] == 2) at.z = place;
+      if (axis_[digit] == 3) at.p = place;
+      if (axis_[digit] == 4) at.q = place;
+    }
+    return at;
   }
 
  private:
-  Index images_;
-  Index rows_;
-  Index columns_;
-  bool images_first_;
-  bool rows_first_;
+  int axis_[4];
+  Index extent_[4];
 };
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -40,30 +40,34 @@ TEST(Dispatch, CholeskyGoesByOrderAndOperation) {
 
 TEST(Dispatch, Conv2dGoesByFiltersStridesAndSize) {
   using namespace detail::conv2d_kernels;
-  const auto kernel = [](Index filters, int stride, Index side, const Machine& machine) {
-    const Packing packing =
-        choose_packing({{filters, 1, 1, 1}, {.stride = {stride, stride}}}, machine);
-    const ImageAxis axis{side, 1, 0, stride, 1, Boundary::constant};
-    const Index outputs = side / stride;
+  const auto kernel = [](Index filters, ImageAxis across, Index height, const Machine& machine) {
+    ImageAxis rows = height > 1 ? across : ImageAxis{};
+    rows.size = height;
+    const Packing packing = choose_packing({1, filters, 1, {ImageAxis{}, rows, across}},
+                                           Conv2dMethod::automatic, machine);
+    const Index p = rows.size / rows.stride;
+    const Index q = across.size / across.stride;
     const Convolution<float> problem{
-        {nullptr, {1, 1, side, side}, {0, 0, side, 1}},
+        {{nullptr, {1, 1, 1, height, across.size}, {0, 0, 0, across.size, 1}},
+         {nullptr, {1, filters, 1, p, q}, {0, p * q, 0, q, 1}},
+         {},
+         rows,
+         across},
         packing.weights<const float>(nullptr),
         {},
-        {nullptr, {1, filters, outputs, outputs}, {0, outputs * outputs, outputs, 1}},
-        axis,
-        axis,
-        filters,
-        0,
-        1,
-        0};
+        filters};
     return choose_kernel(problem, packing.method, machine).kernel;
   };
-  EXPECT_EQ(kernel(32, 1, 100, h100), Kernel::device_scratch);
-  EXPECT_EQ(kernel(32, 2, 100, h100), Kernel::device_registers);
-  EXPECT_EQ(kernel(33, 1, 100, t4), Kernel::device_product);
-  EXPECT_EQ(kernel(33, 1, 100, cpu), Kernel::host_vectors);
-  for (const int filters : {1, 33})
-    EXPECT_EQ(kernel(filters, 1, 1 << 20, h100), Kernel::plain) << "past 32 bits";
+  const ImageAxis axis{.size = 4096, .taps = 3};
+  EXPECT_EQ(kernel(32, axis, 4096, h100), Kernel::device_scratch);
+  EXPECT_EQ(kernel(1, {.size = 4096, .taps = 5, .dilation = 4}, 4096, h100),
+            Kernel::device_scratch);
+  EXPECT_EQ(kernel(1, {.size = 4096, .taps = 2, .stride = 3}, 4096, h100),
+            Kernel::device_registers);
+  EXPECT_EQ(kernel(1, {.size = Index{1} << 32, .taps = 33}, 1, h100), Kernel::device_lines);
+  EXPECT_EQ(kernel(33, axis, 100, t4), Kernel::device_product);
+  EXPECT_EQ(kernel(33, axis, 100, cpu), Kernel::host_vectors);
+  EXPECT_EQ(kernel(33, {.size = 1 << 20}, 1 << 20, h100), Kernel::plain) << "past 32 bits";
 }
 
 TEST(Dispatch, HistogramsGoByTheScratchOfTheDevice) {

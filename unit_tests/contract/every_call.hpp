@@ -31,6 +31,8 @@ class EveryCall {
     add_complex();
     add_conv2d(Conv2dMethod::direct);
     add_conv2d(Conv2dMethod::implicit_gemm);
+    add_conv2d(Conv2dMethod::fft);
+    add_volumes();
     add_polynomials<Kokkos::LayoutLeft>(256);
     add_polynomials<Kokkos::LayoutRight>(16384);
     exec.fence();
@@ -173,6 +175,24 @@ class EveryCall {
       plan->set_filter(exec, w);
       plan->apply(exec, x, y);
     });
+  }
+
+  void add_volumes() {
+    const Space exec = exec_;
+    const auto x = filled<double***>(6, 14, 15);
+    const auto y = filled<double***>(6, 14, 15);
+    const auto w = filled<double***>(3, 3, 3);
+    const auto gradient = filled<double***>(3, 3, 3);
+    const Separable factors{filled<double*>(3), filled<double*>(4), filled<double*>(20)};
+    const Conv3dOptions options{.boundary = Boundary::mirror, .same = SamePadding::odd_last};
+    const auto plan = std::make_shared<Conv3dPlan<double, Space>>(exec, factors, options);
+    add("Conv3dPlan", true, y, [=] {
+      plan->set_filter(exec, factors);
+      plan->apply(exec, x, y);
+    });
+    add("conv3d_adjoint", false, y, [=] { conv3d_adjoint(exec, x, w, y, options); });
+    add("conv3d_filter_gradient", false, gradient,
+        [=] { conv3d_filter_gradient(exec, x, x, gradient, options); });
   }
 
   template <class Layout>

@@ -98,7 +98,8 @@ TEST_P(UnderLoad, PlansNeitherAllocateNorWait) {
 TEST_P(UnderLoad, AFailedAllocationThrowsAndWritesNothing) {
   if (on_gpu()) GTEST_SKIP() << "AFullGpu covers device memory";
   EXPECT_EQ(expect_failures_to_write_nothing(FailingAllocator::Form::aligned),
-            (std::set<std::string>{"cholesky_invert", "conv2d", "histogram", "negacyclic_multiply",
+            (std::set<std::string>{"cholesky_invert", "conv2d", "conv3d_adjoint",
+                                   "conv3d_filter_gradient", "histogram", "negacyclic_multiply",
                                    "volterra"}));
 }
 

@@ -400,6 +400,68 @@ TEST_F(Refusal, Conv2d) {
   });
 }
 
+TEST_F(Refusal, LinesAndVolumes) {
+  const auto line = at<float>(0, 9);
+  const auto volume = at<float>(0, 4, 5, 6);
+  const auto cube = at<float>(200, 3, 3, 3);
+  expect_refusal("karyon::conv1d: output has extents (9); expected (7)",
+                 [&] { conv1d(exec, line, at<float>(200, 3), at<float>(400, 9)); });
+  expect_refusal("karyon::conv1d: padding[1] is -1;", [&] {
+    conv1d(exec, line, at<float>(200, 3), at<float>(400, 6), {.padding = {0, -1}});
+  });
+  expect_refusal("karyon::conv3d: output has extents (4, 5, 6); expected (2, 3, 4)",
+                 [&] { conv3d(exec, volume, cube, at<float>(400, 4, 5, 6)); });
+  expect_refusal("karyon::Conv3dPlan: stride[2] is 0;", [&] {
+    Conv3dPlan<float, Kokkos::DefaultHostExecutionSpace>(exec, cube, {.stride = {1, 1, 0}});
+  });
+  expect_refusal("karyon::conv3d_extents: the filter needs a transform of 2^36 points", [&] {
+    conv3d_extents(volume, cube, {.dilation = {1000, 1000, 1000}, .method = Conv2dMethod::fft});
+  });
+}
+
+TEST_F(Refusal, SeparableFilters) {
+  const auto x = at<float>(0, 5, 5);
+  const auto y = at<float>(400, 3, 3);
+  const Separable both{at<float>(200, 3), at<float>(210, 3)};
+  expect_refusal("karyon::conv2d: method is for a dense filter;",
+                 [&] { conv2d(exec, x, both, y, {.method = Conv2dMethod::fft}); });
+  expect_refusal("karyon::conv2d: groups is 2; expected 1",
+                 [&] { conv2d(exec, x, both, y, {.groups = 2}); });
+  expect_refusal("karyon::conv2d: output overlaps filter",
+                 [&] { conv2d(exec, x, both, at<float>(212, 3, 3)); });
+  expect_refusal("karyon::conv2d: the filter reaches across", [&] {
+    conv2d(exec, x, both, y, {.dilation = {1 << 24, 1 << 24}, .same = SamePadding::odd_last});
+  });
+  Conv2dPlan<float, Kokkos::DefaultHostExecutionSpace> plan(exec, both);
+  expect_refusal("karyon::Conv2dPlan::set_filter: filter is a View; expected a Separable",
+                 [&] { plan.set_filter(exec, y); });
+  expect_refusal("karyon::gaussian_taps: sigma is nan;", [&] { gaussian_taps(exec, NAN); });
+  expect_refusal("karyon::gaussian_taps: truncate times sigma is",
+                 [&] { gaussian_taps(exec, 1e9); });
+}
+
+TEST_F(Refusal, AdjointsAndGradients) {
+  const auto x = at<float>(0, 5, 5);
+  const auto w = at<float>(200, 3, 3);
+  const auto y = at<float>(400, 3, 3);
+  expect_refusal("karyon::conv2d_adjoint: output has extents (3, 3); expected (5, 5)", [&] {
+    conv2d_adjoint(exec, y, w, x, {.padding = {1, 1}});
+  });
+  expect_refusal("karyon::conv2d_adjoint: input overlaps output",
+                 [&] { conv2d_adjoint(exec, y, w, at<float>(408, 5, 5)); });
+  expect_refusal("karyon::conv2d_adjoint: input overlaps filter",
+                 [&] { conv2d_adjoint(exec, y, w, at<float>(208, 5, 5)); });
+  expect_refusal("karyon::conv2d_adjoint: the windows span", [&] {
+    conv2d_adjoint(
+        exec, at<float>(400, 5, 5), w, x,
+        {.dilation = {1, 1 << 20}, .boundary = Boundary::mirror, .same = SamePadding::odd_last});
+  });
+  expect_refusal("karyon::conv2d_filter_gradient: output has extents (3, 3); expected (4, 3)",
+                 [&] { conv2d_filter_gradient(exec, x, y, at<float>(200, 2, 3)); });
+  expect_refusal("karyon::conv2d_filter_gradient: filter overlaps input",
+                 [&] { conv2d_filter_gradient(exec, x, y, at<float>(24, 3, 3)); });
+}
+
 TEST_F(Refusal, Polynomial) {
   const auto square = [&](std::size_t n, auto how) {
     return [=, this] {

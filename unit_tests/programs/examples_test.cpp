@@ -44,6 +44,29 @@ TEST_F(Examples, GaussianProcessesFindTheirLengthScale) {
   EXPECT_TRUE(contains(example("gaussian_process").out, "the likeliest length is 0.2,"));
 }
 
+TEST_F(Examples, DeconvolutionPartsTwoStarsAndKeepsTheirLight) {
+  const auto bell = [](int down, int across) {
+    return std::exp(-(down * down + across * across) / 8.0);
+  };
+  const auto image = mapped<double>(counting<int>(0, 24, 24), [&](int i) {
+    return bell(i / 24 - 12, i % 24 - 10) + bell(i / 24 - 12, i % 24 - 14);
+  });
+  const auto psf =
+      mapped<float>(counting<int>(0, 17, 17), [&](int i) { return bell(i / 17 - 8, i % 17 - 8); });
+  npy::write(path("image.npy"), npy::from_view(image));
+  npy::write(path("psf.npy"), npy::from_view(psf));
+  const auto estimate = result_of<double, 2>("deconvolve", {path("image.npy"), path("psf.npy")});
+  EXPECT_GT(image(12, 12), image(12, 10));
+  EXPECT_LT(1.5 * estimate(12, 12), std::min(estimate(12, 10), estimate(12, 14)));
+  EXPECT_NEAR(std::reduce(estimate.data(), estimate.data() + estimate.size()), 2, 1e-3);
+
+  image(3, 3) = -1;
+  npy::write(path("negative.npy"), npy::from_view(image));
+  EXPECT_TRUE(contains(example("deconvolve", {path("negative.npy"), path("psf.npy")}).errors,
+                       "negative.npy: has a negative or non-finite cell"));
+  EXPECT_TRUE(contains(example("deconvolve").out, "estimate: float64 (9"));
+}
+
 TEST_F(Examples, ExplainBadInputAndOverwriteNothing) {
   npy::write(path("ints.npy"), npy::from_view(zeros<std::int16_t>(4)));
   npy::write(path("x.npy"), npy::from_view(zeros<double>(4)));

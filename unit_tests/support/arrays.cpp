@@ -5,11 +5,11 @@
 namespace karyon::test {
 
 Placement::Placement(const std::vector<std::size_t>& extents, Layout kind)
-    : offset(kind == Layout::right || kind == Layout::left ? 16 : 19), places{offset} {
+    : offset(kind == Layout::padded || kind == Layout::strided ? 19 : 16), places{offset} {
   std::vector<std::size_t> fastest_first(extents.size());
   std::iota(fastest_first.begin(), fastest_first.end(), 0);
   if (kind != Layout::left) std::reverse(fastest_first.begin(), fastest_first.end());
-  if (kind == Layout::strided && extents.size() > 2) {
+  if ((kind == Layout::strided || kind == Layout::channels_last) && extents.size() > 2) {
     std::rotate(fastest_first.begin(), fastest_first.end() - 2, fastest_first.end() - 1);
   }
   std::size_t stride = kind == Layout::strided ? 2 : 1;

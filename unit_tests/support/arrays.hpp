@@ -100,8 +100,9 @@ testing::AssertionResult same(const Found& found, const Expected& expected) {
 enum class Layout {
   right,
   left,
-  padded,  ///< a window of a larger LayoutRight array, at an odd offset
-  strided  ///< every other cell, with the second axis fastest, as in channels-last
+  padded,        ///< a window of a larger LayoutRight array, at an odd offset
+  strided,       ///< every other cell, with the second axis fastest
+  channels_last  ///< the same with no gaps; only convolutions' tests take it
 };
 
 inline constexpr std::array all_layouts{Layout::right, Layout::left, Layout::padded,

@@ -4,78 +4,86 @@
 #include <karyon/detail/plan_storage.hpp>
 
 namespace karyon {
+namespace detail {
 
-/// A filter, repacked and ready for images of any extents and layout. No call allocates or waits.
-/// On the host the calls share a workspace, so one must follow another.
-template <class T, class Space = Kokkos::DefaultExecutionSpace>
-class Conv2dPlan {
-  static_assert(detail::OneOf<T, float, double>,
-                "karyon::Conv2dPlan: the scalar must be float or double");
+/// A filter, repacked or transformed, and ready for images of any extents and layout. No call
+/// allocates or waits. The calls may share a workspace, so one must follow another.
+template <int Axes, class T, class Space>
+class ConvPlan {
+  static_assert(OneOf<T, float, double>,
+                "karyon: the scalar of a convolution's plan must be float or double");
 
  public:
   /// Copies the filter.
   template <class Filter>
-  Conv2dPlan(const Space& exec, const Filter& filter, const Conv2dOptions& options = {})
-      : Conv2dPlan(weights(filter), options, exec) {}
+  ConvPlan(const Space& exec, const Filter& filter, const ConvOptions<Axes>& options = {})
+      : ConvPlan(weights(filter), options, exec) {}
 
-  template <class Filter, class Bias, std::enable_if_t<Kokkos::is_view<Bias>::value, int> = 0>
-  Conv2dPlan(const Space& exec, const Filter& filter, const Bias& bias,
-             const Conv2dOptions& options = {})
-      : Conv2dPlan(weights(filter, bias), options, exec) {}
+  template <class Filter, AnyView Bias>
+  ConvPlan(const Space& exec, const Filter& filter, const Bias& bias,
+           const ConvOptions<Axes>& options = {})
+      : ConvPlan(weights(filter, bias), options, exec) {}
 
   template <class Input, class Output>
   void apply(const Space& exec, const Input& input, const Output& output) {
-    constexpr bool views_fit = detail::Conv2dPair<Input, Output> &&
-                               (detail::InputOf<Input, 4, T> || detail::InputOf<Input, 2, T>);
+    constexpr bool views_fit = ConvPair<Input, Output, Axes> && ConvArray<Input, Axes, T>;
     static_assert(views_fit,
-                  "karyon::Conv2dPlan: input and a writable output must be Views of the plan's "
-                  "scalar, both of rank 4 or both of rank 2");
+                  "karyon: in N dimensions, a convolution's input and writable output must be "
+                  "Views of the plan's scalar, both of rank N + 2 or both of rank N");
     if constexpr (views_fit) {
-      if constexpr (detail::check_space<Space, Input, Output>()) {
-        Steps::apply(detail::executor(exec), storage_.state(),
-                     detail::conv2d_images(input, output));
+      if constexpr (check_space<Space, Input, Output>()) {
+        Steps::apply(executor(exec), storage_.state(), Axes,
+                     conv_images<const T, T, Axes>(input, output));
       }
     }
   }
 
-  /// Takes a filter of the same extents. The bias becomes 0.
+  /// Takes a filter of the same kind and extents. The bias becomes 0.
   template <class Filter>
   void set_filter(const Space& exec, const Filter& filter) {
-    Steps::set_filter(detail::executor(exec), storage_.state(), weights(filter));
+    Steps::set_filter(executor(exec), storage_.state(), Axes, weights(filter));
   }
 
   template <class Filter, class Bias>
   void set_filter(const Space& exec, const Filter& filter, const Bias& bias) {
-    Steps::set_filter(detail::executor(exec), storage_.state(), weights(filter, bias));
+    Steps::set_filter(executor(exec), storage_.state(), Axes, weights(filter, bias));
   }
 
   /// The memory that it holds.
   [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
 
  private:
-  using Steps = detail::Conv2dSteps<T>;
+  using Steps = ConvSteps<T>;
 
   template <class Filter, class... Bias>
-  static detail::Conv2dWeights<T> weights(const Filter& filter, const Bias&... bias) {
-    constexpr bool filter_fits = detail::InputOf<Filter, 4, T> || detail::InputOf<Filter, 2, T>;
+  static ConvWeights<T> weights(const Filter& filter, const Bias&... bias) {
+    constexpr bool filter_fits = ConvArray<Filter, Axes, T> || is_separable<Filter, Axes, T>;
     static_assert(filter_fits,
-                  "karyon::Conv2dPlan: filter must be a View of the plan's scalar, of rank 4 or 2");
+                  "karyon: in N dimensions, a convolution's filter must be a View of the plan's "
+                  "scalar, of rank N + 2 or N, or a Separable of N such Views of rank 1");
     if constexpr (filter_fits) {
-      if constexpr (detail::check_space<Space, Filter>() &&
-                    detail::check_conv2d_bias<T, Space, Bias...>()) {
-        return {detail::as_images<const T>(filter), detail::reading(bias)...};
-      }
+      if constexpr (check_conv_weights<T, Space, Filter, Bias...>())
+        return conv_weights<T, Axes>(filter, bias...);
     }
     return {};
   }
 
-  Conv2dPlan(const detail::Conv2dWeights<T>& given, const Conv2dOptions& options, const Space& exec)
+  ConvPlan(const ConvWeights<T>& given, const ConvOptions<Axes>& options, const Space& exec)
       : storage_(exec, "karyon::conv2d::plan",
-                 Steps::set_up(detail::executor(exec), given, options)) {
-    Steps::set_filter(detail::executor(exec), storage_.state(), given);
+                 Steps::set_up(executor(exec), given, conv_layer(given, options))) {
+    Steps::set_filter(executor(exec), storage_.state(), Axes, given);
   }
 
-  detail::PlanStorage<typename Steps::Setup, Space> storage_;
+  PlanStorage<typename Steps::Setup, Space> storage_;
 };
+
+}  // namespace detail
+
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+using Conv1dPlan = detail::ConvPlan<1, T, Space>;
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+using Conv2dPlan = detail::ConvPlan<2, T, Space>;
+template <class T, class Space = Kokkos::DefaultExecutionSpace>
+using Conv3dPlan = detail::ConvPlan<3, T, Space>;
 
 }  // namespace karyon

@@ -13,7 +13,7 @@ template <class T>
 Contender prepare_cudnn(check::Conv2dWorkload<T>& work) {
   constexpr cudnnDataType_t type = std::is_same_v<T, float> ? CUDNN_DATA_FLOAT : CUDNN_DATA_DOUBLE;
   const check::Conv2dShape& shape = work.shape;
-  const Conv2dOptions& options = shape.options;
+  const Conv3dOptions& options = shape.options;
   const auto cudnn = owned(cudnnCreate, cudnnDestroy);
   succeed(cudnnSetStream(cudnn.get(), timed_stream()));
   const auto tensor = [&](int channels, int height, int width) {

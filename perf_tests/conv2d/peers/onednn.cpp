@@ -66,7 +66,7 @@ const bool onednn_added = add_peer<check::Conv2dWorkload<float>>(
     "onednn",
     [](const check::Conv2dShape& shape) {
       return shape.is_plain() && shape.options.groups == 1 &&
-             shape.options.dilation == std::array{1, 1};
+             shape.options.dilation == std::array{1, 1, 1};
     },
     prepare_onednn);
 

@@ -5,11 +5,12 @@
 
 namespace karyon::detail::conv2d_kernels {
 
-/// Some rows of one column of the padded input.
+/// Some rows of one column of the padded input, which lie ImageAxis::cell_step apart.
 struct InputColumn {
   unsigned image;
   unsigned first_channel;
-  int top;  ///< as ImageAxis::position counts, and so is `left`
+  int front;  ///< as ImageAxis::position counts, and so are the next two
+  int top;
   int left;
   int rows;
 };
@@ -18,18 +19,23 @@ struct InputColumn {
 template <class T, int Pitch>
 class ColumnReader {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION explicit ColumnReader(const Convolution<T>& problem)
-      : problem_(problem) {}
+  KOKKOS_FORCEINLINE_FUNCTION ColumnReader(const Convolution<T>& problem, const Divisor& row_step)
+      : problem_(problem), row_step_(row_step) {}
 
   /// Constant cells are the same in every channel, so they are written here, to both buffers.
   KOKKOS_FORCEINLINE_FUNCTION void start(InputColumn column, T* to, int second_buffer) {
     top_ = column.top;
     const int w = problem_.columns.source(column.left);
-    if (w != ImageAxis::constant_cell && column.rows > 0) {
-      const auto rows_before = [&](int row) { return smaller(larger(row - top_, 0), column.rows); };
+    const int d = problem_.planes.source(column.front);
+    if (smaller(w, d) != ImageAxis::constant_cell && column.rows > 0) {
+      const auto rows_before = [&](int row) {
+        int rows = larger(row - top_, 0) + row_step_.value() - 1;
+        row_step_.pop_digit(rows);
+        return smaller(rows, column.rows);
+      };
       above_ = rows_before(0);
       inside_ = rows_before(static_cast<int>(problem_.rows.size)) - above_;
-      cell_ = &problem_.input(column.image, column.first_channel,
+      cell_ = &problem_.input(column.image, column.first_channel, static_cast<unsigned>(d),
                               static_cast<unsigned>(nearest_row()), static_cast<unsigned>(w));
     }
     outside_ = column.rows - inside_;
@@ -54,8 +60,8 @@ class ColumnReader {
       KARYON_NO_UNROLL
       for (int i = 0; i < outside_; ++i) {
         const int row = padding_row(i);
-        const Index below = problem_.rows.source(top_ + row) - nearest_row();
-        copy_to_scratch<true>(to + row * Pitch, cell_ + below * down);
+        const Index below = problem_.rows.source(top_ + row * row_step_.value()) - nearest_row();
+        copy_to_scratch<true>(to + row * Pitch, cell_ + below * problem_.input.stride[3]);
       }
     }
     cell_ += problem_.input.stride[1];
@@ -70,13 +76,14 @@ class ColumnReader {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int nearest_row() const {
-    return inside_ > 0 ? top_ + above_ : 0;
+    return inside_ > 0 ? top_ + above_ * row_step_.value() : 0;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int padding_row(int i) const {
     return i < above_ ? i : i + inside_;
   }
 
   const Convolution<T>& problem_;
+  const Divisor& row_step_;
   const T* cell_ = problem_.input.data;  // in the nearest row
   int top_ = 0;
   int above_ = 0;  // rows above the image

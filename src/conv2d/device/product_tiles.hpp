@@ -1,8 +1,9 @@
-// Two ways for a team to multiply 128 patches by a pack of filters, a few terms at a time. Each
+// Three ways for a team to multiply 128 patches by a pack of filters, a few terms at a time. Each
 // says how a stage lies in scratch, and which sums a thread holds.
 #pragma once
 
 #include "backend/matrix_instruction.hpp"
+#include "backend/split_product.hpp"
 #include "backend/teams.hpp"
 #include "conv2d/kernels.hpp"
 
@@ -10,6 +11,24 @@ namespace karyon::detail::conv2d_kernels {
 
 /// From one of a thread's positions to the next.
 inline constexpr int position_step = 8;
+
+/// Starts to copy the weights of up to Depth terms. Zeros stand for the rest.
+template <class T, int Depth, int Pitch>
+KOKKOS_FORCEINLINE_FUNCTION void stage_weight_packets(unsigned thread, const T* weights, int terms,
+                                                      Packet<T> (&to)[Depth][Pitch]) {
+  constexpr int packets = product_pack / Packet<T>::count;
+  KARYON_UNROLL
+  for (int turn = 0; turn < Depth * packets / tile_positions; ++turn) {
+    const auto term = static_cast<int>(turn * (tile_positions / packets) + thread / packets);
+    Packet<T>* const packet = &to[term][thread % packets];
+    if (term < terms) {
+      copy_to_scratch<false>(
+          packet, reinterpret_cast<const Packet<T>*>(weights) + turn * tile_positions + thread);
+    } else {
+      *packet = {};
+    }
+  }
+}
 
 /// A thread has 8 x 8 sums, and so 64 multiply-adds for the 16 numbers that it reads.
 template <class T>
@@ -20,12 +39,12 @@ class PlainTile {
   static constexpr int rows = 8;
   static constexpr int columns = 8;
   static constexpr int depth = 64 / sizeof(T);
-  static constexpr int term_pitch = tile_positions;
+  static constexpr int term_pitch = tile_positions + count;
   static constexpr int resident_teams = 16 / sizeof(T);
 
   struct Stage {
     Packet<T> patches[depth][term_pitch / count];
-    Packet<T> weights[depth * product_pack / count];
+    Packet<T> weights[depth][product_pack / count];
 
     /// A thread's positions are 8 apart, so that neighbours write side by side, but outputs
     /// packets.
@@ -47,18 +66,8 @@ class PlainTile {
     return first_filter_ + column;
   }
 
-  /// Starts to copy the weights of up to `depth` terms. Zeros stand for the rest.
   KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const T* weights, int terms) const {
-    KARYON_UNROLL
-    for (int turn = 0; turn < depth * product_pack / count / tile_positions; ++turn) {
-      const int place = turn * tile_positions + thread_;
-      if (place / (product_pack / count) < terms) {
-        copy_to_scratch<false>(stage.weights + place,
-                               reinterpret_cast<const Packet<T>*>(weights) + place);
-      } else {
-        stage.weights[place] = {};
-      }
-    }
+    stage_weight_packets(thread_, weights, terms, stage.weights);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Stage& stage, T (&sums)[rows][columns]) const {
@@ -70,7 +79,7 @@ class PlainTile {
       KARYON_UNROLL
       for (int part = 0; part < rows / count; ++part) {
         x[part] = stage.patches[term][first_packet + 8 * part];
-        w[part] = stage.weights[term * (product_pack / count) + first_filter_ / count + part];
+        w[part] = stage.weights[term][first_filter_ / count + part];
       }
       KARYON_UNROLL
       for (int i = 0; i < rows; ++i) {
@@ -87,24 +96,16 @@ class PlainTile {
   int first_filter_;
 };
 
-/// A warp takes 32 positions through the matrix instruction.
-class MatrixTile {
+/// A warp takes 32 positions through a matrix instruction.
+class WarpTile {
  public:
   static constexpr int rows = 4;
   static constexpr int columns = 16;
-  static constexpr int depth = 8;
   /// The four terms that a warp reads at once lie in different banks.
   static constexpr int term_pitch = tile_positions + 4;
   static constexpr int resident_teams = 3;
 
-  struct Stage {
-    double patches[depth * term_pitch];
-    double weights[depth * product_pack];
-
-    KOKKOS_FORCEINLINE_FUNCTION double* patch(int position) { return patches + position; }
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION explicit MatrixTile(int thread) : thread_(thread) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit WarpTile(int thread) : thread_(thread) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int position(int row) const {
     return thread_ / 32 * 32 + thread_ % 32 / 4 + position_step * row;
@@ -112,6 +113,22 @@ class MatrixTile {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int filter(int column) const {
     return column / 2 * 8 + thread_ % 4 * 2 + column % 2;
   }
+
+ protected:
+  int thread_;
+};
+
+class MatrixTile : public WarpTile {
+ public:
+  using WarpTile::WarpTile;
+  static constexpr int depth = 8;
+
+  struct Stage {
+    double patches[depth * term_pitch];
+    double weights[depth * product_pack];
+
+    KOKKOS_FORCEINLINE_FUNCTION double* patch(int position) { return patches + position; }
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const double* weights,
                                                  int terms) const {
@@ -132,9 +149,36 @@ class MatrixTile {
         [&](int row, int term) { return stage.patches[term * term_pitch + position(row)]; },
         stage.weights);
   }
+};
 
- private:
-  int thread_;
+/// Its sums are right where they are all finite.
+class SplitTile : public WarpTile {
+ public:
+  using WarpTile::WarpTile;
+  static constexpr int depth = split_product_depth;
+  /// From so many terms on, the bound of plain sums holds for it too.
+  static constexpr int min_terms = 128;
+
+  struct Stage {
+    float patches[depth * term_pitch];
+    Packet<float> weights[depth][product_pack / 4 + 1];
+
+    KOKKOS_FORCEINLINE_FUNCTION float* patch(int position) { return patches + position; }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const float* weights,
+                                                 int terms) const {
+    stage_weight_packets(thread_, weights, terms, stage.weights);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Stage& stage, float (&sums)[rows][columns]) const {
+    add_split_product(
+        sums, thread_ % 32,
+        [&](int row, int term) { return stage.patches[term * term_pitch + position(row)]; },
+        [&](int filter, int term) {
+          return reinterpret_cast<const float*>(stage.weights[term])[filter];
+        });
+  }
 };
 
 }  // namespace karyon::detail::conv2d_kernels

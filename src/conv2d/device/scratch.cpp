@@ -1,10 +1,12 @@
-// The GPU convolution for unit strides and dilations, tiled in scratch. A thread owns one cell of
-// the sequence: it stages that column of the input, and sums that column of outputs for a few
-// filters. Each input that it reads from scratch serves all of those filters and a whole column of
-// taps. The weights may have any strides, so the caller's own filter serves.
+// The GPU convolution, tiled in scratch. A thread owns one cell of the sequence: it stages that
+// column of the input, and sums that column of outputs for a few filters. Each input that it reads
+// from scratch serves all of those filters and a whole column of taps, which are of one phase. The
+// weights may have any strides, so the caller's own filter serves.
 #include "backend/teams.hpp"
 #include "conv2d/device/column_reader.hpp"
 #include "conv2d/device/strip_sequence.hpp"
+#include "conv2d/device/tap_cuts.hpp"
+#include "conv2d/device/totals.hpp"
 #include "conv2d/kernels.hpp"
 
 namespace karyon::detail::conv2d_kernels {
@@ -12,10 +14,13 @@ namespace {
 
 /// A stage holds one channel's inputs and weights for a block of taps.
 struct TapBlock {
-  static constexpr int max_rows = 8;
+  static constexpr int max_rows = max_row_block;
 
+  int first_channel;
+  int plane;
   int first_row;
   int first_column;
+  int channels;
   int rows;
   int columns;
 };
@@ -54,9 +59,12 @@ struct ConvolveInScratch {
   StripSequence<Interleaved> sequence;
   Divisor filter_sets;  // of a group's filters
   Divisor segments;     // of all sequences
-  int row_block;
+  TapCuts row_cuts;
+  TapCuts column_cuts;
+  int channel_block;  // fewer than all, where the sums are long
+  Divisor row_step;   // in cells of the input
   int second_buffer;  // its offset, or 0 if there is none
-  // From row to row. With ints for these, each address takes one instruction.
+  // From row to row of a strip. With ints for these, each address takes one instruction.
   int input_down;
   int output_down;
 
@@ -65,21 +73,31 @@ struct ConvolveInScratch {
     const auto first_filter = static_cast<unsigned>(filter_sets.pop_digit(group) * Filters);
     const Segment segment = sequence.segment(segments.pop_digit(group), team_size);
     const TeamOutputs outputs{static_cast<unsigned>(group), first_filter, segment};
-    const auto row_taps = static_cast<int>(problem.rows.taps);
-    const auto column_taps = static_cast<int>(problem.columns.taps);
-    const int column_block = sequence.column_block();
+    const auto channels = static_cast<int>(problem.group_channels());
 
     Sums sums = {};
-    KARYON_NO_UNROLL
-    for (int r = 0, s = 0; r < row_taps;) {
-      const TapBlock block{r, s, smaller(row_taps - r, row_block),
-                           smaller(column_taps - s, column_block)};
-      if (r + s > 0) plain_barrier(team);
+    T memory[Filters * Height];
+    Totals<T, Filters, Height> totals(problem.terms(), memory);
+    for (int c = 0, t = 0, r = 0, s = 0;;) {
+      const TapBlock block{c,
+                           t,
+                           r,
+                           s,
+                           smaller(channels - c, channel_block),
+                           row_cuts.count_from(r),
+                           column_cuts.count_from(s)};
       Copies copies = start_copies(team, outputs, block);
       add_channels(team, outputs, block, copies, sums);
-      s = s + column_block < column_taps ? s + column_block : 0;
-      if (s == 0) r += row_block;
+      totals.count(block.channels * block.rows * block.columns, sums);
+      if (column_cuts.wraps(s) && row_cuts.wraps(r) &&
+          ++t == static_cast<int>(problem.planes.taps)) {
+        t = 0;
+        c += channel_block;
+        if (c >= channels) break;
+      }
+      plain_barrier(team);
     }
+    totals.add_to(sums);
     store(outputs, sequence.cell(segment, team.team_rank()), sums);
   }
 
@@ -93,10 +111,10 @@ struct ConvolveInScratch {
                                                   const TapBlock& block) const {
     const int thread = team.team_rank();
     T* const scratch = team_scratch<T>(team);
-    Copies copies{Reader(problem), Reader(problem)};
+    Copies copies{Reader(problem, row_step), Reader(problem, row_step)};
     copies.own.start(column_under(outputs, thread, block), scratch + thread, second_buffer);
     if (const auto past = static_cast<int>(team_size - 1 - helper_rank(team));
-        past < (block.columns - 1) * sequence.step()) {
+        past < (block.columns - 1) * sequence.tap_distance()) {
       copies.extra_place = team_size + past;
       copies.extra.start(column_under(outputs, copies.extra_place, block),
                          scratch + copies.extra_place, second_buffer);
@@ -118,13 +136,15 @@ struct ConvolveInScratch {
     const unsigned s = helper_rank(team) / Rows;
     const T* tap = nullptr;
     if (static_cast<int>(s) < block.columns) {
-      tap = &problem.weights(outputs.group, outputs.first_filter / smaller(Filters, register_pack),
-                             0, block.first_row + r, block.first_column + s, 0);
+      tap =
+          &problem.weights(outputs.group, outputs.first_filter / smaller(Filters, register_pack),
+                           block.first_channel, block.plane, block.first_row + r * row_cuts.step(),
+                           block.first_column + s * column_cuts.step(), 0);
     }
     const int filters = filters_of(outputs);
 
     T* const scratch = team_scratch<T>(team);
-    const auto channels = static_cast<int>(problem.group_channels());
+    const int channels = block.channels;
     // With two buffers, the sums lag one channel behind the copies.
     const int turns = second_buffer > 0 ? channels + 1 : channels;
     KARYON_NO_UNROLL
@@ -146,7 +166,7 @@ struct ConvolveInScratch {
       const auto* taps = reinterpret_cast<const TapColumn*>(scratch + buffer + span * pitch);
       const T* inputs = scratch + buffer + thread;
       KARYON_NO_UNROLL
-      for (int left = block.columns; left > 0; --left, inputs += sequence.step())
+      for (int left = block.columns; left > 0; --left, inputs += sequence.tap_distance())
         add_tap_column<Rows>(*taps++, inputs, sums);
     }
   }
@@ -157,7 +177,7 @@ struct ConvolveInScratch {
     for (int k = 0; k < Filters; ++k) {
       if (k == 0 || k < filters) {
         copy_to_scratch<true>(to + k,
-                              tap + k / register_pack * stride[1] + k % register_pack * stride[5]);
+                              tap + k / register_pack * stride[1] + k % register_pack * stride[6]);
       }
     }
   }
@@ -167,7 +187,7 @@ struct ConvolveInScratch {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rows_of(const Cell& cell) const {
-    return smaller(static_cast<int>(problem.output.extent[2]) - cell.first_row, Height);
+    return sequence.own_rows(static_cast<int>(problem.output.extent[3]) - cell.first_row);
   }
 
   /// What a block meets under one of the team's cells. Scratch that no stored output needs is left
@@ -177,9 +197,10 @@ struct ConvolveInScratch {
                                                                      const TapBlock& block) const {
     const Cell cell = sequence.cell(outputs.segment, place);
     return {static_cast<unsigned>(cell.image),
-            outputs.group * static_cast<unsigned>(problem.group_channels()),
-            cell.first_row + block.first_row - static_cast<int>(problem.rows.padding_before),
-            cell.column + block.first_column - static_cast<int>(problem.columns.padding_before),
+            outputs.group * static_cast<unsigned>(problem.group_channels()) + block.first_channel,
+            problem.planes.position(cell.plane, block.plane),
+            problem.rows.position(cell.first_row, block.first_row),
+            problem.columns.position(cell.column, block.first_column),
             cell.image < problem.input.extent[0] ? rows_of(cell) + block.rows - 1 : 0};
   }
 
@@ -213,12 +234,13 @@ struct ConvolveInScratch {
 
   KOKKOS_FORCEINLINE_FUNCTION void store(const TeamOutputs& outputs, const Cell& cell,
                                          const Sums& sums) const {
-    if (cell.image >= problem.output.extent[0] || cell.column >= problem.output.extent[3]) return;
+    const auto& extent = problem.output.extent;
+    if (cell.image >= extent[0] || cell.first_row >= extent[3] || cell.column >= extent[4]) return;
     const int filters = filters_of(outputs);
     const unsigned first =
         outputs.group * static_cast<unsigned>(problem.group_filters) + outputs.first_filter;
     T* strip =
-        &problem.output(static_cast<unsigned>(cell.image), first,
+        &problem.output(static_cast<unsigned>(cell.image), first, static_cast<unsigned>(cell.plane),
                         static_cast<unsigned>(cell.first_row), static_cast<unsigned>(cell.column));
     T bias[Filters] = {};
     if (problem.bias.extent[0] > 0) {
@@ -245,18 +267,25 @@ void launch_sequence(Executor exec, const Convolution<T>& problem) {
   const Index segments = sequence.segments(Functor::team_size);
   const Index teams = filter_sets * segments * problem.groups();
 
-  const auto row_block = static_cast<int>(equal_part(problem.rows.taps, TapBlock::max_rows));
+  const auto row_block = static_cast<int>(equal_part(problem.rows.phase_taps(), max_row_block));
   const int stage_size = Functor::stage_size(row_block, sequence.column_block());
   const bool two_buffers = problem.group_channels() > 1 &&
                            2 * sizeof(T) * stage_size <= device_limits(exec).team_scratch_bytes;
+  const Index channel_block =
+      equal_part(problem.group_channels(), is_long_sum<T>(problem.terms())
+                                               ? block_terms / (row_block * sequence.column_block())
+                                               : problem.group_channels());
   const Functor kernel{problem,
                        sequence,
                        Divisor(static_cast<int>(filter_sets)),
                        Divisor(static_cast<int>(segments)),
-                       row_block,
+                       TapCuts(problem.rows, row_block),
+                       TapCuts(problem.columns, sequence.column_block()),
+                       static_cast<int>(channel_block),
+                       Divisor(static_cast<int>(problem.rows.cell_step())),
                        two_buffers ? stage_size : 0,
-                       static_cast<int>(problem.input.stride[2]),
-                       static_cast<int>(problem.output.stride[2])};
+                       static_cast<int>(problem.input.stride[3] * problem.rows.cell_step()),
+                       static_cast<int>(problem.output.stride[3] * problem.rows.output_step())};
   for_each_team<Functor::team_size, strip.resident_teams>(
       exec, "karyon::conv2d::convolve_in_scratch",
       {teams, Functor::team_size, sizeof(T) * (stage_size + kernel.second_buffer)}, kernel);

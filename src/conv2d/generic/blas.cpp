@@ -4,6 +4,7 @@
 
 #include "backend/spaces.hpp"
 #include "conv2d/kernels.hpp"
+#include "conv2d/long_sums.hpp"
 #include "conv2d/positions.hpp"
 
 namespace karyon::detail::conv2d_kernels {
@@ -28,11 +29,14 @@ struct GatherPatches : PatchTile<T> {
     const Index row = pop_digit(thread, this->height);
     const Index channel = thread;
     const Position at = this->positions[this->first + row];
-    T* to = this->patches + channel * call.rows.taps * call.columns.taps * this->height + row;
-    for (Index r = 0; r < call.rows.taps; ++r) {
-      for (Index s = 0; s < call.columns.taps; ++s, to += this->height) {
-        const T* const cell = call.first_channel_cell(at.n, this->group, at.p, at.q, r, s);
-        *to = cell == nullptr ? call.fill : cell[channel * call.input.stride[1]];
+    T* to = this->patches + channel * call.taps() * this->height + row;
+    for (Index t = 0; t < call.planes.taps; ++t) {
+      for (Index r = 0; r < call.rows.taps; ++r) {
+        for (Index s = 0; s < call.columns.taps; ++s, to += this->height) {
+          const T* const cell =
+              call.cell_under(at, this->group * call.group_channels() + channel, t, r, s);
+          *to = cell == nullptr ? call.fill : *cell;
+        }
       }
     }
   }
@@ -45,7 +49,7 @@ struct ScatterSums : PatchTile<T> {
     const T sum = this->sums[place];
     const Position at = this->positions[this->first + pop_digit(place, this->height)];
     const Index k = this->group * call.group_filters + place;
-    call.finish(sum, call.bias_of(k), call.output(at.n, k, at.p, at.q));
+    call.finish(sum, call.bias_of(k), call.output(at.n, k, at.z, at.p, at.q));
   }
 };
 
@@ -56,11 +60,15 @@ void multiply_tile(Executor exec, const PatchTile<T>& tile) {
     using Device = Kokkos::Device<Space, typename Space::memory_space>;
     using Factor = Kokkos::View<const T**, Kokkos::LayoutLeft, Device, Kokkos::MemoryUnmanaged>;
     using Product = Kokkos::View<T**, Kokkos::LayoutLeft, Device, Kokkos::MemoryUnmanaged>;
-    const Factor patches(tile.patches, tile.height, problem.terms());
-    const Factor filters(&problem.weights(tile.group, 0, 0, 0, 0, 0), problem.group_filters,
-                         problem.terms());
-    KokkosBlas::gemm(space, "N", "T", T{1}, patches, filters, T{0},
-                     Product(tile.sums, tile.height, problem.group_filters));
+    const T* const weights = problem.weights.data + tile.group * problem.weights.stride[0];
+    const Index block = is_long_sum<T>(problem.terms()) ? block_terms : problem.terms();
+    for (Index first = 0; first < problem.terms(); first += block) {
+      const Index terms = smaller(block, problem.terms() - first);
+      const Factor patches(tile.patches + first * tile.height, tile.height, terms);
+      const Factor filters(weights + first * problem.group_filters, problem.group_filters, terms);
+      KokkosBlas::gemm(space, "N", "T", T{1}, patches, filters, first == 0 ? T{0} : T{1},
+                       Product(tile.sums, tile.height, problem.group_filters));
+    }
   });
 }
 

@@ -1,59 +1,109 @@
-// Cutting a convolution into blocks whose patch and sums fit in a thread's buffers.
+// Cutting a convolution into blocks of outputs, and their sums into stages, that fit in a thread's
+// buffers.
 #pragma once
 
 #include "conv2d/host/patch.hpp"
-#include "conv2d/kernels.hpp"
+#include "conv2d/long_sums.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
 template <class T>
-inline constexpr Index buffer_size = (96 << 10) / sizeof(T);
-inline constexpr Index max_block_filters = 64;
+inline constexpr Index buffer_size = (128 << 10) / sizeof(T);
+inline constexpr Index max_block_rows = 1024;
 
-template <class T>
-struct BlockBuffers {
-  alignas(cache_line_bytes) T patch[buffer_size<T> + lanes<T>];
-  alignas(cache_line_bytes) T sums[buffer_size<T>];
-  std::int32_t offsets[max_listed_terms];
-};
+/// The sums that the vector registers hold beside their operands.
+inline constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
+inline constexpr int max_vector_pack = max_tile_sums / 3;
+inline constexpr int max_strip_height = 8;
 
-/// How many outputs, channels and filters are taken at once.
-struct Blocking {
-  PatchShape shape;
-  Index channels;
+/// Of a group.
+struct BlockedLayer {
+  Index groups;
   Index filters;
-  Index sums_pitch;  ///< from one filter to the next
+  Index channels;
+  Index block_filters;  ///< whole packs
+  int threads;
+  bool may_slide;  ///< one filter's rows of taps may share their cells
 };
 
-template <class T>
-Blocking choose_blocking(const Convolution<T>& problem) {
-  constexpr Index max_columns = 512;
-  constexpr Index max_rows = 32;
-  // With these, a tile's cells and a pack's weights stay in the first-level cache.
-  constexpr Index cached_terms = 160;
-  constexpr Index cached_channels = 32;
-  const Index filters = std::min(problem.packs() * problem.pack_size(), max_block_filters);
-  const Index places = buffer_size<T> / filters / lanes<T> * lanes<T>;
-  Index columns = equal_part(problem.output.extent[3], max_columns);
-  Index rows = max_rows;
-  for (;;) {
-    const PatchAxis across(problem.columns, columns);
-    rows = equal_part(problem.output.extent[2], std::min(rows, places / across.length));
-    const PatchShape shape{{problem.rows, rows}, across};
-    const Index length = (rows - 1) * shape.pitch() + columns;
-    if (length <= places && shape.channel_size() <= buffer_size<T>) {
-      const Index taps = problem.rows.taps * problem.columns.taps;
-      const Index channels =
-          std::min({buffer_size<T> / shape.channel_size(), cached_terms / taps, cached_channels});
-      return {shape, equal_part(problem.group_channels(), channels), filters,
-              round_up(length, lanes<T>)};
-    }
-    if (rows > 1 && rows * 8 >= columns) {
-      rows /= 2;
-    } else {
-      columns = equal_part(problem.output.extent[3], columns / 2);
-    }
+/// Outputs that lie PatchAxis::output_step apart. There may be none.
+struct Block {
+  Index n;
+  Index group;
+  Index first_filter;  ///< of the group
+  Triple first;
+  Triple count;
+};
+
+/// The terms of one patch.
+struct Stage {
+  Index first_channel;  ///< of the group
+  Index channels;
+  Triple first_tap;
+  Triple taps;
+};
+
+class Blocking {
+ public:
+  template <class T>
+  Blocking(const Images<T>& problem, const BlockedLayer& given, bool in_phases);
+
+  BlockedLayer layer;
+  PatchShape shape;
+  Index channels = 1;         ///< of a stage
+  bool down_columns = false;  ///< each row of sums then begins a vector
+  Index vectors = 0;          ///< that one filter's sums have
+  double cost = 0;            ///< in cycles, roughly
+
+  [[nodiscard]] Index blocks() const;
+  [[nodiscard]] Block block(Index number) const;
+  /// Numbers the blocks of these filters alone.
+  [[nodiscard]] Block block_of(Index in_group, Index first_filter, Index number) const;
+  [[nodiscard]] Index stages() const;
+  [[nodiscard]] Stage stage(Index number) const;
+
+  template <class T>
+  [[nodiscard]] PatchCorner corner(const Images<T>& problem, const Block& block,
+                                   const Stage& stage) const {
+    const auto position = [&](int along) {
+      return problem.axis(along).position(block.first[along], stage.first_tap[along]);
+    };
+    return {block.n,
+            block.group * layer.channels + stage.first_channel,
+            stage.channels,
+            {position(0), position(1), position(2)}};
   }
+
+ private:
+  /// The digits of a block's number. The first three count along the axes.
+  enum Digit { image = 3, group, filters };
+
+  [[nodiscard]] Block block_at(std::array<Index, 6> digits) const;
+
+  Triple outputs_;
+  Triple taps_;
+  std::array<Index, 6> bases_{};
+  std::array<int, 6> order_{};
+  std::array<Index, 4> stage_bases_{};
+};
+
+/// The problem with its axes in the order that costs least, and its blocking.
+template <class Problem>
+std::pair<Problem, Blocking> choose_blocking(const Problem& given, const BlockedLayer& layer) {
+  const auto blocked = [&](Problem problem) {
+    if (layer.may_slide && problem.rows.taps == 1 && problem.planes.taps > 1) problem.swap(0, 1);
+    std::pair best(problem, Blocking(problem, layer, true));
+    if (problem.planes.output_step() > 1 || problem.rows.output_step() > 1) {
+      if (const Blocking other(problem, layer, false); other.cost < best.second.cost)
+        best.second = other;
+    }
+    return best;
+  };
+  const auto inside = blocked(with_images_inside(given));
+  // A few interleaved images would make short rows.
+  if (!images_interleaved(given.output)) return inside;
+  const auto outside = blocked(along_memory(given));
+  return inside.second.cost < outside.second.cost ? inside : outside;
 }
 
 }  // namespace karyon::detail::conv2d_kernels

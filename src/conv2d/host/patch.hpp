@@ -1,6 +1,6 @@
-// A patch: a contiguous copy of the padded input under a block of outputs. Copying it settles
-// boundaries, strides and layouts once. Each term of a sum is then a fixed offset from its output's
-// place, even from one row to the next.
+// A patch: a contiguous copy of the padded input under a block of outputs and a block of taps.
+// Copying it settles boundaries, strides and layouts once. Each term of a sum is then a fixed
+// offset from its output's place, even from one row to the next.
 #pragma once
 
 #include <algorithm>
@@ -11,133 +11,171 @@
 
 namespace karyon::detail::conv2d_kernels {
 
-/// An axis is cut into phases, each of cells that lie a stride apart, so that consecutive outputs
-/// read consecutive cells. Taps share the phases, unless they lie so far apart that one for each
-/// takes less.
+/// Along the planes, the rows and the columns.
+using Triple = std::array<Index, 3>;
+
+/// An axis is cut into phases, so that a block's consecutive outputs read consecutive cells. Taps
+/// share the phases, unless they lie so far apart that one for each takes less.
 struct PatchAxis {
   Index outputs;
-  Index phases;
-  Index phase_step = 1;  ///< in the input
-  Index length;          ///< of a phase
-  bool phase_for_each_tap;
+  Index output_step;  ///< from one of those to the next
+  Index taps;
+  Index cell_step;   ///< in the input, within a phase
+  Index phase_step;  ///< and from one to the next
+  Index phases = 1;
+  Index length;  ///< of a phase
+  Index period = 1;
+  Index tap_advance = 1;
 
-  PatchAxis(const ImageAxis& axis, Index count)
+  PatchAxis(const ImageAxis& axis, Index count, Index step, Index tap_count)
       : outputs(count),
-        phases(std::min<Index>(axis.stride, axis.reach())),
-        length(count + (axis.reach() - 1) / axis.stride),
-        phase_for_each_tap(axis.taps * count < phases * length) {
-    if (!phase_for_each_tap) return;
-    phases = axis.taps;
-    phase_step = axis.dilation;
+        output_step(step),
+        taps(tap_count),
+        cell_step(axis.stride * step),
+        phase_step(axis.dilation),
+        length(count + taps - 1) {
+    if (taps == 1 || cell_step == axis.dilation) return;
+    const Index common = std::gcd(cell_step, axis.dilation);
+    const Index reach = (taps - 1) * axis.dilation;
+    const Index shared = std::min(cell_step, reach + common) / common;
+    phases = period = taps;
     length = count;
+    if (taps * count < shared * (count + reach / cell_step)) return;
+    phases = shared;
+    length += reach / cell_step;
+    phase_step = common;
+    period = cell_step / common;
+    tap_advance = axis.dilation / common;
   }
 
+  /// Whether each tap meets the cell after that of the tap before.
+  [[nodiscard]] bool slides() const { return taps > 1 && period == 1 && tap_advance == 1; }
+
   /// A tap's phase, and its cell there for the first output.
-  [[nodiscard]] std::pair<Index, Index> place_of(const ImageAxis& axis, Index tap) const {
-    if (phase_for_each_tap) return {tap, 0};
-    return {tap * axis.dilation % axis.stride, tap * axis.dilation / axis.stride};
+  [[nodiscard]] std::pair<Index, Index> place_of(Index tap) const {
+    Index cell = tap * tap_advance;
+    const Index phase = period == 1 ? 0 : pop_digit(cell, period);
+    return {phase, cell};
   }
 };
 
-/// A patch is (channel, phase down, phase across, row, column).
+/// A patch is (channel, a phase of each axis, plane, row, column).
 struct PatchShape {
+  PatchAxis planes;
   PatchAxis rows;
   PatchAxis columns;
 
+  [[nodiscard]] const PatchAxis& axis(int along) const {
+    return along == 0 ? planes : along == 1 ? rows : columns;
+  }
   [[nodiscard]] Index pitch() const { return columns.length; }
-  [[nodiscard]] Index phase_size() const { return rows.length * pitch(); }
-  [[nodiscard]] Index channel_size() const { return rows.phases * columns.phases * phase_size(); }
+  [[nodiscard]] Index plane_size() const { return rows.length * pitch(); }
+  [[nodiscard]] Index phase_size() const { return planes.length * plane_size(); }
+  [[nodiscard]] Index channel_size() const {
+    return planes.phases * rows.phases * columns.phases * phase_size();
+  }
+  [[nodiscard]] Index taps() const { return planes.taps * rows.taps * columns.taps; }
+
+  /// Where a tap's cell lies in a channel, for the first output.
+  [[nodiscard]] Index offset_of(const Triple& tap) const {
+    Index phase = 0;
+    Index cell = 0;
+    for (int along = 0; along < 3; ++along) {
+      const auto [own_phase, own_cell] = axis(along).place_of(tap[along]);
+      phase = phase * axis(along).phases + own_phase;
+      cell = cell * axis(along).length + own_cell;
+    }
+    return phase * phase_size() + cell;
+  }
 };
 
-/// Where a block of outputs begins.
-struct Corner {
+/// Where a patch begins in the padded input.
+struct PatchCorner {
   Index n;
-  Index group;
-  Index k;  ///< within the group
-  Index p;
-  Index q;
+  Index first_channel;
+  Index channels;
+  Triple position;
 };
 
 /// Copies one phase of padded input rows. It may write up to a vector past the end of each.
 template <class T>
 class RowCopier {
  public:
-  RowCopier(const Convolution<T>& problem, Index position, Index count)
-      : problem_(problem), position_(position), count_(count) {
-    const ImageAxis& columns = problem.columns;
-    begin_ = std::clamp<Index>(ceil_div(-position, columns.stride), 0, count);
-    end_ = std::clamp<Index>(ceil_div(columns.size - position, columns.stride), begin_, count);
-  }
+  RowCopier(const Images<T>& problem, Index position, Index count)
+      : columns_(problem.columns),
+        fill_(problem.fill),
+        step_(problem.input.stride[4]),
+        position_(position),
+        count_(count),
+        begin_(std::clamp<Index>(cells_before(0), 0, count)),
+        end_(std::clamp<Index>(cells_before(columns_.size), begin_, count)) {}
 
-  void copy(const T* row, T* to) const {
-    const ImageAxis& columns = problem_.columns;
-    const Index step = problem_.input.stride[3];
-    const auto copy_padding = [&](Index first, Index last) {
-      for (Index i = first; i < last; ++i) {
-        const Index w = columns.source(position_ + i * columns.stride);
-        to[i] = w == ImageAxis::constant_cell ? problem_.fill : row[w * step];
-      }
-    };
-    copy_padding(0, begin_);
-    if (columns.stride * step == 1) {
+  /// A null row holds the constant.
+  KARYON_INLINE void copy(const T* row, T* to) const {
+    if (row == nullptr) return fill(to, 0, count_);
+    copy_padding(row, to, 0, begin_);
+    const Index jump = columns_.stride * step_;
+    if (jump == 1) {
       for (Index i = begin_; i < end_; i += lanes<T>)
         store(to + i, load_first(row + (position_ + i), static_cast<int>(end_ - i)));
     } else {
-      for (Index i = begin_; i < end_; ++i) to[i] = row[(position_ + i * columns.stride) * step];
+      for (Index i = begin_; i < end_; ++i) to[i] = row[position_ * step_ + i * jump];
     }
-    copy_padding(end_, count_);
+    copy_padding(row, to, end_, count_);
   }
 
  private:
-  const Convolution<T>& problem_;
+  [[nodiscard]] Index cells_before(Index position) const {
+    return columns_.stride == 1 ? position - position_
+                                : ceil_div(position - position_, columns_.stride);
+  }
+
+  KARYON_INLINE void fill(T* to, Index first, Index last) const {
+    for (Index i = first; i < last; i += lanes<T>) store(to + i, broadcast(fill_));
+  }
+
+  KARYON_INLINE void copy_padding(const T* row, T* to, Index first, Index last) const {
+    if (columns_.boundary == Boundary::constant) return fill(to, first, last);
+    for (Index i = first; i < last; ++i)
+      to[i] = row[columns_.source(position_ + i * columns_.stride) * step_];
+  }
+
+  ImageAxis columns_;
+  T fill_;
+  Index step_;
   Index position_;
   Index count_;
   Index begin_;  ///< of the cells inside the input
   Index end_;
 };
 
-/// Copies `channels` channels of a group, from `first_channel` on.
 template <class T>
-void copy_patch(const Convolution<T>& problem, const PatchShape& shape, Corner corner,
-                Index first_channel, Index channels, T* to) {
-  const Index top = problem.rows.position(corner.p, Index{0});
-  const Index left = problem.columns.position(corner.q, Index{0});
-  first_channel += corner.group * problem.group_channels();
-  for (Index c = first_channel; c < first_channel + channels; ++c) {
-    for (Index down = 0; down < shape.rows.phases; ++down) {
-      for (Index across = 0; across < shape.columns.phases; ++across) {
-        const RowCopier copier(problem, left + across * shape.columns.phase_step, shape.pitch());
-        for (Index row = 0; row < shape.rows.length; ++row, to += shape.pitch()) {
-          const Index h =
-              problem.rows.source(top + down * shape.rows.phase_step + row * problem.rows.stride);
-          if (h == ImageAxis::constant_cell) {
-            std::fill_n(to, shape.pitch(), problem.fill);
-          } else {
-            copier.copy(&problem.input(corner.n, c, h, 0), to);
-          }
-        }
+void copy_patch(const Images<T>& problem, const PatchShape& shape, const PatchCorner& corner,
+                T* to) {
+  const auto copy_phase = [&](Index c, Index front, Index top, Index left) {
+    const RowCopier<T> copier(problem, left, shape.pitch());
+    const ImageAxis rows = problem.rows;
+    for (Index plane = 0; plane < shape.planes.length; ++plane) {
+      const Index d = problem.planes.source(front + plane * shape.planes.cell_step);
+      for (Index row = 0; row < shape.rows.length; ++row, to += shape.pitch()) {
+        const Index h = rows.source(top + row * shape.rows.cell_step);
+        const bool constant = smaller(d, h) == ImageAxis::constant_cell;
+        copier.copy(constant ? nullptr : &problem.input(corner.n, c, d, h, 0), to);
+      }
+    }
+  };
+  const auto position = [&](int along, Index phase) {
+    return corner.position[along] + phase * shape.axis(along).phase_step;
+  };
+  for (Index c = corner.first_channel; c < corner.first_channel + corner.channels; ++c) {
+    for (Index deep = 0; deep < shape.planes.phases; ++deep) {
+      for (Index down = 0; down < shape.rows.phases; ++down) {
+        for (Index across = 0; across < shape.columns.phases; ++across)
+          copy_phase(c, position(0, deep), position(1, down), position(2, across));
       }
     }
   }
-}
-
-/// The offset in a patch of each term of some channels, in the order of the packed filter.
-template <class T>
-void list_offsets(const Convolution<T>& problem, const PatchShape& shape, Index channels,
-                  std::int32_t* offsets) {
-  const Index taps = problem.rows.taps * problem.columns.taps;
-  for (Index r = 0; r < problem.rows.taps; ++r) {
-    const auto [down, row] = shape.rows.place_of(problem.rows, r);
-    for (Index s = 0; s < problem.columns.taps; ++s) {
-      const auto [across, column] = shape.columns.place_of(problem.columns, s);
-      const Index offset = (down * shape.columns.phases + across) * shape.phase_size() +
-                           row * shape.pitch() + column;
-      const Index tap =
-          (r * problem.weights.stride[3] + s * problem.weights.stride[4]) / problem.pack_size();
-      for (Index c = 0; c < channels; ++c)
-        offsets[c * taps + tap] = static_cast<std::int32_t>(c * shape.channel_size() + offset);
-    }
-  }
+  store(to, Vector<T>{});  // the last vector of sums reads on
 }
 
 }  // namespace karyon::detail::conv2d_kernels

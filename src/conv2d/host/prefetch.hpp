@@ -9,10 +9,11 @@
 
 namespace karyon::detail::conv2d_kernels {
 
-/// [begin, begin + count) on one axis. It may reach past the images.
+/// `count` cells of one axis, `step` apart. They may reach past the images.
 struct Span {
   Index begin;
   Index count;
+  Index step = 1;
 };
 
 class Prefetcher {
@@ -21,53 +22,62 @@ class Prefetcher {
 
   /// A box in image `n`. Rows that are not contiguous are left to the hardware.
   template <class T>
-  Prefetcher(const Strided<T, 4>& images, Index n, Span planes, Span rows, Span columns) {
-    const auto clip = [](Span span, Index size) {
-      const Index begin = std::max<Index>(span.begin, 0);
-      return Span{begin, std::min(span.begin + span.count, size) - begin};
-    };
-    rows = clip(rows, images.extent[2]);
-    columns = clip(columns, images.extent[3]);
-    if (n >= images.extent[0] || images.stride[3] != 1 || rows.count <= 0 || columns.count <= 0)
-      return;
-    first_ = reinterpret_cast<const char*>(&images(n, planes.begin, rows.begin, columns.begin));
-    plane_stride_ = images.stride[1] * sizeof(T);
-    row_stride_ = images.stride[2] * sizeof(T);
-    row_bytes_ = columns.count * sizeof(T);
-    rows_ = rows.count;
-    planes_ = planes.count;
+  Prefetcher(const Strided<T, 5>& images, Index n, std::array<Span, 4> box) {
+    if (images.stride[4] != 1 || box[3].step * Index{sizeof(T)} > cache_line_bytes) return;
+    for (int axis = 0; axis < 4; ++axis) {
+      Span& span = box[axis];
+      const auto cells_before = [&](Index cell) {
+        const Index cells = cell - span.begin;
+        return std::clamp<Index>(span.step == 1 ? cells : ceil_div(cells, span.step), 0,
+                                 span.count);
+      };
+      const Index skipped = cells_before(0);
+      span = {span.begin + skipped * span.step, cells_before(images.extent[1 + axis]) - skipped,
+              span.step};
+      if (span.count <= 0) return;
+    }
+    row_ = reinterpret_cast<const char*>(
+        &images(n, box[0].begin, box[1].begin, box[2].begin, box[3].begin));
+    row_bytes_ = ((box[3].count - 1) * box[3].step + 1) * Index{sizeof(T)};
+    rows_left_ = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      rows_left_ *= counts_[axis] = box[axis].count;
+      strides_[axis] = box[axis].step * images.stride[1 + axis] * Index{sizeof(T)};
+    }
   }
 
   /// Each of the next `steps` calls of step() takes an equal share.
   void spread_over(Index steps) {
     constexpr Index max_lines_per_step = 48;
-    const Index lines = planes_ * rows_ * ceil_div(row_bytes_, cache_line_bytes);
-    lines_per_step_ = std::min(ceil_div(lines, steps), max_lines_per_step);
+    const Index lines = rows_left_ * ceil_div(row_bytes_, cache_line_bytes);
+    if (lines > 0) lines_per_step_ = std::min(ceil_div(lines, steps), max_lines_per_step);
   }
 
   void step() {
-    for (Index line = 0; line < lines_per_step_ && plane_ < planes_; ++line) {
-      prefetch(first_ + plane_ * plane_stride_ + row_ * row_stride_ + byte_);
+    for (Index line = 0; line < lines_per_step_ && rows_left_ > 0; ++line) {
+      prefetch(row_ + byte_);
       byte_ += cache_line_bytes;
-      if (byte_ < row_bytes_) continue;
-      byte_ = 0;
-      if (++row_ < rows_) continue;
-      row_ = 0;
-      ++plane_;
+      if (byte_ >= row_bytes_ && --rows_left_ > 0) next_row();
     }
   }
 
  private:
-  const char* first_ = nullptr;
-  Index plane_stride_ = 0;
-  Index row_stride_ = 0;
-  Index planes_ = 0;
-  Index rows_ = 0;
-  Index row_bytes_ = 0;
-  Index lines_per_step_ = 0;
-  Index plane_ = 0;
-  Index row_ = 0;
+  void next_row() {
+    byte_ = 0;
+    int axis = 2;
+    for (; ++at_[axis] == counts_[axis]; at_[axis--] = 0)
+      row_ -= (counts_[axis] - 1) * strides_[axis];
+    row_ += strides_[axis];
+  }
+
+  const char* row_ = nullptr;
   Index byte_ = 0;
+  Index row_bytes_ = 0;
+  Index rows_left_ = 0;
+  Index lines_per_step_ = 0;
+  Index counts_[3] = {};
+  Index strides_[3] = {};
+  Index at_[3] = {};
 };
 
 /// What a block needs after its sums.

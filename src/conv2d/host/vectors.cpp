@@ -1,24 +1,25 @@
-// The host convolution: block by block, it copies a patch, sums, and writes.
+// The host convolution: block by block, it copies patches, sums, and writes.
 #include <algorithm>
 #include <utility>
 
-#include "conv2d/host/blocking.hpp"
 #include "conv2d/host/sums.hpp"
 #include "conv2d/kernels.hpp"
-#include "core/workspace.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
 template <class T>
-void write_row(const Convolution<T>& problem, const T* sums, T bias, Index count, T* row) {
-  const Index step = problem.output.stride[3];
-  if (step != 1) {
-    for (Index q = 0; q < count; ++q) problem.finish(sums[q], bias, row[q * step]);
-    return;
-  }
+KARYON_INLINE void write_row(const Images<T>& problem, const T* sums, T bias, Index count, T* row) {
+  const Index step = problem.output.stride[4];
   const T alpha = problem.alpha;
   const T beta = problem.beta;
+  if (step != 1) {
+    for (Index q = 0; q < count; ++q) {
+      const T result = alpha * sums[q] + alpha * bias;
+      row[q * step] = beta == 0 ? result : result + beta * row[q * step];
+    }
+    return;
+  }
   for (Index q = 0; q < count; q += lanes<T>) {
     const auto left = static_cast<int>(count - q);
     Vector<T> result = alpha * load_first(sums + q, left) + alpha * bias;
@@ -27,126 +28,114 @@ void write_row(const Convolution<T>& problem, const T* sums, T bias, Index count
   }
 }
 
-template <class T, int PackSize>
+template <class T>
 class BlockWorker {
  public:
   BlockWorker(const Convolution<T>& problem, const Blocking& blocking, BlockBuffers<T>& buffers)
-      : problem_(problem),
-        blocking_(blocking),
-        patch_(buffers.patch),
-        sums_(buffers.sums),
-        offsets_(buffers.offsets) {
-    list_offsets(problem, blocking.shape, blocking.channels, offsets_);
-    std::fill_n(patch_ + blocking.channels * blocking.shape.channel_size(), lanes<T>, 0);
+      : problem_(problem), blocking_(blocking), buffers_(buffers) {
+    buffers.places.forget();
+    buffers.terms.forget();
   }
 
-  void convolve(Corner corner, Corner next) {
-    const PatchShape& shape = blocking_.shape;
-    const auto& output = problem_.output;
-    const Index rows = std::min(shape.rows.outputs, output.extent[2] - corner.p);
-    const Index columns = std::min(shape.columns.outputs, output.extent[3] - corner.q);
-    const Index filters = std::min(blocking_.filters, problem_.group_filters - corner.k);
-    const Index filter = corner.group * problem_.group_filters + corner.k;
-    const Index width = round_up(columns, lanes<T>);
-    const bool down_columns = PackSize == 1 && suits_columns(rows, columns, width);
-    for (Index c = 0; c < problem_.group_channels(); c += blocking_.channels) {
-      const Index channels = std::min(blocking_.channels, problem_.group_channels() - c);
-      copy_patch(problem_, shape, corner, c, channels, patch_);
-      const bool last = c + channels == problem_.group_channels();
-      const BlockTerms<T> terms{
-          .patch = patch_,
-          .offsets = offsets_,
-          .terms = channels * problem_.rows.taps * problem_.columns.taps,
-          .continues = c > 0,
-          .weights = &problem_.weights(corner.group, corner.k / PackSize, c, 0, 0, 0),
-          .sums = sums_,
-          .lookahead = {last ? lines_of_patch(next, 0) : lines_of_patch(corner, c + channels),
-                        last ? Prefetcher(output, corner.n, {filter, filters}, {corner.p, rows},
-                                          {corner.q, columns})
-                             : Prefetcher()}};
-      if (down_columns) {
-        SumsDownColumns<T>{terms, problem_, shape.pitch(), rows, width}.add();
-      } else {
-        SumsAlongRows<T, PackSize>{terms, problem_.weights.stride[1], ceil_div(filters, PackSize),
-                                   blocking_.sums_pitch, (rows - 1) * shape.pitch() + columns}
-            .add();
-      }
+  void convolve(const Block& block, const Block& next) {
+    if (std::ranges::min(block.count) <= 0) return;
+    buffers_.places.cover(blocking_, block.count);
+    const Index filters =
+        std::min(blocking_.layer.block_filters, problem_.group_filters - block.first_filter);
+    const Index first_filter = block.group * problem_.group_filters + block.first_filter;
+    const bool in_blocks = is_long_sum<T>(problem_.terms());
+    if (in_blocks) for_each_sum(filters, [](Vector<T>& total, Vector<T>&) { total = Vector<T>{}; });
+
+    const Index stages = blocking_.stages();
+    Stage coming = blocking_.stage(0);
+    for (Index number = 0, terms = 0; number < stages; ++number) {
+      const bool last = number + 1 == stages;
+      const Stage stage = std::exchange(coming, blocking_.stage(last ? 0 : number + 1));
+      copy_patch(problem_, blocking_.shape, blocking_.corner(problem_, block, stage),
+                 buffers_.patch);
+      add_stage(block, stage, number > 0, filters,
+                {lines_of_patch(last ? next : block, coming),
+                 last ? lines_of_outputs(block, {first_filter, filters}) : Prefetcher()});
+      terms += stage.channels * stage.taps[0] * stage.taps[1] * stage.taps[2];
+      if (!in_blocks || terms < block_terms || last) continue;
+      for_each_sum(filters, [](Vector<T>& total, Vector<T>& sum) { end_block(total, sum); });
+      terms = 0;
     }
-    const Index row_pitch = down_columns ? width : shape.pitch();
+    if (in_blocks) for_each_sum(filters, [](Vector<T>& total, Vector<T>& sum) { sum += total; });
+
     for (Index k = 0; k < filters; ++k) {
-      for (Index p = 0; p < rows; ++p) {
-        write_row(problem_, sums_ + k * blocking_.sums_pitch + p * row_pitch,
-                  problem_.bias_of(filter + k), columns,
-                  &output(corner.n, filter + k, corner.p + p, corner.q));
-      }
+      const T* const sums = buffers_.sums + k * sums_pitch();
+      const T bias = problem_.bias_of(first_filter + k);
+      buffers_.places.for_each_row(
+          problem_.output, blocking_.shape, block, first_filter + k,
+          [&](int start, T* row) { write_row(problem_, sums + start, bias, block.count[2], row); });
     }
   }
 
  private:
-  [[nodiscard]] bool suits_columns(Index rows, Index columns, Index width) const {
-    const ImageAxis& down = problem_.rows;
-    const bool rows_shared = down.taps > 1 && down.stride == 1 && down.dilation == 1;
-    return rows_shared && rows >= 4 && 2 * columns > width && rows * width <= buffer_size<T>;
+  [[nodiscard]] Index sums_pitch() const { return blocking_.vectors * lanes<T>; }
+
+  void add_stage(const Block& block, const Stage& stage, bool continues, Index filters,
+                 const Lookahead& lookahead) {
+    const auto& weights = problem_.weights;
+    const Index pack = problem_.pack_size();
+    const auto [t, r, s] = stage.first_tap;
+    Triple listed = stage.taps;
+    if (blocking_.down_columns) listed[1] = 1;
+    const StageTerms<T> terms{
+        buffers_.patch,
+        buffers_.terms.of(blocking_, stage.channels, listed, weights.stride + 2),
+        continues,
+        &weights(block.group, block.first_filter / pack, stage.first_channel, t, r, s, 0),
+        buffers_.sums,
+        lookahead};
+    if (blocking_.down_columns) {
+      return SumsDownColumns<T>{terms, blocking_.shape, block.count, stage.taps[1],
+                                weights.stride[4]}
+          .add();
+    }
+    constexpr int most = std::countr_zero(unsigned{max_vector_pack});
+    with_constant<0, most>(std::countr_zero(static_cast<unsigned>(pack)), [&](auto bits) {
+      constexpr int size = 1 << bits();
+      SumsAlongRows<T, size>{terms, buffers_.places.in_patch(), weights.stride[1],
+                             ceil_div(filters, size), sums_pitch()}
+          .add();
+    });
   }
 
-  [[nodiscard]] Prefetcher lines_of_patch(Corner corner, Index c) const {
-    const auto span = [](const ImageAxis& axis, Index first, Index outputs) {
-      return Span{axis.position(first, Index{0}), (outputs - 1) * axis.stride + axis.reach()};
+  template <class Visit>
+  void for_each_sum(Index filters, const Visit& visit) {
+    auto* const totals = reinterpret_cast<Vector<T>*>(buffers_.totals);
+    auto* const sums = reinterpret_cast<Vector<T>*>(buffers_.sums);
+    const Index used = std::ssize(buffers_.places.in_patch());
+    for (Index first = 0; first < filters * blocking_.vectors; first += blocking_.vectors) {
+      for (Index i = first; i < first + used; ++i) visit(totals[i], sums[i]);
+    }
+  }
+
+  [[nodiscard]] Prefetcher lines_of_patch(const Block& block, const Stage& stage) const {
+    const PatchCorner corner = blocking_.corner(problem_, block, stage);
+    const auto span = [&](int along) {
+      const PatchAxis& axis = blocking_.shape.axis(along);
+      return Span{corner.position[along], axis.length * axis.phases,
+                  axis.phases > 1 ? axis.phase_step : axis.cell_step};
     };
     return {problem_.input,
-            corner.n,
-            {corner.group * problem_.group_channels() + c,
-             std::min(blocking_.channels, problem_.group_channels() - c)},
-            span(problem_.rows, corner.p, blocking_.shape.rows.outputs),
-            span(problem_.columns, corner.q, blocking_.shape.columns.outputs)};
+            block.n,
+            {Span{corner.first_channel, corner.channels}, span(0), span(1), span(2)}};
+  }
+
+  [[nodiscard]] Prefetcher lines_of_outputs(const Block& block, Span filters) const {
+    const auto span = [&](int along) {
+      return Span{block.first[along], block.count[along], blocking_.shape.axis(along).output_step};
+    };
+    return {problem_.output, block.n, {filters, span(0), span(1), span(2)}};
   }
 
   const Convolution<T>& problem_;
   const Blocking& blocking_;
-  T* patch_;
-  T* sums_;
-  std::int32_t* offsets_;
+  BlockBuffers<T>& buffers_;
 };
-
-template <class T, int PackSize = max_vector_pack>
-void convolve_blocks(Executor exec, const Convolution<T>& problem, const Blocking& blocking,
-                     std::span<BlockBuffers<T>> buffers) {
-  if constexpr (PackSize > 1) {
-    if (problem.pack_size() < PackSize)
-      return convolve_blocks<T, PackSize / 2>(exec, problem, blocking, buffers);
-  }
-  constexpr Index min_terms_per_worker = 1 << 16;
-  const Index height = blocking.shape.rows.outputs;
-  const Index width = blocking.shape.columns.outputs;
-  const Index deep = ceil_div(problem.group_filters, blocking.filters);
-  const Index across = ceil_div(problem.output.extent[3], width);
-  const Index down = ceil_div(problem.output.extent[2], height);
-  const Index blocks = problem.output.extent[0] * problem.groups() * down * across * deep;
-  const Index block_terms = height * width * blocking.filters * problem.terms();
-  const int wanted = worker_count(exec, blocks, min_terms_per_worker / block_terms);
-  const Workspace<BlockBuffers<T>> allocated(exec, "karyon::conv2d::buffers",
-                                             buffers.empty() ? wanted : 0);
-  if (buffers.empty()) buffers = {allocated.data(), allocated.data() + wanted};
-  const int workers = std::min(wanted, static_cast<int>(buffers.size()));
-  const auto corner_of = [&](Index block) {
-    Corner corner{};
-    corner.k = pop_digit(block, deep) * blocking.filters;
-    corner.q = pop_digit(block, across) * width;
-    corner.p = pop_digit(block, down) * height;
-    corner.group = pop_digit(block, problem.groups());
-    corner.n = block;
-    return corner;
-  };
-  for_each_worker(exec, "karyon::conv2d::convolve_in_vectors", blocks, workers,
-                  [&](WorkerRange own) {
-                    BlockWorker<T, PackSize> worker(problem, blocking, buffers[own.worker]);
-                    Corner next = corner_of(own.begin);
-                    for (Index block = own.begin; block < own.end; ++block) {
-                      const Corner corner = std::exchange(next, corner_of(block + 1));
-                      worker.convolve(corner, next);
-                    }
-                  });
-}
 
 }  // namespace
 
@@ -163,9 +152,29 @@ Index vector_workspace_size() {
 
 template <class T>
 void convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace) {
-  const std::span buffers(reinterpret_cast<BlockBuffers<T>*>(workspace.data()),
-                          workspace.size_bytes() / sizeof(BlockBuffers<T>));
-  convolve_blocks(exec, problem, choose_blocking(problem), buffers);
+  // A small image leaves room for the sums of more filters, which then share its patches.
+  const Index places =
+      problem.output.size() / (problem.output.extent[0] * problem.output.extent[1]);
+  const Index max_block_filters = 128 * (places + places / 4) <= buffer_size<T> ? 128 : 64;
+  const std::span buffers = BlockBuffers<T>::in(workspace);
+  const int threads =
+      std::min(static_cast<int>(buffers.size()),
+               worker_count(exec, problem.output.size(), min_terms_per_worker / problem.terms()));
+  const Index pack = problem.pack_size();
+  const auto chosen = choose_blocking(
+      problem, {problem.groups(), problem.group_filters, problem.group_channels(),
+                pack * equal_part(problem.packs(), max_block_filters / pack), threads, pack == 1});
+  const Blocking& blocking = chosen.second;
+  const Index blocks = blocking.blocks();
+  for_each_worker(exec, "karyon::conv2d::convolve_in_vectors", blocks,
+                  static_cast<int>(smaller<Index>(threads, blocks)), [&](WorkerRange own) {
+                    BlockWorker<T> worker(chosen.first, blocking, buffers[own.worker]);
+                    Block next = blocking.block(own.begin);
+                    for (Index number = own.begin; number < own.end; ++number) {
+                      const Block block = std::exchange(next, blocking.block(number + 1));
+                      worker.convolve(block, next);
+                    }
+                  });
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, vector_workspace_size)

@@ -22,7 +22,7 @@ from spack.package import (
 
 class Karyon(CMakePackage, CudaPackage, ROCmPackage):
     """Fast, exact kernels for science codes, on Kokkos: histograms, batched Cholesky, Volterra
-    filters, 2-D convolution, and negacyclic polynomial products."""
+    filters, convolution, and negacyclic polynomial products."""
 
     license("BSD-3-Clause")
 

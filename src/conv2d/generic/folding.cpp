@@ -1,0 +1,172 @@
+// The adjoint's own two kernels.
+#include "backend/spaces.hpp"
+#include "conv2d/adjoint.hpp"
+
+namespace karyon::detail::conv2d_kernels {
+namespace {
+
+/// Deals out the rows of an array in runs, one for each thread. On a GPU, a row's runs are
+/// interleaved.
+class Runs {
+ public:
+  template <class T>
+  Runs(Executor exec, const Strided<T, 5>& array) {
+    const bool on_gpu = exec.kind == Executor::Kind::device;
+    const Index length = on_gpu ? 8 : 4096;
+    std::copy_n(array.extent, 5, extent_);
+    runs_ = ceil_div(extent_[4], length);
+    run_step_ = on_gpu ? 1 : length;
+    cell_step_ = on_gpu ? runs_ : 1;
+    span_ = length * cell_step_;
+  }
+
+  [[nodiscard]] Index count() const {
+    return extent_[0] * extent_[1] * extent_[2] * extent_[3] * runs_;
+  }
+
+  /// Puts the run's first cell in `at`, and returns where it ends along the last axis.
+  KOKKOS_FORCEINLINE_FUNCTION Index find(Index run, Index (&at)[5]) const {
+    at[4] = runs_ == 1 ? 0 : pop_digit(run, runs_) * run_step_;
+    for (int axis = 3; axis >= 0; --axis)
+      at[axis] = extent_[axis] == 1 ? 0 : pop_digit(run, extent_[axis]);
+    return smaller(at[4] + span_, extent_[4]);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index step() const { return cell_step_; }
+
+ private:
+  Index extent_[5];
+  Index runs_;
+  Index run_step_;
+  Index cell_step_;
+  Index span_;
+};
+
+/// The fastest in memory that has more than a few cells.
+template <class T>
+int row_axis(const Strided<T, 5>& array) {
+  return std::ranges::min({4, 3, 2, 1, 0}, {}, [&](int axis) {
+    return std::tuple(array.extent[axis] == 1, array.extent[axis] < 8, array.stride[axis]);
+  });
+}
+
+template <class T>
+struct ScaleCells {
+  Runs runs;
+  Strided<T, 5> array;
+  T factor;
+
+  KOKKOS_FUNCTION void operator()(Index run) const {
+    Index at[5];
+    for (const Index end = runs.find(run, at); at[4] < end; at[4] += runs.step()) {
+      T& cell = array(at[0], at[1], at[2], at[3], at[4]);
+      cell = factor == 0 ? 0 : factor * cell;
+    }
+  }
+};
+
+/// An axis of a box of the padded input.
+struct FoldedAxis {
+  static constexpr Index never = Index{1} << 60;
+
+  ImageAxis axis;
+  Index first = 0;       ///< its position
+  bool repeats = false;  ///< some of its cells may show the same cell
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index shown(Index cell) const {
+    return axis.source(first + cell);
+  }
+
+  /// The nearest other cell that shows the same, in a direction of 1 or -1. It may be outside the
+  /// box.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index alias(Index cell, Index direction) const {
+    return cell + direction * (repeats ? distance(first + cell, direction) : never);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index distance(Index position, Index direction) const {
+    if (axis.boundary == Boundary::clamp || axis.size == 1)
+      return axis.source(position + direction) == axis.source(position) ? 1 : never;
+    if (axis.boundary == Boundary::periodic) return axis.size;
+    const Index repeated_edge = axis.boundary == Boundary::symmetric ? 1 : 0;
+    const Index period = 2 * (axis.size - 1 + repeated_edge);
+    Index gap = direction * (-2 * position - repeated_edge);
+    if (gap > period || gap < -period) gap %= period;
+    return gap > 0 ? gap : gap > -period ? gap + period : period;
+  }
+};
+
+/// Of the box's cells that show one cell of the input, the first adds them all, in order.
+template <class T>
+struct FoldPadding {
+  Runs runs;
+  FoldedAxis axes[5];
+  Strided<T, 5> box;
+  Strided<T, 5> input;
+
+  KOKKOS_FUNCTION void operator()(Index run) const {
+    Index at[5];
+    const Index end = runs.find(run, at);
+    T* row = input.data;
+    for (int axis = 0; axis < 4; ++axis) {
+      if (axes[axis].alias(at[axis], -1) >= 0) return;
+      row += axes[axis].shown(at[axis]) * input.stride[axis];
+    }
+    for (; at[4] < end; at[4] += runs.step()) {
+      if (axes[4].alias(at[4], -1) >= 0) continue;
+      T& cell = row[axes[4].shown(at[4]) * input.stride[4]];
+      cell = static_cast<T>(cell + sum_of_aliases<0>(box.data, at));
+    }
+  }
+
+  template <int Axis>
+  KOKKOS_FORCEINLINE_FUNCTION double sum_of_aliases(const T* cells, const Index (&at)[5]) const {
+    if constexpr (Axis == 5) {
+      return *cells;
+    } else {
+      double sum = 0;
+      for (Index cell = at[Axis]; cell < box.extent[Axis]; cell = axes[Axis].alias(cell, 1))
+        sum += sum_of_aliases<Axis + 1>(cells + cell * box.stride[Axis], at);
+      return sum;
+    }
+  }
+};
+
+}  // namespace
+
+template <class T>
+void scale_cells(Executor exec, const Strided<T, 5>& array, T factor) {
+  if (factor == 1) return;
+  Strided<T, 5> in_rows = array;
+  swap_axes(in_rows, 4, row_axis(array));
+  const Runs runs(exec, in_rows);
+  for_each_index(exec, "karyon::conv2d::scale_cells", runs.count(),
+                 ScaleCells<T>{runs, in_rows, factor});
+}
+
+template <class T>
+void fold_padding(Executor exec, const Images<T>& forward, const Strided<T, 5>& box,
+                  const std::array<Index, 3>& first, const Strided<T, 5>& input) {
+  FoldPadding<T> kernel{Runs(exec, box), {}, box, input};
+  for (const int axis : {0, 1}) kernel.axes[axis].axis.size = box.extent[axis];
+  for (int along = 0; along < 3; ++along) {
+    const ImageAxis& axis = forward.axis(along);
+    // Cells repeat only across a turn of the boundary.
+    const Index begin = first[along];
+    const Index end = begin + box.extent[2 + along];
+    const Index depth = axis.boundary == Boundary::clamp ? 1 : axis.size - 1;
+    const bool distinct = (begin >= 0 && end <= axis.size) || (begin >= -depth && end <= 0) ||
+                          (begin >= axis.size && end <= axis.size + depth);
+    kernel.axes[2 + along] = {axis, begin, !distinct};
+  }
+  const int rows = row_axis(box);
+  std::swap(kernel.axes[4], kernel.axes[rows]);
+  swap_axes(kernel.box, 4, rows);
+  swap_axes(kernel.input, 4, rows);
+  kernel.runs = Runs(exec, kernel.box);
+  for_each_index(exec, "karyon::conv2d::fold_padding", kernel.runs.count(), kernel);
+}
+
+KARYON_INSTANTIATE(KARYON_REALS, scale_cells)
+KARYON_INSTANTIATE(KARYON_REALS, fold_padding)
+
+}  // namespace karyon::detail::conv2d_kernels
