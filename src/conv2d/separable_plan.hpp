@@ -2,6 +2,7 @@
 // axis, through boxes that stay in the caches.
 #pragma once
 
+#include "backend/device_limits.hpp"
 #include "conv2d/filter.hpp"
 #include "core/plan.hpp"
 
