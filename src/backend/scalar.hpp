@@ -45,6 +45,13 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T pop_digit(T& number, std::type_identity_
   return digit;
 }
 
+/// Counts a digit up, and tells whether that took it back to 0.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool wraps(T& digit, std::type_identity_t<T> base) {
+  digit = digit + 1 < base ? digit + 1 : 0;
+  return digit == 0;
+}
+
 /// Adding this to a double below 2^51 leaves the nearest integer in the low bits of the sum.
 inline constexpr double rounder = 0x1.8p52;
 

@@ -129,6 +129,13 @@ KARYON_INLINE void prefetch(const void* address) {
   asm volatile("");  // or GCC drops a call of a function that does nothing else
 }
 
+/// The same for the element so many further on, which may lie past the array.
+template <class T>
+KARYON_INLINE void prefetch_ahead(const T* element, Index distance) {
+  const auto bytes = static_cast<std::uintptr_t>(distance) * sizeof(T);
+  prefetch(same_bits<const void*>(same_bits<std::uintptr_t>(element) + bytes));
+}
+
 template <class To, class From>
 inline To convert(const From& vector) {
   return __builtin_convertvector(vector, To);
@@ -173,6 +180,13 @@ KARYON_INLINE Vector<T> shuffle(Vector<T> a, Vector<T> b, const Pick& pick) {
   return make_vector<T>(
       [&](int k) { return pick(k) < lanes<T> ? a[pick(k)] : b[pick(k) - lanes<T>]; });
 #endif
+}
+
+template <class T, int Distance = lanes<T> / 2>
+KARYON_INLINE T sum_of_lanes(Vector<T> vector) {
+  vector += shuffle<T>(vector, vector, [](int lane) { return lane ^ Distance; });
+  if constexpr (Distance > 1) return sum_of_lanes<T, Distance / 2>(vector);
+  return vector[0];
 }
 
 /// Turns the rows of a square of numbers into its columns, by swapping ever smaller blocks.

@@ -1,5 +1,6 @@
 #include "conv2d/adjoint.hpp"
 
+#include "conv2d/across.hpp"
 #include "conv2d/boxes.hpp"
 #include "conv2d/plan.hpp"
 #include "core/arrays.hpp"
@@ -18,6 +19,11 @@ struct TapRun {
   Index cells;     ///< may be none
   ImageAxis axis;  ///< of the convolution that gives those from the outputs
 };
+
+/// Where the outputs repeat with the input, the adjoint is periodic too, and has nothing to fold.
+bool wraps_whole(const ImageAxis& axis, Index outputs) {
+  return axis.boundary == Boundary::periodic && outputs * axis.stride == axis.size;
+}
 
 /// The runs that reach `cells` positions of a padded axis, from `first` on.
 class AdjointAxis {
@@ -60,7 +66,8 @@ class AdjointAxis {
     return {first_tap + (taps - 1) * step,
             origin + first * axis_.stride,
             end - first,
-            {outputs_, taps, behind - first, 1, axis_.output_step()}};
+            {outputs_, taps, behind - first, 1, axis_.output_step(),
+             wraps_whole(axis_, outputs_) ? Boundary::periodic : Boundary::constant}};
   }
 
  private:
@@ -87,7 +94,14 @@ class Adjoint {
 
   /// It goes through the steps twice, so that nothing is written before all memory is there.
   void apply() {
+    if (!machine_.gpu && method_ != Conv2dMethod::fft && method_ != Conv2dMethod::blas_gemm) {
+      across_cycles_ =
+          filter_.factors
+              ? cost_of_passes_across_fields(separable(), Written::input, machine_.threads)
+              : cost_across_fields(dense(), Written::input, machine_.threads);
+    }
     take_steps();
+    if (across_cycles_ <= cycles_) return apply_across_fields();
     PlanSetup setup;
     const auto method_memory = setup.reserve<std::byte>(method_bytes_);
     const auto padding = setup.reserve<T>(padding_cells_);
@@ -99,28 +113,63 @@ class Adjoint {
   }
 
  private:
+  /// The whole call, as the kernels across fields take it. They need no padding.
+  [[nodiscard]] Images<T> reversed() const {
+    Images<T> images = forward_;
+    images.input = read_only(forward_.output);
+    images.output = input_;
+    images.fill = 0;
+    return images;
+  }
+
+  [[nodiscard]] SeparableConvolution<T> separable() const {
+    const auto& factors = *filter_.factors;
+    return {reversed(), {factors[0], factors[1], factors[2]}};
+  }
+
+  [[nodiscard]] Convolution<T> dense() const {
+    const FilterShape shape = shape_of(filter_, {forward_.planes, forward_.rows, forward_.columns});
+    const Packing one_pack{.shape = shape, .pack = shape.filters};
+    return {reversed(), one_pack.weights_in_place(filter_.taps), {}, shape.filters};
+  }
+
+  void apply_across_fields() const {
+    const Index size = host_workspace_size<T>(machine_, dense().terms(), hint_of(input_));
+    const Workspace<T> memory(exec_, "karyon::conv2d::workspace", size);
+    const std::span workspace(memory.data(), size);
+    if (filter_.factors) return pass_across_fields(exec_, separable(), Written::input, workspace);
+    convolve_across_fields(exec_, dense(), Written::input, workspace);
+  }
+
+  [[nodiscard]] bool folds(int along) const {
+    const ImageAxis& axis = forward_.axis(along);
+    return axis.boundary != Boundary::constant &&
+           !wraps_whole(axis, forward_.output.extent[2 + along]);
+  }
+
   void take_steps() {
     find_box(forward_, {}, input_, forward_.beta, method_);
     // The padding of an axis, beside the inside of the earlier axes and all of the later ones.
     for (int along = 0; along < 3; ++along) {
       const ImageAxis& axis = forward_.axis(along);
-      if (axis.boundary == Boundary::constant) continue;
+      if (!folds(along)) continue;
       Corner first{};
       ConvExtents extents = std::to_array(input_.extent);
       for (int later = along; later < 3; ++later) {
+        if (!folds(later)) continue;
         first[later] = -forward_.axis(later).padding_before;
         extents[2 + later] = forward_.axis(later).span(forward_.output.extent[2 + later]);
       }
       const Index end = first[along] + extents[2 + along];
       extents[2 + along] = smaller<Index>(end, 0) - first[along];
-      fold_slab(first, extents);
+      fold_slab(along, first, extents);
       first[along] = axis.size;
       extents[2 + along] = larger<Index>(end - axis.size, 0);
-      fold_slab(first, extents);
+      fold_slab(along, first, extents);
     }
   }
 
-  void fold_slab(const Corner& first, ConvExtents whole) {
+  void fold_slab(int along, const Corner& first, ConvExtents whole) {
     if (std::ranges::count(whole, 0) > 0) return;
     const Index channels = std::exchange(whole[1], 1);
     const double room = larger(0x1p22 / static_cast<double>(channels), 1);
@@ -128,9 +177,13 @@ class Adjoint {
       return BoxRating{box_count(whole, sides) * (volume_of(sides) + room),
                        volume_of(sides) - room};
     });
+    // A host's kernels run along rows, which the thin side would make short.
+    Strided<T, 5> model = input_;
+    if (!machine_.gpu && box[2 + along] < 8)
+      model.stride[2 + along] = std::ranges::max(model.stride) + 1;
     for_each_box(whole, box, [&](const ConvExtents& corner, ConvExtents extents) {
       extents[1] = channels;
-      const Strided<T, 5> cells = laid_out_like(padding_, extents, input_);
+      const Strided<T, 5> cells = laid_out_like(padding_, extents, model);
       padding_cells_ = larger(padding_cells_, cells.size());
       const Corner at{first[0] + corner[2], first[1] + corner[3], first[2] + corner[4]};
       Images<T> images = forward_;
@@ -138,6 +191,7 @@ class Adjoint {
       // The padding is thin, so most of a transform's tile would often be wasted on it.
       find_box(images, at, cells, 0,
                method_ == Conv2dMethod::fft ? Conv2dMethod::fastest : method_);
+      cycles_ += 10 * volume_of(extents) / machine_.threads;
       if (!only_measures_)
         fold_padding(exec_, images, cells, at, sliced(input_, 0, corner[0], extents[0]));
     });
@@ -175,6 +229,8 @@ class Adjoint {
     const Convolver<T> convolver(machine_, shape_of(filter, {call.planes, call.rows, call.columns}),
                                  method, hint_of(call.output));
     method_bytes_ = larger(method_bytes_, convolver.bytes);
+    if (only_measures_ && across_cycles_ < unfit)
+      cycles_ += convolver.cycles(call, machine_.threads);
     if (only_measures_ || convolver.run_unpacked(exec_, filter, call)) return;
     convolver.set_filter(exec_, method_memory_, filter);
     convolver.run(exec_, method_memory_, call);
@@ -187,6 +243,8 @@ class Adjoint {
   Conv2dMethod method_;
   Strided<T, 5> input_;
   bool only_measures_ = true;
+  double cycles_ = 0;  ///< of the steps on a host
+  double across_cycles_ = unfit;
   Index method_bytes_ = 0;
   Index padding_cells_ = 0;
   std::byte* method_memory_ = nullptr;

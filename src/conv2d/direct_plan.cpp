@@ -1,6 +1,7 @@
 #include "conv2d/direct_plan.hpp"
 
 #include "backend/has_device.hpp"
+#include "conv2d/across.hpp"
 #include "conv2d/boxes.hpp"
 
 namespace karyon::detail::conv2d_kernels {
@@ -22,6 +23,8 @@ void run_kernel(Executor exec, Choice choice, const Convolution<T>& problem,
   const Kernel kernel = choice.kernel;
   if (kernel == Kernel::plain) return convolve_directly(exec, problem);
   if (kernel == Kernel::host_vectors) return convolve_in_vectors(exec, problem, workspace);
+  if (kernel == Kernel::host_across_fields)
+    return convolve_across_fields(exec, problem, Written::output, workspace);
   if constexpr (has_blas) {
     if (kernel == Kernel::blas)
       return multiply_by_blas(exec, problem, workspace.data(), std::ssize(workspace));
@@ -92,6 +95,12 @@ bool DirectPlan<T>::run_unpacked(Executor exec, const Filter<T>& filter,
     return false;
   run_kernel<T>(exec, choice, problem, {});
   return true;
+}
+
+template <class T>
+double DirectPlan<T>::cycles(const Images<T>& images, int threads) const {
+  return host_cycles<T>({images, packing.weights<const T>(nullptr), {}, packing.shape.filters},
+                        threads);
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, host_workspace_size)

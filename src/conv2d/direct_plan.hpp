@@ -20,6 +20,7 @@ struct DirectPlan {
   void run(Executor exec, std::byte* memory, const Images<T>& images) const;
   [[nodiscard]] bool run_unpacked(Executor exec, const Filter<T>& filter,
                                   const Images<T>& images) const;
+  [[nodiscard]] double cycles(const Images<T>& images, int threads) const;
 };
 
 /// The numbers that the host kernel takes for outputs of so many terms each. A GPU takes none.

@@ -1,8 +1,7 @@
 // The choice of method for a filter, and of kernel for the images of one call.
 #include "conv2d/dispatch.hpp"
 
-#include <limits>
-
+#include "conv2d/across.hpp"
 #include "conv2d/device/strip_sequence.hpp"
 
 namespace karyon::detail::conv2d_kernels {
@@ -10,7 +9,6 @@ namespace karyon::detail::conv2d_kernels {
 namespace {
 
 // The costs below estimate a kernel's instructions, over all its threads.
-constexpr double unfit = std::numeric_limits<double>::infinity();
 
 template <class... Counts>
 double product_of(Counts... counts) {
@@ -170,10 +168,20 @@ template <class T>
 Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const Machine& machine) {
   if (problem.input.size() == 0) return {Kernel::plain};
   if (method == Conv2dMethod::blas_gemm) return {Kernel::blas};
-  if (!machine.gpu) return {Kernel::host_vectors};
+  if (!machine.gpu) {
+    const double across = cost_across_fields(problem, Written::output, machine.threads);
+    const bool is_cheaper = across < unfit && across < cost_in_vectors(problem, machine.threads);
+    return {is_cheaper ? Kernel::host_across_fields : Kernel::host_vectors};
+  }
   if (method == Conv2dMethod::direct) return choose_direct(for_strips(problem), *machine.gpu);
   const bool fits = problem.fits_32_bits() && product_teams(problem) < max_32_bit_extent;
   return {fits ? Kernel::device_product : Kernel::plain};
+}
+
+template <class T>
+double host_cycles(const Convolution<T>& problem, int threads) {
+  return smaller(cost_across_fields(problem, Written::output, threads),
+                 cost_in_vectors(problem, threads));
 }
 
 template <class T>
@@ -188,6 +196,7 @@ std::optional<SeparableConvolution<T>> as_one_sweep(const SeparableConvolution<T
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, choose_kernel)
+KARYON_INSTANTIATE(KARYON_REALS, host_cycles)
 KARYON_INSTANTIATE(KARYON_REALS, as_one_sweep)
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -9,6 +9,7 @@ enum class Kernel {
   plain,
   blas,
   host_vectors,
+  host_across_fields,
   device_scratch,
   device_lines,
   device_registers,
@@ -26,6 +27,10 @@ Packing choose_packing(const FilterShape& shape, Conv2dMethod method, const Mach
 
 template <class T>
 Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const Machine& machine);
+
+/// Of the kernel that a host would choose, roughly.
+template <class T>
+double host_cycles(const Convolution<T>& problem, int threads);
 
 /// The problem as sweep_separably takes it, or nothing where a pass for each axis suits better.
 template <class T>

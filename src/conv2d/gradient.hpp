@@ -2,7 +2,6 @@
 // Each part's sums are taken in a fixed order, and so is their total.
 #pragma once
 
-#include <limits>
 #include <span>
 
 #include "backend/device_limits.hpp"
@@ -23,10 +22,14 @@ void correlate_directly(Executor exec, const Gradient<T>& problem);
 template <class T>
 void correlate_in_vectors(Executor exec, const Gradient<T>& problem, std::span<T> workspace);
 
+/// In cycles, roughly.
+template <class T>
+double cost_of_gradient_in_vectors(const Gradient<T>& problem);
+
 /// What a GPU kernel would take. There are no parts if the problem is too large for its ints.
 struct GradientEffort {
   Index parts = 0;  ///< that fill the GPU
-  double instructions = std::numeric_limits<double>::infinity();
+  double instructions = unfit;
 };
 
 /// For few channels or filters.

@@ -1,4 +1,5 @@
 #include "backend/has_device.hpp"
+#include "conv2d/across.hpp"
 #include "conv2d/direct_plan.hpp"
 #include "conv2d/gradient.hpp"
 #include "core/arrays.hpp"
@@ -28,7 +29,14 @@ Gradient<T> along_the_rows(const Gradient<T>& problem) {
   return turned;
 }
 
-enum class GradientKernel { plain, host_vectors, device_strips, device_lines, device_product };
+enum class GradientKernel {
+  plain,
+  host_vectors,
+  host_across_fields,
+  device_strips,
+  device_lines,
+  device_product
+};
 
 struct GradientChoice {
   GradientKernel kernel;
@@ -41,7 +49,11 @@ GradientChoice choose_gradient_kernel(const Gradient<T>& problem, const Machine&
   const Index places = problem.output.size() / problem.output.extent[1];
   GradientChoice best{plain, parts_for(places, problem.sums.size(), machine.gpu ? 1 << 16 : 128)};
   if (problem.input.size() == 0 || places == 0) return best;
-  if (!machine.gpu) return {host_vectors, best.parts};
+  if (!machine.gpu) {
+    const double across = cost_of_gradient_across_fields(problem);
+    const bool is_cheaper = across < unfit && across < cost_of_gradient_in_vectors(problem);
+    return {is_cheaper ? host_across_fields : host_vectors, best.parts};
+  }
   if constexpr (has_device) {
     GradientEffort least;
     const auto consider = [&](GradientKernel kernel, const GradientEffort& effort) {
@@ -79,6 +91,8 @@ void find_filter_gradient(Executor exec, const Images<T>& forward, const Strided
   if (choice.kernel == plain) correlate_directly(exec, problem);
   if (choice.kernel == host_vectors)
     correlate_in_vectors(exec, problem, buffers.span_in(memory.data()));
+  if (choice.kernel == host_across_fields)
+    correlate_across_fields(exec, problem, buffers.span_in(memory.data()));
   if constexpr (has_device) {
     if (choice.kernel == device_strips) correlate_in_registers(exec, across_the_rows(problem));
     if (choice.kernel == device_lines) correlate_in_registers(exec, along_the_rows(problem));

@@ -141,6 +141,10 @@ int vector_pack(Index filters);
 template <class T>
 Index vector_workspace_size();
 
+/// In cycles, roughly.
+template <class T>
+double cost_in_vectors(const Convolution<T>& problem, int threads);
+
 /// It takes as many threads as the workspace serves, at most.
 template <class T>
 void convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace);

@@ -42,6 +42,14 @@ bool Convolver<T>::run_unpacked(Executor exec, const Filter<T>& filter,
   return filter.factors && SeparablePlan<T>::run_unpacked(exec, filter, images);
 }
 
+template <class T>
+double Convolver<T>::cycles(const Images<T>& images, int threads) const {
+  if (const auto* direct = std::get_if<DirectPlan<T>>(&method))
+    return direct->cycles(images, threads);
+  const auto* separable = std::get_if<SeparablePlan<T>>(&method);
+  return separable == nullptr ? 0 : separable->cycles(images, threads);
+}
+
 KARYON_INSTANTIATE_STRUCT(KARYON_REALS, Convolver)
 
 }  // namespace karyon::detail::conv2d_kernels

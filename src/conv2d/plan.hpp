@@ -23,6 +23,8 @@ struct Convolver : PlanSetup {
   /// The same on the caller's own filter and no memory, or false if the kernel needs some.
   [[nodiscard]] bool run_unpacked(Executor exec, const Filter<T>& filter,
                                   const Images<T>& images) const;
+  /// Of a run on a host, roughly. Transforms count as none.
+  [[nodiscard]] double cycles(const Images<T>& images, int threads) const;
 };
 
 }  // namespace karyon::detail::conv2d_kernels

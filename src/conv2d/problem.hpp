@@ -4,6 +4,7 @@
 #include <karyon/conv2d/detail/calls.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "conv2d/image_axis.hpp"
@@ -12,6 +13,9 @@ namespace karyon::detail::conv2d_kernels {
 
 /// The GPU kernels count cells, outputs and weights in ints, with room for tiles that overshoot.
 inline constexpr Index max_32_bit_extent = Index{1} << 30;
+
+/// The cost of a kernel that cannot take a problem.
+inline constexpr double unfit = std::numeric_limits<double>::infinity();
 
 inline Divisor digit_of(Index base) { return Divisor(static_cast<int>(base)); }
 

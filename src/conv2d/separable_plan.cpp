@@ -1,6 +1,7 @@
 #include "conv2d/separable_plan.hpp"
 
 #include "backend/has_device.hpp"
+#include "conv2d/across.hpp"
 #include "conv2d/boxes.hpp"
 #include "conv2d/direct_plan.hpp"
 #include "core/copy.hpp"
@@ -60,9 +61,8 @@ ConvExtents choose_box(const SeparableConvolution<T>& problem, Index capacity) {
 }
 
 /// The first pass settles every boundary. The later ones find all their cells inside.
-template <class T>
-void run_passes(Executor exec, const SeparableConvolution<T>& box, T* intermediates,
-                std::span<T> workspace) {
+template <class T, class Visit>
+void for_each_pass(const SeparableConvolution<T>& box, T* intermediates, const Visit& visit) {
   const ConvExtents outputs = std::to_array(box.output.extent);
   Images<T> left = box;
   for (int along = 0; along < 3; ++along) {
@@ -73,7 +73,7 @@ void run_passes(Executor exec, const SeparableConvolution<T>& box, T* intermedia
     pass.weights.stride[3 + along] = factor.stride[0];
     if (along < 2) {
       pass.output = laid_out_like(intermediates, extents_after(box, along, outputs), box.output);
-      intermediates += pass.output.size();
+      if (intermediates != nullptr) intermediates += pass.output.size();
       pass.alpha = 1;
       pass.beta = 0;
       left.input = read_only(pass.output);
@@ -85,8 +85,27 @@ void run_passes(Executor exec, const SeparableConvolution<T>& box, T* intermedia
         left.axis(later).padding_before = 0;
       }
     }
-    sum_terms(exec, pass, Conv2dMethod::direct, workspace);
+    visit(pass);
   }
+}
+
+template <class T>
+SeparableConvolution<T> box_of(const SeparableConvolution<T>& problem, const ConvExtents& corner,
+                               const ConvExtents& extents) {
+  SeparableConvolution<T> box = restricted(problem, corner, extents);
+  box.input = sliced(box.input, 1, corner[1], extents[1]);
+  box.output = sliced(box.output, 1, corner[1], extents[1]);
+  return box;
+}
+
+template <class T>
+double cycles_in_boxes(const SeparableConvolution<T>& given, Index capacity, int threads) {
+  const SeparableConvolution<T> problem = along_memory(given);
+  const ConvExtents box = choose_box(problem, capacity);
+  double each = 0;
+  for_each_pass<T>(box_of(problem, {}, box), nullptr,
+                   [&](const Convolution<T>& pass) { each += host_cycles(pass, threads); });
+  return each * volume_of(std::to_array(problem.output.extent)) / volume_of(box);
 }
 
 template <class T>
@@ -131,14 +150,29 @@ void SeparablePlan<T>::run(Executor exec, std::byte* memory, const Images<T>& im
   for (int along = 0; along < 3; ++along)
     problem.factors[along] = {factors[along].in(memory), {factors[along].count}, {1}};
   if (run_in_one_sweep(exec, problem)) return;
+  if (const Machine machine = machine_of(exec); !machine.gpu) {
+    const double across = cost_of_passes_across_fields(problem, Written::output, machine.threads);
+    if (across < unfit && across < cycles_in_boxes(problem, intermediates.count, machine.threads))
+      return pass_across_fields(exec, problem, Written::output, workspace.span_in(memory));
+  }
   problem = along_memory(problem);
+  const auto run_pass = [&](const Convolution<T>& pass) {
+    sum_terms(exec, pass, Conv2dMethod::direct, workspace.span_in(memory));
+  };
   for_each_box(std::to_array(problem.output.extent), choose_box(problem, intermediates.count),
                [&](const ConvExtents& corner, const ConvExtents& extents) {
-                 SeparableConvolution<T> box = restricted(problem, corner, extents);
-                 box.input = sliced(box.input, 1, corner[1], extents[1]);
-                 box.output = sliced(box.output, 1, corner[1], extents[1]);
-                 run_passes(exec, box, intermediates.in(memory), workspace.span_in(memory));
+                 for_each_pass(box_of(problem, corner, extents), intermediates.in(memory),
+                               run_pass);
                });
+}
+
+template <class T>
+double SeparablePlan<T>::cycles(const Images<T>& images, int threads) const {
+  SeparableConvolution<T> problem{images, {}};
+  for (int along = 0; along < 3; ++along)
+    problem.factors[along] = {nullptr, {factors[along].count}, {1}};
+  return smaller(cost_of_passes_across_fields(problem, Written::output, threads),
+                 cycles_in_boxes(problem, intermediates.count, threads));
 }
 
 template <class T>

@@ -33,6 +33,7 @@ struct SeparablePlan {
   void run(Executor exec, std::byte* memory, const Images<T>& images) const;
   [[nodiscard]] static bool run_unpacked(Executor exec, const Filter<T>& filter,
                                          const Images<T>& images);
+  [[nodiscard]] double cycles(const Images<T>& images, int threads) const;
 };
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "conv2d/convolutions.hpp"
+#include "support/recorder.hpp"
 
 namespace karyon::test {
 namespace {
@@ -73,6 +74,18 @@ TEST_P(ConvAdjoints, AFilterFarLargerThanTheOutput) {
                     .boundary = Boundary::mirror,
                     .beta = 2};
   expect_right(as(ConvCall::adjoint, spread));
+}
+
+TEST_P(ConvAdjoints, AWholePeriodHasNothingToFold) {
+  const auto folds = [&](int rows) {
+    Conv2dShape shape = as(ConvCall::adjoint, field({rows, 9}, {5, 12}));
+    shape.options.boundary = Boundary::periodic;
+    shape.options.fill = 0;
+    shape.options.stride = {2, 3, 1};
+    return record([&] { expect_right(shape); }).launched("karyon::conv2d::fold_padding");
+  };
+  EXPECT_FALSE(folds(8));
+  EXPECT_TRUE(folds(7));
 }
 
 TEST_P(ConvAdjoints, GradientsOfLargerFields) {

@@ -338,6 +338,13 @@ TEST_P(Conv2d, MatchesTheReferenceOnDenseLayersAndLargeFilters) {
   if (!simulated) expect_exact(random, {1, 2, 95, 110}, {2, 90, 91}, {});
 }
 
+TEST_P(Conv2d, PaddingOfHundredsOfCells) {
+  Random random(12);
+  for (const Boundary boundary : {Boundary::symmetric, Boundary::periodic})
+    expect_exact(random, {1, 2, 2, 37}, {2, 1, 3},
+                 {.stride = {1, 2}, .padding = {0, 150}, .boundary = boundary});
+}
+
 TEST_P(Conv2d, EmptyShapes) {
   Random random(3);
   expect_exact(random, {0, 2, 5, 5}, {3, 3, 3}, {});

@@ -70,8 +70,10 @@ struct FoldedAxis {
   static constexpr Index never = Index{1} << 60;
 
   ImageAxis axis;
-  Index first = 0;       ///< its position
-  bool repeats = false;  ///< some of its cells may show the same cell
+  Index first = 0;  ///< its position
+  /// None of these cells shows the same as another.
+  Index single_begin = 0;
+  Index single_end = never;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index shown(Index cell) const {
     return axis.source(first + cell);
@@ -80,7 +82,8 @@ struct FoldedAxis {
   /// The nearest other cell that shows the same, in a direction of 1 or -1. It may be outside the
   /// box.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index alias(Index cell, Index direction) const {
-    return cell + direction * (repeats ? distance(first + cell, direction) : never);
+    const bool is_single = cell >= single_begin && cell < single_end;
+    return cell + direction * (is_single ? never : distance(first + cell, direction));
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Index distance(Index position, Index direction) const {
@@ -111,22 +114,44 @@ struct FoldPadding {
       if (axes[axis].alias(at[axis], -1) >= 0) return;
       row += axes[axis].shown(at[axis]) * input.stride[axis];
     }
-    for (; at[4] < end; at[4] += runs.step()) {
-      if (axes[4].alias(at[4], -1) >= 0) continue;
-      T& cell = row[axes[4].shown(at[4]) * input.stride[4]];
-      cell = static_cast<T>(cell + sum_of_aliases<0>(box.data, at));
+    for (; at[4] < end; at[4] += together * runs.step()) {
+      Cells cells;
+      KARYON_UNROLL_WHOLE
+      for (int i = 0; i < together; ++i) {
+        const Index cell = at[4] + i * runs.step();
+        cells.first[i] = cell < end && axes[4].alias(cell, -1) < 0 ? cell : FoldedAxis::never;
+      }
+      add_aliases<0>(box.data, at, cells);
+      KARYON_UNROLL_WHOLE
+      for (int i = 0; i < together; ++i) {
+        if (cells.first[i] == FoldedAxis::never) continue;
+        T& cell = row[axes[4].shown(cells.first[i]) * input.stride[4]];
+        cell = static_cast<T>(cell + cells.sums[i]);
+      }
     }
   }
 
+  /// So many cells of a row share the search for its aliases.
+  static constexpr int together = 8;
+
+  struct Cells {
+    Index first[together];
+    double sums[together] = {};
+  };
+
   template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION double sum_of_aliases(const T* cells, const Index (&at)[5]) const {
-    if constexpr (Axis == 5) {
-      return *cells;
+  KOKKOS_FORCEINLINE_FUNCTION void add_aliases(const T* from, const Index (&at)[5],
+                                               Cells& cells) const {
+    const FoldedAxis& own = axes[Axis];
+    if constexpr (Axis < 4) {
+      for (Index cell = at[Axis]; cell < box.extent[Axis]; cell = own.alias(cell, 1))
+        add_aliases<Axis + 1>(from + cell * box.stride[Axis], at, cells);
     } else {
-      double sum = 0;
-      for (Index cell = at[Axis]; cell < box.extent[Axis]; cell = axes[Axis].alias(cell, 1))
-        sum += sum_of_aliases<Axis + 1>(cells + cell * box.stride[Axis], at);
-      return sum;
+      KARYON_UNROLL_WHOLE
+      for (int i = 0; i < together; ++i) {
+        for (Index cell = cells.first[i]; cell < box.extent[Axis]; cell = own.alias(cell, 1))
+          cells.sums[i] += from[cell * box.stride[Axis]];
+      }
     }
   }
 };
@@ -156,7 +181,10 @@ void fold_padding(Executor exec, const Images<T>& forward, const Strided<T, 5>& 
     const Index depth = axis.boundary == Boundary::clamp ? 1 : axis.size - 1;
     const bool distinct = (begin >= 0 && end <= axis.size) || (begin >= -depth && end <= 0) ||
                           (begin >= axis.size && end <= axis.size + depth);
-    kernel.axes[2 + along] = {axis, begin, !distinct};
+    const Index shown = larger(-begin, end - axis.size) + 1;
+    kernel.axes[2 + along] = distinct ? FoldedAxis{axis, begin}
+                                      : FoldedAxis{axis, begin, larger<Index>(shown, 0) - begin,
+                                                   axis.size - larger<Index>(shown, 0) - begin};
   }
   const int rows = row_axis(box);
   std::swap(kernel.axes[4], kernel.axes[rows]);

@@ -48,11 +48,6 @@ struct PackFilter {
       if (wraps(s, extent[5]) && wraps(r, extent[4]) && wraps(t, extent[3])) ++c;
     }
   }
-
-  KOKKOS_FORCEINLINE_FUNCTION static bool wraps(Index& digit, Index base) {
-    digit = digit + 1 < base ? digit + 1 : 0;
-    return digit == 0;
-  }
 };
 
 }  // namespace

@@ -53,8 +53,10 @@ class BlockRater {
     constexpr Index cached_terms = 160;
     constexpr Index cached_channels = 32;
     if (layer_.channels == 1) return 1;
+    const Index terms =
+        channels_share_lines(problem_.input, layer_.channels) ? block_terms : cached_terms;
     return equal_part(layer_.channels, std::min({buffer_size<T> / shape.channel_size(),
-                                                 cached_terms / shape.taps(), cached_channels}));
+                                                 terms / shape.taps(), cached_channels}));
   }
 
   [[nodiscard]] BoxRating rate(const PatchShape& shape) const {
@@ -80,13 +82,16 @@ class BlockRater {
     const double each_term = suits_columns(shape)
                                  ? 0.5 + 1 / real(smaller<Index>(shape.rows.taps, 7))
                                  : 0.5 + 1 / filters;
-    const double copy =
-        cost_of_rows(cells, shape.pitch(), problem_.input.stride[4] * problem_.columns.stride);
+    const Index together = excess > 0 ? 1 : channels(shape);
+    const double copy = channels_share_lines(problem_.input, layer_.channels)
+                            ? cells * (1 + 30 / real(together))
+                            : cost_of_rows(cells, shape.pitch(),
+                                           problem_.input.stride[4] * problem_.columns.stride);
     // Rows that fill no strip go one by one, and wait for their own sums.
     const double single_rows =
         suits_columns(shape) ? real(shape.rows.outputs % 4) / real(shape.rows.outputs) : 0;
     const double channel = copy + terms * larger((each_term + 3 * single_rows) * sums, 4);
-    const double stages = real(ceil_div(layer_.channels, excess > 0 ? 1 : channels(shape)));
+    const double stages = real(ceil_div(layer_.channels, together));
     const double write = filters * cost_of_rows(rows * real(shape.columns.outputs),
                                                 shape.columns.outputs, problem_.output.stride[4]);
     const double block =

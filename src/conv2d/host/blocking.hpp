@@ -16,6 +16,16 @@ inline constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
 inline constexpr int max_vector_pack = max_tile_sums / 3;
 inline constexpr int max_strip_height = 8;
 
+/// The cycles that memory takes for it, roughly.
+template <class T>
+double cost_of_a_cell(const Strided<T, 5>& array) {
+  Index least = array.stride[0];
+  for (int axis = 1; axis < 5; ++axis) {
+    if (array.extent[axis] > 1) least = smaller(least, array.stride[axis]);
+  }
+  return 20 * smaller(static_cast<double>(least) * sizeof(T) / cache_line_bytes, 1);
+}
+
 /// Of a group.
 struct BlockedLayer {
   Index groups;
@@ -86,6 +96,18 @@ class Blocking {
   std::array<int, 6> order_{};
   std::array<Index, 4> stage_bases_{};
 };
+
+/// A blocking's cost leaves out the memory, which every blocking waits for alike.
+template <class T>
+double whole_cost(const Images<T>& problem, const Blocking& blocking) {
+  const auto memory = [&](const auto& array, Index channels) {
+    const bool has_own_line = array.stride[4] * Index{sizeof(T)} >= cache_line_bytes &&
+                              !channels_share_lines(array, channels);
+    return static_cast<double>(array.size()) * (cost_of_a_cell(array) + (has_own_line ? 4 : 0));
+  };
+  return 1.2 * blocking.cost + memory(problem.input, blocking.channels) +
+         memory(problem.output, blocking.layer.block_filters);
+}
 
 /// The problem with its axes in the order that costs least, and its blocking.
 template <class Problem>

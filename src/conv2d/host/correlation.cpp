@@ -5,13 +5,6 @@
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
-template <class T, int Distance = lanes<T> / 2>
-KARYON_INLINE T sum_of_lanes(Vector<T> vector) {
-  vector += shuffle<T>(vector, vector, [](int lane) { return lane ^ Distance; });
-  if constexpr (Distance > 1) return sum_of_lanes<T, Distance / 2>(vector);
-  return vector[0];
-}
-
 template <class T>
 class GradientWorker {
  public:
@@ -114,17 +107,29 @@ class GradientWorker {
   Triple covered_{};
 };
 
+/// Few filters leave long blocks, whose lanes are seldom added up.
+constexpr Index max_gradient_filters = 16;
+
+template <class T>
+std::pair<Gradient<T>, Blocking> blocked(const Gradient<T>& problem) {
+  return choose_blocking(problem,
+                         {problem.groups(), problem.group_filters(), problem.group_channels(),
+                          smaller(problem.group_filters(), max_gradient_filters), 1, false});
+}
+
 }  // namespace
 
 template <class T>
+double cost_of_gradient_in_vectors(const Gradient<T>& problem) {
+  const auto chosen = blocked(problem);
+  return whole_cost(chosen.first, chosen.second);
+}
+
+template <class T>
 void correlate_in_vectors(Executor exec, const Gradient<T>& problem, std::span<T> workspace) {
-  // Few filters leave long blocks, whose lanes are seldom added up.
-  constexpr Index max_block_filters = 16;
-  const auto chosen =
-      choose_blocking(problem, {problem.groups(), problem.group_filters(), problem.group_channels(),
-                                smaller(problem.group_filters(), max_block_filters), 1, false});
+  const auto chosen = blocked(problem);
   const Blocking& blocking = chosen.second;
-  const Index filter_sets = ceil_div(problem.group_filters(), max_block_filters);
+  const Index filter_sets = ceil_div(problem.group_filters(), max_gradient_filters);
   const Index place_blocks = blocking.blocks() / (filter_sets * problem.groups());
   const Index part_blocks = ceil_div(place_blocks, problem.parts());
   const std::span buffers = BlockBuffers<T>::in(workspace);
@@ -132,22 +137,23 @@ void correlate_in_vectors(Executor exec, const Gradient<T>& problem, std::span<T
 
   // No two items share a sum.
   const Index items = blocking.stages() * filter_sets * problem.groups() * problem.parts();
-  for_each_worker(exec, "karyon::conv2d::correlate_in_vectors", items,
-                  smaller(worker_count(exec, items), static_cast<int>(buffers.size())),
-                  [&](WorkerRange own) {
-                    GradientWorker<T> worker(chosen.first, blocking, buffers[own.worker]);
-                    for (Index item = own.begin; item < own.end; ++item) {
-                      Index part = item;
-                      const Stage stage = blocking.stage(pop_digit(part, blocking.stages()));
-                      const Index first_filter = pop_digit(part, filter_sets) * max_block_filters;
-                      const Index group = pop_digit(part, problem.groups());
-                      const Index end = smaller((part + 1) * part_blocks, place_blocks);
-                      for (Index number = part * part_blocks; number < end; ++number)
-                        worker.add(blocking.block_of(group, first_filter, number), stage, part);
-                    }
-                  });
+  for_each_worker(
+      exec, "karyon::conv2d::correlate_in_vectors", items,
+      smaller(worker_count(exec, items), static_cast<int>(buffers.size())), [&](WorkerRange own) {
+        GradientWorker<T> worker(chosen.first, blocking, buffers[own.worker]);
+        for (Index item = own.begin; item < own.end; ++item) {
+          Index part = item;
+          const Stage stage = blocking.stage(pop_digit(part, blocking.stages()));
+          const Index first_filter = pop_digit(part, filter_sets) * max_gradient_filters;
+          const Index group = pop_digit(part, problem.groups());
+          const Index end = smaller((part + 1) * part_blocks, place_blocks);
+          for (Index number = part * part_blocks; number < end; ++number)
+            worker.add(blocking.block_of(group, first_filter, number), stage, part);
+        }
+      });
 }
 
+KARYON_INSTANTIATE(KARYON_REALS, cost_of_gradient_in_vectors)
 KARYON_INSTANTIATE(KARYON_REALS, correlate_in_vectors)
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -236,18 +236,24 @@ class BlockTransformer {
       T* const line = &fields.output(pair.n, filter, at[0], at[1], at[2]);
       const TileSide& side = sides[lowest_];
       int cell = cells[lowest_];
+      if (!is_dense) {
+        const int step = fields.axis(lowest_).stride;
+        const Index end =
+            smaller<Index>(side.count, ceil_div(cell + std::ssize(run) * lanes<T>, step));
+        for (Index q = ceil_div<Index>(cell, step); q < end; ++q) {
+          const auto place = static_cast<std::size_t>(q * step - cell);
+          fields.finish(fields.scale * (run[place / lanes<T>].*part)[place % lanes<T>], bias,
+                        line[(side.first + q) * stride]);
+        }
+        return;
+      }
       for (const Points& points : run) {
-        const Vector<T> sums = fields.scale * points.*part;
-        if (const int left = side.count - cell; is_dense && left > 0) {
-          T* const to = line + side.first + cell;
-          Vector<T> result = fields.alpha * sums + fields.alpha * bias;
-          if (fields.beta != 0) result += fields.beta * load_first(to, left);
-          store_first(to, left, result);
-        }
-        for (int lane = 0; lane < lanes<T> && !is_dense; ++lane) {
-          const Index q = fields.target(lowest_, side, cell + lane);
-          if (q >= 0) fields.finish(sums[lane], bias, line[q * stride]);
-        }
+        const int left = side.count - cell;
+        if (left <= 0) return;
+        T* const to = line + side.first + cell;
+        Vector<T> result = fields.alpha * (fields.scale * points.*part) + fields.alpha * bias;
+        if (fields.beta != 0) result += fields.beta * load_first(to, left);
+        store_first(to, left, result);
         cell += lanes<T>;
       }
     });

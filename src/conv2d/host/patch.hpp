@@ -97,6 +97,12 @@ struct PatchCorner {
   Triple position;
 };
 
+/// Whether so many channels are best moved cell by cell, and not row by row.
+template <class T>
+bool channels_share_lines(const Strided<T, 5>& images, Index channels) {
+  return channels >= 8 && images.stride[1] < images.stride[4];
+}
+
 /// Copies one phase of padded input rows. It may write up to a vector past the end of each.
 template <class T>
 class RowCopier {
@@ -108,20 +114,40 @@ class RowCopier {
         position_(position),
         count_(count),
         begin_(std::clamp<Index>(cells_before(0), 0, count)),
-        end_(std::clamp<Index>(cells_before(columns_.size), begin_, count)) {}
+        end_(std::clamp<Index>(cells_before(columns_.size), begin_, count)),
+        is_listed_(columns_.boundary != Boundary::constant && begin_ + count - end_ <= max_listed) {
+    for (Index i = 0; is_listed_ && i < begin_; ++i) padding_[i] = offset_of(i);
+    for (Index i = end_; is_listed_ && i < count; ++i) padding_[begin_ + i - end_] = offset_of(i);
+  }
 
   /// A null row holds the constant.
   KARYON_INLINE void copy(const T* row, T* to) const {
     if (row == nullptr) return fill(to, 0, count_);
-    copy_padding(row, to, 0, begin_);
+    copy_padding(row, to, 0, begin_, padding_);
     const Index jump = columns_.stride * step_;
+    const auto cell = [&](Index i) { return row + (position_ * step_ + i * jump); };
     if (jump == 1) {
       for (Index i = begin_; i < end_; i += lanes<T>)
-        store(to + i, load_first(row + (position_ + i), static_cast<int>(end_ - i)));
+        store(to + i, load_first(cell(i), static_cast<int>(end_ - i)));
+    } else if (jump == 2 && step_ == 1) {
+      for (Index i = begin_; i < end_; i += lanes<T>)
+        store(to + i, load_every_other(cell(i), static_cast<int>(end_ - i)));
     } else {
-      for (Index i = begin_; i < end_; ++i) to[i] = row[position_ * step_ + i * jump];
+      for (Index i = begin_; i < end_; ++i) to[i] = *cell(i);
     }
-    copy_padding(row, to, end_, count_);
+    copy_padding(row, to, end_, count_, padding_ + (is_listed_ ? begin_ : 0));
+  }
+
+  /// The same for several channels that share lines of memory, each of which is then read once.
+  void copy_channels(const T* row, Index channels, Index from_apart, T* to, Index to_apart) const {
+    for (Index i = 0; i < count_; ++i) {
+      const Index position = position_ + i * columns_.stride;
+      const Index w = row == nullptr ? ImageAxis::constant_cell : columns_.source(position);
+      const bool constant = w == ImageAxis::constant_cell;
+      const T* const from = constant ? &fill_ : row + w * step_;
+      const Index apart = constant ? 0 : from_apart;
+      for (Index c = 0; c < channels; ++c) to[c * to_apart + i] = from[c * apart];
+    }
   }
 
  private:
@@ -134,11 +160,28 @@ class RowCopier {
     for (Index i = first; i < last; i += lanes<T>) store(to + i, broadcast(fill_));
   }
 
-  KARYON_INLINE void copy_padding(const T* row, T* to, Index first, Index last) const {
-    if (columns_.boundary == Boundary::constant) return fill(to, first, last);
-    for (Index i = first; i < last; ++i)
-      to[i] = row[columns_.source(position_ + i * columns_.stride) * step_];
+  [[nodiscard]] KARYON_INLINE Index offset_of(Index i) const {
+    return columns_.source(position_ + i * columns_.stride) * step_;
   }
+
+  KARYON_INLINE void copy_padding(const T* row, T* to, Index first, Index last,
+                                  const Index* listed) const {
+    if (columns_.boundary == Boundary::constant) return fill(to, first, last);
+    if (is_listed_) {
+      for (Index i = first; i < last; ++i) to[i] = row[listed[i - first]];
+    } else {
+      for (Index i = first; i < last; ++i) to[i] = row[offset_of(i)];
+    }
+  }
+
+  KARYON_INLINE static Vector<T> load_every_other(const T* first, int count) {
+    const int span = 2 * count - 1;
+    const Vector<T> high =
+        span > lanes<T> ? load_first(first + lanes<T>, span - lanes<T>) : Vector<T>{};
+    return shuffle<T>(load_first(first, span), high, [](int lane) { return 2 * lane; });
+  }
+
+  static constexpr Index max_listed = 128;
 
   ImageAxis columns_;
   T fill_;
@@ -147,11 +190,15 @@ class RowCopier {
   Index count_;
   Index begin_;  ///< of the cells inside the input
   Index end_;
+  bool is_listed_;
+  Index padding_[max_listed];  ///< the offsets of the cells that it shows
 };
 
 template <class T>
 void copy_patch(const Images<T>& problem, const PatchShape& shape, const PatchCorner& corner,
                 T* to) {
+  const Index apart = problem.input.stride[1];
+  const bool together = channels_share_lines(problem.input, corner.channels);
   const auto copy_phase = [&](Index c, Index front, Index top, Index left) {
     const RowCopier<T> copier(problem, left, shape.pitch());
     const ImageAxis rows = problem.rows;
@@ -160,14 +207,21 @@ void copy_patch(const Images<T>& problem, const PatchShape& shape, const PatchCo
       for (Index row = 0; row < shape.rows.length; ++row, to += shape.pitch()) {
         const Index h = rows.source(top + row * shape.rows.cell_step);
         const bool constant = smaller(d, h) == ImageAxis::constant_cell;
-        copier.copy(constant ? nullptr : &problem.input(corner.n, c, d, h, 0), to);
+        const T* const from = constant ? nullptr : &problem.input(corner.n, c, d, h, 0);
+        if (together) {
+          copier.copy_channels(from, corner.channels, apart, to, shape.channel_size());
+        } else {
+          copier.copy(from, to);
+        }
       }
     }
   };
   const auto position = [&](int along, Index phase) {
     return corner.position[along] + phase * shape.axis(along).phase_step;
   };
-  for (Index c = corner.first_channel; c < corner.first_channel + corner.channels; ++c) {
+  T* const end = to + corner.channels * shape.channel_size();
+  for (Index c = corner.first_channel; c < corner.first_channel + (together ? 1 : corner.channels);
+       ++c) {
     for (Index deep = 0; deep < shape.planes.phases; ++deep) {
       for (Index down = 0; down < shape.rows.phases; ++down) {
         for (Index across = 0; across < shape.columns.phases; ++across)
@@ -175,7 +229,7 @@ void copy_patch(const Images<T>& problem, const PatchShape& shape, const PatchCo
       }
     }
   }
-  store(to, Vector<T>{});  // the last vector of sums reads on
+  store(end, Vector<T>{});  // the last vector of sums reads on
 }
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "backend/vector.hpp"
-#include "conv2d/problem.hpp"
+#include "conv2d/host/patch.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
@@ -20,10 +19,20 @@ class Prefetcher {
  public:
   Prefetcher() = default;
 
-  /// A box in image `n`. Rows that are not contiguous are left to the hardware.
+  /// A box in image `n`, along its rows or its channels. Cells that lie far apart are left to the
+  /// hardware.
   template <class T>
-  Prefetcher(const Strided<T, 5>& images, Index n, std::array<Span, 4> box) {
-    if (images.stride[4] != 1 || box[3].step * Index{sizeof(T)} > cache_line_bytes) return;
+  Prefetcher(Strided<T, 5> images, Index n, std::array<Span, 4> box) {
+    if (channels_share_lines(images, box[0].count)) {
+      for (int axis = 0; axis < 3; ++axis) {
+        swap_axes(images, 1 + axis, 2 + axis);
+        std::swap(box[axis], box[axis + 1]);
+      }
+    } else if (images.stride[4] > 2) {
+      return;
+    }
+    const Index step_bytes = box[3].step * images.stride[4] * Index{sizeof(T)};
+    if (step_bytes > cache_line_bytes) return;
     for (int axis = 0; axis < 4; ++axis) {
       Span& span = box[axis];
       const auto cells_before = [&](Index cell) {
@@ -38,7 +47,7 @@ class Prefetcher {
     }
     row_ = reinterpret_cast<const char*>(
         &images(n, box[0].begin, box[1].begin, box[2].begin, box[3].begin));
-    row_bytes_ = ((box[3].count - 1) * box[3].step + 1) * Index{sizeof(T)};
+    row_bytes_ = (box[3].count - 1) * step_bytes + Index{sizeof(T)};
     rows_left_ = 1;
     for (int axis = 0; axis < 3; ++axis) {
       rows_left_ *= counts_[axis] = box[axis].count;
@@ -57,7 +66,9 @@ class Prefetcher {
     for (Index line = 0; line < lines_per_step_ && rows_left_ > 0; ++line) {
       prefetch(row_ + byte_);
       byte_ += cache_line_bytes;
-      if (byte_ >= row_bytes_ && --rows_left_ > 0) next_row();
+      if (byte_ < row_bytes_) continue;
+      prefetch(row_ + row_bytes_ - 1);  // a row need not begin a line
+      if (--rows_left_ > 0) next_row();
     }
   }
 

@@ -8,6 +8,8 @@
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
+constexpr Index max_block_filters = 128;
+
 template <class T>
 KARYON_INLINE void write_row(const Images<T>& problem, const T* sums, T bias, Index count, T* row) {
   const Index step = problem.output.stride[4];
@@ -63,6 +65,8 @@ class BlockWorker {
     }
     if (in_blocks) for_each_sum(filters, [](Vector<T>& total, Vector<T>& sum) { sum += total; });
 
+    if (channels_share_lines(problem_.output, filters))
+      return write_filters_together(block, first_filter, filters);
     for (Index k = 0; k < filters; ++k) {
       const T* const sums = buffers_.sums + k * sums_pitch();
       const T bias = problem_.bias_of(first_filter + k);
@@ -74,6 +78,22 @@ class BlockWorker {
 
  private:
   [[nodiscard]] Index sums_pitch() const { return blocking_.vectors * lanes<T>; }
+
+  /// Where the filters share lines of memory, each of those is then written once.
+  void write_filters_together(const Block& block, Index first_filter, Index filters) const {
+    const Images<T> problem = problem_;  // which no store can change
+    const Index pitch = sums_pitch();
+    T bias[max_block_filters];
+    for (Index k = 0; k < filters; ++k) bias[k] = problem_.bias_of(first_filter + k);
+    const auto write = [&](int start, T* row) {
+      for (Index q = 0; q < block.count[2]; ++q, row += problem.output.stride[4]) {
+        for (Index k = 0; k < filters; ++k)
+          problem.finish(buffers_.sums[k * pitch + start + q], bias[k],
+                         row[k * problem.output.stride[1]]);
+      }
+    };
+    buffers_.places.for_each_row(problem.output, blocking_.shape, block, first_filter, write);
+  }
 
   void add_stage(const Block& block, const Stage& stage, bool continues, Index filters,
                  const Lookahead& lookahead) {
@@ -137,6 +157,19 @@ class BlockWorker {
   BlockBuffers<T>& buffers_;
 };
 
+template <class T>
+std::pair<Convolution<T>, Blocking> blocked(const Convolution<T>& problem, int threads) {
+  // A small image leaves room for the sums of more filters, which then share its patches.
+  const Index places =
+      problem.output.size() / (problem.output.extent[0] * problem.output.extent[1]);
+  const bool is_small = max_block_filters * (places + places / 4) <= buffer_size<T>;
+  const Index most = is_small ? max_block_filters : max_block_filters / 2;
+  const Index pack = problem.pack_size();
+  return choose_blocking(problem,
+                         {problem.groups(), problem.group_filters, problem.group_channels(),
+                          pack * equal_part(problem.packs(), most / pack), threads, pack == 1});
+}
+
 }  // namespace
 
 int vector_pack(Index filters) {
@@ -151,19 +184,18 @@ Index vector_workspace_size() {
 }
 
 template <class T>
+double cost_in_vectors(const Convolution<T>& problem, int threads) {
+  const auto chosen = blocked(problem, threads);
+  return whole_cost(chosen.first, chosen.second) / threads;
+}
+
+template <class T>
 void convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span<T> workspace) {
-  // A small image leaves room for the sums of more filters, which then share its patches.
-  const Index places =
-      problem.output.size() / (problem.output.extent[0] * problem.output.extent[1]);
-  const Index max_block_filters = 128 * (places + places / 4) <= buffer_size<T> ? 128 : 64;
   const std::span buffers = BlockBuffers<T>::in(workspace);
   const int threads =
       std::min(static_cast<int>(buffers.size()),
                worker_count(exec, problem.output.size(), min_terms_per_worker / problem.terms()));
-  const Index pack = problem.pack_size();
-  const auto chosen = choose_blocking(
-      problem, {problem.groups(), problem.group_filters, problem.group_channels(),
-                pack * equal_part(problem.packs(), max_block_filters / pack), threads, pack == 1});
+  const auto chosen = blocked(problem, threads);
   const Blocking& blocking = chosen.second;
   const Index blocks = blocking.blocks();
   for_each_worker(exec, "karyon::conv2d::convolve_in_vectors", blocks,
@@ -178,6 +210,7 @@ void convolve_in_vectors(Executor exec, const Convolution<T>& problem, std::span
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, vector_workspace_size)
+KARYON_INSTANTIATE(KARYON_REALS, cost_in_vectors)
 KARYON_INSTANTIATE(KARYON_REALS, convolve_in_vectors)
 
 }  // namespace karyon::detail::conv2d_kernels
