@@ -206,15 +206,13 @@ template <class T>
 void correlate_by_product(Executor exec, const Gradient<T>& problem) {
   using Functor = CorrelateByProduct<T>;
   const Positions positions(problem.output);
-  const auto tiles = [](Index lines) {
-    return Divisor(static_cast<int>(ceil_div(lines, gradient_tile_side)));
-  };
+  const auto tiles = [](Index lines) { return digit_of(ceil_div(lines, gradient_tile_side)); };
   const Index part_places = round_up(ceil_div(positions.size(), problem.parts()), Functor::places);
   for_each_team<Functor::team_size, resident_product_teams>(
       exec, "karyon::conv2d::correlate_by_product",
       {tiles_of(problem) * problem.parts(), Functor::team_size, sizeof(typename Functor::Scratch)},
       Functor{problem, positions, static_cast<int>(part_places), tiles(problem.terms()),
-              tiles(problem.group_filters()), Divisor(static_cast<int>(problem.groups()))});
+              tiles(problem.group_filters()), digit_of(problem.groups())});
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, effort_by_product)

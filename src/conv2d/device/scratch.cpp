@@ -277,12 +277,12 @@ void launch_sequence(Executor exec, const Convolution<T>& problem) {
                                                : problem.group_channels());
   const Functor kernel{problem,
                        sequence,
-                       Divisor(static_cast<int>(filter_sets)),
-                       Divisor(static_cast<int>(segments)),
+                       digit_of(filter_sets),
+                       digit_of(segments),
                        TapCuts(problem.rows, row_block),
                        TapCuts(problem.columns, sequence.column_block()),
                        static_cast<int>(channel_block),
-                       Divisor(static_cast<int>(problem.rows.cell_step())),
+                       digit_of(problem.rows.cell_step()),
                        two_buffers ? stage_size : 0,
                        static_cast<int>(problem.input.stride[3] * problem.rows.cell_step()),
                        static_cast<int>(problem.output.stride[3] * problem.rows.output_step())};

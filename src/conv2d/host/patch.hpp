@@ -146,6 +146,10 @@ class RowCopier {
       const bool constant = w == ImageAxis::constant_cell;
       const T* const from = constant ? &fill_ : row + w * step_;
       const Index apart = constant ? 0 : from_apart;
+      // One cell's channels are too many for the core to reach the next cell's miss by itself.
+      for (const Index c : {Index{0}, channels / 2, channels - 1})
+        prefetch_ahead(from, 16 * columns_.stride * step_ + c * apart);
+      KARYON_UNROLL_BY(4)
       for (Index c = 0; c < channels; ++c) to[c * to_apart + i] = from[c * apart];
     }
   }
