@@ -134,7 +134,8 @@ void multiply_implicitly(Executor exec, const Convolution<T>& problem);
 
 inline constexpr Index min_terms_per_worker = 1 << 16;
 
-/// The smallest pack for `filters`, or the largest that the host's registers can hold.
+/// The smallest pack for `filters`, or the largest that the host's registers can hold. Many filters
+/// come in whole vectors.
 int vector_pack(Index filters);
 
 /// The numbers of workspace that each host thread takes.

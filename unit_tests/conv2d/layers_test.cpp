@@ -42,6 +42,16 @@ TEST_P(ConvLayers, ChannelsLast) {
     expect_right(layer(channels, filters, {9, width}, {4, 1}), Layout::channels_last);
 }
 
+TEST_P(ConvLayers, ManyFiltersOnSmallImages) {
+  for (const Layout layout : {Layout::right, Layout::channels_last}) {
+    for (const auto& [channels, filters] : {std::pair{130, 33}, {9, 64}, {8, 150}}) {
+      Conv2dShape shape = layer(channels, filters, {3, pick(random, 3, 7)}, {3, 3});
+      shape.options.beta = filters % 2;
+      expect_right(shape, layout);
+    }
+  }
+}
+
 TEST_P(ConvLayers, TheBoundHoldsAtEveryScale) {
   for (const auto& scales : {std::array{0, 0}, {-140, 100}, {90, -122}, {120, -20}, {50, 50}}) {
     Conv2dShape shape = dense();

@@ -41,6 +41,8 @@ class BlockRater {
   /// Vectors run through a block's rows as if they were one, where that takes fewer.
   [[nodiscard]] Index vectors(const PatchShape& shape) const {
     const Index planes = shape.planes.outputs;
+    if (layer_.filters_in_lanes)
+      return ceil_div(planes * shape.rows.outputs * shape.columns.outputs, lanes<T>);
     const Index apart = planes * shape.rows.outputs * ceil_div(shape.columns.outputs, lanes<T>);
     if (suits_columns(shape)) return apart;
     const Index plane = (shape.rows.outputs - 1) * shape.pitch() + shape.columns.outputs;
@@ -73,6 +75,7 @@ class BlockRater {
     const double filters = real(layer_.block_filters);
     const double rows = real(shape.planes.outputs * shape.rows.outputs);
     const double sums = filters * real(vectors(shape));
+    const double turning = layer_.filters_in_lanes ? 5 * sums : 0;
     const double terms = real(shape.taps());
     const auto over = [](double size, Index room) { return larger(size / real(room) - 1, 0); };
     const double excess = over(cells, buffer_size<T>) + over(terms, block_terms) +
@@ -95,7 +98,8 @@ class BlockRater {
     const double write = filters * cost_of_rows(rows * real(shape.columns.outputs),
                                                 shape.columns.outputs, problem_.output.stride[4]);
     const double block =
-        tap_blocks * (real(layer_.channels) * channel + stages * (400 + 2 * sums)) + write;
+        tap_blocks * (real(layer_.channels) * channel + stages * (400 + 2 * sums)) + turning +
+        write;
     return {(blocks + layer_.threads - 1) * block, excess};
   }
 

@@ -34,6 +34,8 @@ struct BlockedLayer {
   Index block_filters;  ///< whole packs
   int threads;
   bool may_slide;  ///< one filter's rows of taps may share their cells
+  /// A vector then has one place of many filters, and no lane falls between two rows.
+  bool filters_in_lanes = false;
 };
 
 /// Outputs that lie PatchAxis::output_step apart. There may be none.

@@ -8,7 +8,7 @@
 namespace karyon::detail::conv2d_kernels {
 
 /// The vectors that cover a block's outputs. The places between two rows are summed too, and
-/// dropped.
+/// dropped. Where the filters are in the lanes, each output has a vector.
 template <class T>
 class Places {
  public:
@@ -22,6 +22,11 @@ class Places {
     for (Index plane = 0; plane < count[0]; ++plane) {
       for (Index row = 0; row < count[1]; ++row) {
         const Index start = plane * blocking.shape.plane_size() + row * blocking.shape.pitch();
+        if (blocking.layer.filters_in_lanes) {
+          row_starts_[plane * count[1] + row] = static_cast<int>(size_);
+          for (Index q = 0; q < count[2]; ++q) in_patch_[size_++] = static_cast<int>(start + q);
+          continue;
+        }
         if (start > end || blocking.down_columns) end = start;
         row_starts_[plane * count[1] + row] = static_cast<int>(size_ * lanes<T> - (end - start));
         for (; end < start + count[2]; end += lanes<T>) in_patch_[size_++] = static_cast<int>(end);

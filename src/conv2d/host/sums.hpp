@@ -1,4 +1,4 @@
-// Two ways to sum a block of outputs from its patch, on host vectors.
+// Three ways to sum a block of outputs from its patch, on host vectors.
 #pragma once
 
 #include <algorithm>
@@ -15,15 +15,20 @@ struct StageTerms {
   std::span<const Term> terms;
   bool continues;  ///< the sums have earlier terms
   const T* weights;
+  int pack_bits;  ///< of the number of filters in a pack
+  Index pack_stride;
   T* sums;
   Lookahead lookahead;
+
+  [[nodiscard]] const T* weights_of(Index filter) const {
+    return weights + (filter >> pack_bits) * pack_stride + (filter & ((1 << pack_bits) - 1));
+  }
 };
 
-/// Each input that is loaded serves a pack of filters.
+/// Each input that is loaded serves a pack of filters, or a part of one.
 template <class T, int PackSize>
 struct SumsAlongRows : StageTerms<T> {
   std::span<const int> places;
-  Index pack_stride;
   Index packs;
   Index sums_pitch;  ///< from one filter to the next
 
@@ -39,7 +44,7 @@ struct SumsAlongRows : StageTerms<T> {
     for (; first + Vectors <= std::ssize(places); first += Vectors) {
       for (Index pack = 0; pack < packs; ++pack) {
         this->lookahead.step();
-        add_tile<Vectors>(&places[first], this->weights + pack * pack_stride,
+        add_tile<Vectors>(&places[first], this->weights_of(pack * PackSize),
                           this->sums + pack * PackSize * sums_pitch + first * lanes<T>);
       }
     }
@@ -69,6 +74,64 @@ struct SumsAlongRows : StageTerms<T> {
     }
     KARYON_UNROLL_BY(24)
     for (int i = 0; i < PackSize * Vectors; ++i) store(result(i), tile[i]);
+  }
+};
+
+/// Each input that is loaded serves vectors of filters. The sums are (place, filter).
+template <class T>
+struct SumsAcrossFilters : StageTerms<T> {
+  static constexpr int max_places = 6;
+
+  std::span<const int> places;
+  Index filters;
+  Index sums_pitch;  ///< from one place to the next
+
+  void add() {
+    constexpr int vectors = max_tile_sums / max_places;
+    this->lookahead.spread_over(ceil_div(std::ssize(places), max_places) *
+                                ceil_div(filters, vectors * lanes<T>));
+    add_from<vectors>(0);
+  }
+
+  /// From `filter` on, Vectors at a time while that many are needed, then in smaller steps.
+  template <int Vectors>
+  void add_from(Index filter) {
+    for (; filter + (Vectors - 1) * lanes<T> < filters; filter += Vectors * lanes<T>) {
+      Index place = 0;
+      for (; place + max_places <= std::ssize(places); place += max_places) {
+        this->lookahead.step();
+        add_tile<max_places, Vectors>(place, filter);
+      }
+      for (; place + 2 <= std::ssize(places); place += 2) add_tile<2, Vectors>(place, filter);
+      if (place < std::ssize(places)) add_tile<1, Vectors>(place, filter);
+    }
+    if constexpr (Vectors > 1) add_from<Vectors / 2>(filter);
+  }
+
+  template <int Count, int Vectors>
+  [[gnu::noinline]] void add_tile(Index place, Index filter) const {
+    const auto result = [first = this->sums + place * sums_pitch + filter, pitch = sums_pitch](
+                            int i) { return first + i / Vectors * pitch + i % Vectors * lanes<T>; };
+    const T* corners[Count];
+    KARYON_UNROLL
+    for (int p = 0; p < Count; ++p) corners[p] = this->patch + places[place + p];
+    const T* packs[Vectors];
+    KARYON_UNROLL
+    for (int v = 0; v < Vectors; ++v) packs[v] = this->weights_of(filter + v * lanes<T>);
+    Vector<T> tile[Count * Vectors];
+    KARYON_UNROLL_BY(24)
+    for (int i = 0; i < Count * Vectors; ++i)
+      tile[i] = this->continues ? load(result(i)) : Vector<T>{};
+    for (const Term& term : this->terms) {
+      Vector<T> w[Vectors];
+      KARYON_UNROLL
+      for (int v = 0; v < Vectors; ++v) w[v] = load(packs[v] + term.weight);
+      KARYON_UNROLL_BY(24)
+      for (int i = 0; i < Count * Vectors; ++i)
+        tile[i] += corners[i / Vectors][term.cell] * w[i % Vectors];
+    }
+    KARYON_UNROLL_BY(24)
+    for (int i = 0; i < Count * Vectors; ++i) store(result(i), tile[i]);
   }
 };
 

@@ -9,6 +9,7 @@ namespace karyon::detail::conv2d_kernels {
 namespace {
 
 constexpr Index max_block_filters = 128;
+constexpr int min_filters_in_lanes = 2 * lanes<float>;
 
 template <class T>
 KARYON_INLINE void write_row(const Images<T>& problem, const T* sums, T bias, Index count, T* row) {
@@ -67,8 +68,10 @@ class BlockWorker {
 
     if (channels_share_lines(problem_.output, filters))
       return write_filters_together(block, first_filter, filters);
+    const T* const by_filter =
+        blocking_.layer.filters_in_lanes ? turned_sums(filters) : buffers_.sums;
     for (Index k = 0; k < filters; ++k) {
-      const T* const sums = buffers_.sums + k * sums_pitch();
+      const T* const sums = by_filter + k * sums_pitch();
       const T bias = problem_.bias_of(first_filter + k);
       buffers_.places.for_each_row(
           problem_.output, blocking_.shape, block, first_filter + k,
@@ -79,16 +82,36 @@ class BlockWorker {
  private:
   [[nodiscard]] Index sums_pitch() const { return blocking_.vectors * lanes<T>; }
 
+  /// From (place, filter) to (filter, place), in the totals.
+  [[nodiscard]] const T* turned_sums(Index filters) const {
+    const Index pitch = blocking_.layer.block_filters;
+    for (Index place = 0; place < std::ssize(buffers_.places.in_patch()); place += lanes<T>) {
+      for (Index k = 0; k < filters; k += lanes<T>) {
+        Vector<T> square[lanes<T>];
+        KARYON_UNROLL
+        for (int i = 0; i < lanes<T>; ++i)
+          square[i] = load(buffers_.sums + (place + i) * pitch + k);
+        transpose<T>(square);
+        KARYON_UNROLL
+        for (int i = 0; i < lanes<T>; ++i)
+          store(buffers_.totals + (k + i) * sums_pitch() + place, square[i]);
+      }
+    }
+    return buffers_.totals;
+  }
+
   /// Where the filters share lines of memory, each of those is then written once.
   void write_filters_together(const Block& block, Index first_filter, Index filters) const {
     const Images<T> problem = problem_;  // which no store can change
-    const Index pitch = sums_pitch();
+    const bool in_lanes = blocking_.layer.filters_in_lanes;
+    const Index filter_pitch = in_lanes ? 1 : sums_pitch();
+    const Index place_pitch = in_lanes ? blocking_.layer.block_filters : 1;
     T bias[max_block_filters];
     for (Index k = 0; k < filters; ++k) bias[k] = problem_.bias_of(first_filter + k);
     const auto write = [&](int start, T* row) {
       for (Index q = 0; q < block.count[2]; ++q, row += problem.output.stride[4]) {
         for (Index k = 0; k < filters; ++k)
-          problem.finish(buffers_.sums[k * pitch + start + q], bias[k],
+          problem.finish(buffers_.sums[k * filter_pitch + (start + q) * place_pitch], bias[k],
                          row[k * problem.output.stride[1]]);
       }
     };
@@ -107,6 +130,8 @@ class BlockWorker {
         buffers_.terms.of(blocking_, stage.channels, listed, weights.stride + 2),
         continues,
         &weights(block.group, block.first_filter / pack, stage.first_channel, t, r, s, 0),
+        std::countr_zero(static_cast<unsigned>(pack)),
+        weights.stride[1],
         buffers_.sums,
         lookahead};
     if (blocking_.down_columns) {
@@ -114,11 +139,16 @@ class BlockWorker {
                                 weights.stride[4]}
           .add();
     }
+    if (blocking_.layer.filters_in_lanes) {
+      return SumsAcrossFilters<T>{terms, buffers_.places.in_patch(), filters,
+                                  blocking_.layer.block_filters}
+          .add();
+    }
     constexpr int most = std::countr_zero(unsigned{max_vector_pack});
-    with_constant<0, most>(std::countr_zero(static_cast<unsigned>(pack)), [&](auto bits) {
+    with_constant<0, most>(smaller(terms.pack_bits, most), [&](auto bits) {
       constexpr int size = 1 << bits();
-      SumsAlongRows<T, size>{terms, buffers_.places.in_patch(), weights.stride[1],
-                             ceil_div(filters, size), sums_pitch()}
+      SumsAlongRows<T, size>{terms, buffers_.places.in_patch(), ceil_div(filters, size),
+                             sums_pitch()}
           .add();
     });
   }
@@ -127,8 +157,12 @@ class BlockWorker {
   void for_each_sum(Index filters, const Visit& visit) {
     auto* const totals = reinterpret_cast<Vector<T>*>(buffers_.totals);
     auto* const sums = reinterpret_cast<Vector<T>*>(buffers_.sums);
-    const Index used = std::ssize(buffers_.places.in_patch());
-    for (Index first = 0; first < filters * blocking_.vectors; first += blocking_.vectors) {
+    const Index places = std::ssize(buffers_.places.in_patch());
+    const auto [rows, pitch, used] =
+        blocking_.layer.filters_in_lanes
+            ? Triple{places, blocking_.layer.block_filters / lanes<T>, ceil_div(filters, lanes<T>)}
+            : Triple{filters, blocking_.vectors, places};
+    for (Index first = 0; first < rows * pitch; first += pitch) {
       for (Index i = first; i < first + used; ++i) visit(totals[i], sums[i]);
     }
   }
@@ -165,14 +199,23 @@ std::pair<Convolution<T>, Blocking> blocked(const Convolution<T>& problem, int t
   const bool is_small = max_block_filters * (places + places / 4) <= buffer_size<T>;
   const Index most = is_small ? max_block_filters : max_block_filters / 2;
   const Index pack = problem.pack_size();
-  return choose_blocking(problem,
-                         {problem.groups(), problem.group_filters, problem.group_channels(),
-                          pack * equal_part(problem.packs(), most / pack), threads, pack == 1});
+  BlockedLayer layer{problem.groups(),
+                     problem.group_filters,
+                     problem.group_channels(),
+                     pack * equal_part(problem.packs(), most / pack),
+                     threads,
+                     pack == 1};
+  const auto along_rows = choose_blocking(problem, layer);
+  if (problem.group_filters < min_filters_in_lanes || pack < lanes<T>) return along_rows;
+  layer.filters_in_lanes = true;
+  const auto across = choose_blocking(problem, layer);
+  return across.second.cost < along_rows.second.cost ? across : along_rows;
 }
 
 }  // namespace
 
 int vector_pack(Index filters) {
+  if (filters >= min_filters_in_lanes) return lanes<float>;
   int pack = 1;
   while (pack < filters && pack < max_vector_pack) pack *= 2;
   return pack;
