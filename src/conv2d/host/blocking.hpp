@@ -10,6 +10,7 @@ namespace karyon::detail::conv2d_kernels {
 template <class T>
 inline constexpr Index buffer_size = (128 << 10) / sizeof(T);
 inline constexpr Index max_block_rows = 1024;
+inline constexpr Index max_block_filters = 128;
 
 /// The sums that the vector registers hold beside their operands.
 inline constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
