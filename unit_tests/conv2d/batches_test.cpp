@@ -84,7 +84,7 @@ TEST_P(ConvBatches, FiltersFarLargerThanTheirFields) {
 
 TEST_P(ConvBatches, InterleavedFieldsTooLargeToCopy) {
   for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
-    Conv2dShape depthwise = field({90, 93}, {2, 3});
+    Conv2dShape depthwise = field({90, 93}, {1, 2});
     depthwise.channels = depthwise.filters = depthwise.options.groups = 70;
     if (call == ConvCall::adjoint) depthwise.options.stride = {1, 2, 1};
     depthwise.call = call;
