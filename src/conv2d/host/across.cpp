@@ -39,8 +39,9 @@ class DenseJob {
   [[nodiscard]] LaneDeal deal(int threads) const {
     return cheapest_deal<T>(problem_.output.extent[0], problem_.groups(), [&](const LaneDeal& own) {
       const auto input = own.fields_of(problem_.input, {});
-      const bool in_place =
-          input.stride[0] == 1 && LaneMemory<T>::holds(tables_.bytes(), weights(own), own.width);
+      // With one vector of fields, each term would wait for a line of its own.
+      const bool in_place = input.stride[0] == 1 && own.width > lanes<T> &&
+                            LaneMemory<T>::holds(tables_.bytes(), weights(own), own.width);
       if (!problem_.fits_32_bits() || (!copies(own) && !in_place)) return unfit;
       const auto vectors = static_cast<int>(own.width / lanes<T>);
       const double moves = cost_of_moving(input, own.width) +
