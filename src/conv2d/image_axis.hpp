@@ -19,7 +19,7 @@ struct ImageAxis {
   Index padding_before = 0;  // negative, where the first window begins inside the input
   int stride = 1;
   int dilation = 1;
-  Boundary boundary = Boundary::constant;
+  Boundary boundary = Boundary::constant;  // the axes of an adjoint's step may differ in it
 
   /// The cells from a window's first tap to its last.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index reach() const {

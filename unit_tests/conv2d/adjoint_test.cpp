@@ -88,6 +88,30 @@ TEST_P(ConvAdjoints, AWholePeriodHasNothingToFold) {
   EXPECT_TRUE(folds(7));
 }
 
+TEST_P(ConvAdjoints, SomeAxesWrapWhileOthersFold) {
+  const auto expect_for_each_axis = [&](Conv2dShape shape) {
+    shape.options.boundary = Boundary::periodic;
+    shape.options.fill = 0;
+    for (int axis = 0; axis < shape.axes; ++axis) {
+      shape.pad_to_same();
+      shape.options.padding[axis] += 2 * shape.options.stride[axis];
+      expect_right(as(ConvCall::adjoint, shape));
+    }
+  };
+  using enum Conv2dMethod;
+  for (int trial = 0; trial < 12; ++trial) {
+    Conv2dShape shape = any_shape(2 + trial % 2);
+    shape.options.method = std::array{direct, implicit_gemm, fft}.at(trial % 3);
+    expect_for_each_axis(shape);
+  }
+  for (const bool separable : {false, true}) {
+    for (Conv2dShape shape : {field({20, 70}, {5, 4}), field({9, 30, 31}, {3, 3, 3})}) {
+      shape.separable = separable;
+      expect_for_each_axis(shape);
+    }
+  }
+}
+
 TEST_P(ConvAdjoints, GradientsOfLargerFields) {
   for (Conv2dShape shape : {field({50, 90}, {3, 3}), field({31, 30}, {11, 6}), field({9000}, {17}),
                             field({700}, {75}), field({5, 12, 21}, {2, 5, 3})}) {

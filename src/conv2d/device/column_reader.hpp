@@ -27,7 +27,8 @@ class ColumnReader {
     top_ = column.top;
     const int w = problem_.columns.source(column.left);
     const int d = problem_.planes.source(column.front);
-    if (smaller(w, d) != ImageAxis::constant_cell && column.rows > 0) {
+    const bool is_constant = smaller(w, d) == ImageAxis::constant_cell;
+    if (!is_constant && column.rows > 0) {
       const auto rows_before = [&](int row) {
         int rows = larger(row - top_, 0) + row_step_.value() - 1;
         row_step_.pop_digit(rows);
@@ -39,7 +40,7 @@ class ColumnReader {
                               static_cast<unsigned>(nearest_row()), static_cast<unsigned>(w));
     }
     outside_ = column.rows - inside_;
-    if (problem_.rows.boundary != Boundary::constant || outside_ == 0) return;
+    if (outside_ == 0 || (!is_constant && problem_.rows.boundary != Boundary::constant)) return;
     fill_padding(to, column.rows);
     if (second_buffer > 0) fill_padding(to + second_buffer, column.rows);
     outside_ = 0;
