@@ -60,7 +60,8 @@ template <class To, class From>
 KARYON_INLINE To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  __builtin_memcpy(&to, &from, sizeof to);  // HIP has no std::memcpy on the device
+  // HIP has no std::memcpy on the device.
+  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
   return to;
 }
 

@@ -34,6 +34,6 @@ void pass_across_fields(Executor exec, const SeparableConvolution<T>& problem, W
 template <class T>
 double cost_of_gradient_across_fields(const Gradient<T>& problem);
 template <class T>
-void correlate_across_fields(Executor exec, const Gradient<T>& problem, std::span<T> workspace);
+void correlate_across_fields(Executor exec, const Gradient<T>& given, std::span<T> workspace);
 
 }  // namespace karyon::detail::conv2d_kernels
