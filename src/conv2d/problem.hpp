@@ -182,6 +182,14 @@ struct SeparableConvolution : Images<T> {
   }
 };
 
+/// What a factor makes of the constant, which pads the later axes too. Only a host can tell.
+template <class T>
+T filtered_constant(const Strided<const T, 1>& factor, T constant) {
+  double sum = 0;
+  for (Index tap = 0; tap < factor.extent[0]; ++tap) sum += double{constant} * factor(tap);
+  return static_cast<T>(sum);
+}
+
 /// The output is only read. Each part of its places has sums of its own.
 template <class T>
 struct Gradient : Images<T> {

@@ -102,6 +102,21 @@ TEST_P(ConvDimensions, LargeFiltersUnderStridesAndDilations) {
   }
 }
 
+TEST_P(ConvDimensions, AxesOnWhichEachOutputHasOnlyItsOwnCell) {
+  for (int trial = 0; trial < (simulated ? 18 : 90); ++trial) {
+    Conv2dShape shape = any_shape(2 + trial % 2, static_cast<ConvCall>(trial % 3));
+    Conv3dOptions& options = shape.options;
+    for (int axis = 0; axis < shape.axes; ++axis) {
+      options.stride[axis] = 1;
+      if (pick(random, 0, 2) == 0) continue;
+      shape.taps[axis] = 1;
+      options.padding[axis] = options.padding[3 + axis] = 0;
+    }
+    for (const Layout layout : {Layout::right, Layout::left, Layout::channels_last})
+      expect_right(shape, layout);
+  }
+}
+
 TEST_P(ConvDimensions, LongSumsInFloatStayAccurate) {
   const auto expect_accurate = [&](Conv2dShape shape, Conv2dMethod method) {
     shape.options.method = method;

@@ -42,6 +42,18 @@ TEST_P(ConvLayers, ChannelsLast) {
     expect_right(layer(channels, filters, {9, width}, {4, 1}), Layout::channels_last);
 }
 
+TEST_P(ConvLayers, ChannelsLastInEveryCall) {
+  for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint, ConvCall::filter_gradient}) {
+    for (const int width : {2, 7, 35}) {
+      Conv2dShape shape = layer(pick(random, 8, 20), pick(random, 8, 20), {3, width}, {2, 3});
+      shape.call = call;
+      shape.options.stride[1] = 1 + width / 35;
+      expect_right(shape, Layout::channels_last);
+      expect_right(shape, Layout::strided);
+    }
+  }
+}
+
 TEST_P(ConvLayers, ManyFiltersOnSmallImages) {
   for (const Layout layout : {Layout::right, Layout::channels_last}) {
     for (const auto& [channels, filters] : {std::pair{130, 33}, {9, 64}, {8, 150}}) {

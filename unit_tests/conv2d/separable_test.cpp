@@ -52,6 +52,19 @@ TEST_P(SeparableFilter, ANaNReachesOnlyItsOwnWindows) {
   expect_nan_to_stay(separable(field({12, 14, 20}, {3, 2, 3})));
 }
 
+TEST_P(SeparableFilter, ASingleTapAndAlphaMayBothBeVast) {
+  for (const int power : {-80, 80}) {
+    Conv2dShape shape = separable(field({4, 5}, {1, 2}));
+    shape.options = {.alpha = std::ldexp(1.0, power)};
+    const Operands given = operands_for(shape);
+    std::fill_n(given.input.data(), given.input.size(), std::ldexp(1.0, -power));
+    std::fill_n(given.factors[1].data(), 2, 1);
+    given.factors[0](0) = std::ldexp(1.0, power);
+    for (const double sum : values(by_library<float>(shape, given)))
+      EXPECT_EQ(sum, std::ldexp(2.0, power));
+  }
+}
+
 TEST_P(SeparableFilter, ALargeFieldGoesThroughBoundedBoxes) {
   if (simulated) GTEST_SKIP() << "its teams would take too long";
   // Padding and strides give many intermediate cells to few outputs.

@@ -2,6 +2,7 @@
 // buffers.
 #pragma once
 
+#include "conv2d/host/joined_rows.hpp"
 #include "conv2d/host/patch.hpp"
 #include "conv2d/long_sums.hpp"
 
@@ -124,11 +125,17 @@ std::pair<Problem, Blocking> choose_blocking(const Problem& given, const Blocked
     }
     return best;
   };
-  const auto inside = blocked(with_images_inside(given));
+  auto best = blocked(with_images_inside(given));
+  const auto consider = [&](const Problem& problem) {
+    if (const auto other = blocked(problem); other.second.cost <= best.second.cost) best = other;
+  };
   // A few interleaved images would make short rows.
-  if (!images_interleaved(given.output)) return inside;
-  const auto outside = blocked(along_memory(given));
-  return inside.second.cost < outside.second.cost ? inside : outside;
+  if (images_interleaved(given.output)) consider(along_memory(given));
+  if (const auto joined = with_rows_joined(given)) {
+    consider(with_images_inside(*joined));
+    if (images_interleaved(given.output)) consider(along_memory(*joined));
+  }
+  return best;
 }
 
 }  // namespace karyon::detail::conv2d_kernels

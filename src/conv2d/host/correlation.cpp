@@ -51,6 +51,13 @@ class GradientWorker {
       for_each_row(0, [&](int start, const T*) { std::fill_n(buffers_.totals + start, count, 1); });
     }
     const Index step = problem_.output.stride[4];
+    if (channels_share_lines(problem_.output, filters)) {
+      const ChannelCopy<T> copy{filters, problem_.output.stride[1], pitch, step};
+      return for_each_row(0, [&](int start, const T* row) {
+        copy(
+            count, [&](Index q) { return row + q * step; }, buffers_.sums + start);
+      });
+    }
     for (Index k = 0; k < filters; ++k) {
       for_each_row(k, [&](int start, const T* row) {
         T* const to = buffers_.sums + k * pitch + start;

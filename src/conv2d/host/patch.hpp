@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "backend/vector.hpp"
-#include "conv2d/problem.hpp"
+#include "conv2d/host/channel_copy.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
@@ -97,12 +96,6 @@ struct PatchCorner {
   Triple position;
 };
 
-/// Whether so many channels are best moved cell by cell, and not row by row.
-template <class T>
-bool channels_share_lines(const Strided<T, 5>& images, Index channels) {
-  return channels >= 8 && images.stride[1] < images.stride[4];
-}
-
 /// Copies one phase of padded input rows. It may write up to a vector past the end of each.
 template <class T>
 class RowCopier {
@@ -138,20 +131,14 @@ class RowCopier {
     copy_padding(row, to, end_, count_, padding_ + (is_listed_ ? begin_ : 0));
   }
 
-  /// The same for several channels that share lines of memory, each of which is then read once.
+  /// The same for several channels that share lines of memory.
   void copy_channels(const T* row, Index channels, Index from_apart, T* to, Index to_apart) const {
-    for (Index i = 0; i < count_; ++i) {
-      const Index position = position_ + i * columns_.stride;
-      const Index w = row == nullptr ? ImageAxis::constant_cell : columns_.source(position);
-      const bool constant = w == ImageAxis::constant_cell;
-      const T* const from = constant ? &fill_ : row + w * step_;
-      const Index apart = constant ? 0 : from_apart;
-      // One cell's channels are too many for the core to reach the next cell's miss by itself.
-      for (const Index c : {Index{0}, channels / 2, channels - 1})
-        prefetch_ahead(from, 16 * columns_.stride * step_ + c * apart);
-      KARYON_UNROLL_BY(4)
-      for (Index c = 0; c < channels; ++c) to[c * to_apart + i] = from[c * apart];
-    }
+    const auto cell_of = [&](Index i) -> const T* {
+      const Index w = columns_.source(position_ + i * columns_.stride);
+      return row == nullptr || w == ImageAxis::constant_cell ? nullptr : row + w * step_;
+    };
+    ChannelCopy<T>{channels, from_apart, to_apart, columns_.stride * step_, fill_}(count_, cell_of,
+                                                                                   to);
   }
 
  private:

@@ -21,8 +21,7 @@ struct LanePass {
            static_cast<double>(4 * table.results() + table.all_terms());
   }
 
-  /// Returns what it makes of the constant, which pads the later axes too.
-  T run(const Vector<T>* from, T fill, Vector<T>* to) const {
+  void run(const Vector<T>* from, T fill, Vector<T>* to) const {
     Index own_outer = 0;
     Index own_inner = 0;
     for (Index line = 0; line < outer * inner; line += tile_lines) {
@@ -35,9 +34,6 @@ struct LanePass {
       }
       sum_lines(cells, fill, results);
     }
-    double filtered = 0;
-    for (Index tap = 0; tap < factor.extent[0]; ++tap) filtered += double{fill} * factor(tap);
-    return static_cast<T>(filtered);
   }
 
   [[gnu::noinline]] void sum_lines(const Vector<T>* const* cells, T fill,
@@ -118,7 +114,8 @@ class SeparableJob {
       T fill = problem_.fill;
       for (const LanePass<T>& pass : passes) {
         if (pass.factor.extent[0] == 0) continue;
-        fill = pass.run(from, fill, to);
+        pass.run(from, fill, to);
+        fill = filtered_constant(pass.factor, fill);
         std::swap(from, to);
       }
       write(from, deal.fields_of(problem_.output, bundle));
