@@ -14,7 +14,7 @@ struct AxisPasses : SeparableConvolution<T> {
   bool on_host;
 
   /// Whether the passes before an axis's own take all its cells as they are, and leave its
-  /// padding to that one. They change the constant, which only a host can work out beforehand.
+  /// padding to that one. They change any constant but 0, and only a host can work out how.
   [[nodiscard]] bool pads_late(int along, Index outputs) const {
     const ImageAxis& own = this->axis(along);
     return own.size > 0 && own.span(outputs) >= own.size &&
@@ -60,6 +60,7 @@ ConvExtents choose_box(const AxisPasses<T>& problem, Index capacity) {
   return best;
 }
 
+/// To estimate their cost, the intermediates and the factors may be null.
 template <class T, class Visit>
 void for_each_pass(const AxisPasses<T>& box, T* intermediates, const Visit& visit) {
   const ConvExtents outputs = std::to_array(box.output.extent);
@@ -100,9 +101,8 @@ AxisPasses<T> passes_of(const SeparableConvolution<T>& given, bool on_host) {
   AxisPasses<T> problem{along_memory(given), on_host};
   for (int along = 0; along < 3 && on_host; ++along) {
     Strided<const T, 1>& factor = problem.factors[along];
-    if (factor.extent[0] != 1 ||
-        !(problem.has_pass((along + 1) % 3) || problem.has_pass((along + 2) % 3)))
-      continue;
+    const bool has_others = problem.has_pass((along + 1) % 3) || problem.has_pass((along + 2) % 3);
+    if (factor.extent[0] != 1 || !has_others) continue;
     const T alpha = factor.data == nullptr ? 1 : problem.alpha * factor(0);
     if (!std::isnormal(alpha)) continue;
     problem.alpha = alpha;
