@@ -18,7 +18,7 @@ add_library(karyon_kernel_tests OBJECT
   cholesky/update_test.cpp
   contract/contract_test.cpp contract/random_shapes_test.cpp conv2d/adjoint_test.cpp conv2d/batches_test.cpp
   conv2d/conv2d_test.cpp conv2d/convolutions.cpp conv2d/dimensions_test.cpp conv2d/fourier_test.cpp
-  conv2d/layers_test.cpp conv2d/separable_test.cpp
+  conv2d/layers_test.cpp conv2d/separable_test.cpp conv2d/small_fields_test.cpp
   histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
   histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp

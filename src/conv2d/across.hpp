@@ -13,10 +13,6 @@
 
 namespace karyon::detail::conv2d_kernels {
 
-/// Of the forward call's arrays. An adjoint writes the input: its problem has the forward call's
-/// axes, with the two arrays swapped, and the filters with the channels.
-enum class Written { output, input, filter };
-
 template <class T>
 double cost_across_fields(const Convolution<T>& problem, Written written, int threads);
 template <class T>

@@ -28,4 +28,10 @@ template <class T>
 void fold_padding(Executor exec, const Images<T>& forward, const Strided<T, 5>& box,
                   const std::array<Index, 3>& first, const Strided<T, 5>& input);
 
+/// On a GPU: input = beta input + the fold of all of the padded input, which it spoils. That has
+/// more cells than the input, and fewer than 2^30.
+template <class T>
+void gather_padding(Executor exec, const Images<T>& forward, Strided<T, 5> padded,
+                    const std::array<Index, 3>& first, const Strided<T, 5>& input);
+
 }  // namespace karyon::detail::conv2d_kernels

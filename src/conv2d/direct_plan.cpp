@@ -36,6 +36,7 @@ void run_kernel(Executor exec, Choice choice, const Convolution<T>& problem,
     if (kernel == Kernel::device_registers) return convolve_in_registers(exec, for_strips(problem));
     if (kernel == Kernel::device_stencil) return sweep_stencil(exec, for_strips(problem));
     if (kernel == Kernel::device_product) return multiply_implicitly(exec, problem);
+    if (kernel == Kernel::device_matrix) return convolve_as_matrix(exec, problem, Written::output);
   }
 }
 
@@ -91,7 +92,7 @@ bool DirectPlan<T>::run_unpacked(Executor exec, const Filter<T>& filter,
   const Choice choice = choose_kernel(problem, packing.method, machine_of(exec));
   using enum Kernel;
   if (choice.kernel != device_scratch && choice.kernel != device_lines &&
-      choice.kernel != device_stencil)
+      choice.kernel != device_stencil && choice.kernel != device_matrix)
     return false;
   run_kernel<T>(exec, choice, problem, {});
   return true;

@@ -15,6 +15,11 @@ double product_of(Counts... counts) {
   return (static_cast<double>(counts) * ...);
 }
 
+/// Too few threads take as long as enough of them would.
+double on_threads(double threads, double each, const DeviceLimits& limits) {
+  return larger(threads, limits.resident_threads(384)) * each;
+}
+
 /// The kernels that take taps phase by phase count their steps in ints.
 bool has_short_steps(const ImageAxis& axis) {
   constexpr int most = 1 << 10;
@@ -41,7 +46,8 @@ Strip strip_in_scratch(const Convolution<T>& problem) {
 }
 
 template <bool Interleaved, class T>
-double cost_in_scratch(const Convolution<T>& problem, StripShape strip) {
+double cost_in_scratch(const Convolution<T>& problem, StripShape strip,
+                       const DeviceLimits& limits) {
   const ImageAxis& rows = problem.rows;
   if (has_channels_last(problem) || !problem.fits_32_bits() || !has_short_steps(rows) ||
       !has_short_steps(problem.columns))
@@ -62,12 +68,13 @@ double cost_in_scratch(const Convolution<T>& problem, StripShape strip) {
                                    150 + channels * (30 + (1 + 2 * sectors) * span));
   const double sums =
       product_of(channels, problem.columns.taps, span + strip.height * row_block * strip.filters);
-  return product_of(teams, strip_team_size, problem.planes.taps, rows.tap_blocks(row_block),
-                    stages + sums);
+  return on_threads(product_of(teams, strip_team_size),
+                    product_of(problem.planes.taps, rows.tap_blocks(row_block), stages + sums),
+                    limits);
 }
 
 template <class T>
-double cost_in_lines(const Convolution<T>& problem) {
+double cost_in_lines(const Convolution<T>& problem, const DeviceLimits& limits) {
   const ImageAxis& columns = problem.columns;
   if (has_channels_last(problem) || images_interleaved(problem.output) ||
       !has_short_steps(columns) || line_teams(problem) >= max_32_bit_extent)
@@ -76,29 +83,34 @@ double cost_in_lines(const Convolution<T>& problem) {
   const Index sectors = smaller<Index>(columns.cell_step(), sector_bytes / sizeof(T));
   const double stages = product_of(columns.tap_blocks(max_line_taps), 120 + 4 * outputs * sectors);
   const double sums = product_of(columns.taps, outputs * problem.pack_size() + 1);
-  return product_of(line_teams(problem), line_team_size, problem.group_channels(),
-                    problem.planes.taps, problem.rows.taps, stages + sums);
+  return on_threads(
+      product_of(line_teams(problem), line_team_size),
+      product_of(problem.group_channels(), problem.planes.taps, problem.rows.taps, stages + sums),
+      limits);
 }
 
 template <class T>
 double cost_in_registers(const Convolution<T>& problem, const DeviceLimits& limits) {
-  const int height = register_strip(problem, limits);
+  const auto [height, lanes] = register_strip(problem, limits);
+  const Index threads = strip_count(problem, height) * lanes;
   // The kernel counts threads, and offsets within a plane, in 32 bits too.
   const auto span = [&](int axis) {
     return (problem.input.extent[axis] - 1) * problem.input.stride[axis];
   };
-  if (!problem.fits_32_bits() || strip_count(problem, height) >= max_32_bit_extent ||
+  if (!problem.fits_32_bits() || threads >= max_32_bit_extent ||
       larger(span(3), span(4)) >= max_32_bit_extent)
     return unfit;
   const ImageAxis& rows = problem.rows;
   const Index shared_rows = rows.stride == rows.dilation ? smaller<Index>(rows.taps, 3) : 1;
   const Index span_rows = height + shared_rows - 1;
-  const double column =
-      product_of(ceil_div(problem.group_channels(), channel_lanes(problem)), problem.columns.taps,
-                 20 + 5 * span_rows + height * shared_rows * problem.pack_size());
-  return product_of(strip_count(problem, height),
+  const double column = product_of(ceil_div(problem.group_channels(), lanes), problem.columns.taps,
+                                   20 + 5 * span_rows + height * shared_rows * problem.pack_size());
+  constexpr double waiting = 1.7;  // for its loads
+  return waiting *
+         on_threads(static_cast<double>(threads),
                     150 + product_of(problem.planes.taps, ceil_div(rows.taps, shared_rows),
-                                     product_of(8, span_rows) + column));
+                                     product_of(8, span_rows) + column),
+                    limits);
 }
 
 template <class T>
@@ -130,20 +142,66 @@ double cost_as_stencil(const Convolution<T>& problem) {
 }
 
 template <class T>
-Choice choose_direct(const Convolution<T>& problem, const DeviceLimits& limits) {
+double cost_as_product(const Convolution<T>& problem, const DeviceLimits& limits) {
+  if (!problem.fits_32_bits() || product_teams(problem) >= max_32_bit_extent) return unfit;
+  // Channels that do not fill a stage are copied one by one.
+  constexpr int depth = 64 / sizeof(T);
+  const Index ragged = problem.group_channels() % depth;
+  const double copies = product_of(
+      problem.taps(),
+      ragged == 0 ? 40
+                  : 100 + 12 * (ragged + smaller<Index>(problem.group_channels() - ragged, depth)));
+  return on_threads(product_of(product_teams(problem), tile_positions),
+                    2000 + product_of(round_up(problem.terms(), depth), 75) + copies, limits);
+}
+
+template <class T>
+double cost_as_matrix(const Images<T>& images, const FieldShape& shape, bool is_separable,
+                      const DeviceLimits& limits) {
+  constexpr double max_side = 1 << 24;
+  const double cells = volume_of(shape.cells);
+  const double results = volume_of(shape.results);
+  if (images.input.size() == 0 || !images.fits_32_bits() || larger(cells, results) > max_side ||
+      larger(volume_of(shape.fields), shape.teams<T>()) >= max_32_bit_extent)
+    return unfit;
+  // An entry visits each place of a window that shows its cell.
+  double places = is_separable ? 0 : 1;
+  for (int along = 0; along < 3; ++along) {
+    const ImageAxis& axis = images.axis(along);
+    const auto own =
+        static_cast<double>(axis.boundary == Boundary::constant ? 1
+                            : axis.boundary == Boundary::clamp  ? axis.reach() / 4 + 1
+                                                               : ceil_div(axis.reach(), axis.size));
+    places = is_separable ? places + own : places * own;
+  }
+  const double sums = (matrix_fields<T> / 4 + 16) * smaller(std::ceil(results / 8) / 4, 1);
+  return on_threads(
+      shape.teams<T>() * matrix_team_size,
+      1000 + std::ceil(cells / matrix_depth) * 100 + cells * (0.8 * sums + 30 + 3 * places),
+      limits);
+}
+
+template <class T>
+Choice choose_direct(const Convolution<T>& given, Conv2dMethod method, const DeviceLimits& limits) {
+  const Convolution<T> problem = for_strips(given);
   const Strip strip = strip_in_scratch(problem);
   const double in_scratch = images_interleaved(problem.output)
-                                ? cost_in_scratch<true>(problem, shape_of<T>(strip))
-                                : cost_in_scratch<false>(problem, shape_of<T>(strip));
-  const double in_lines = cost_in_lines(problem);
-  const double in_registers = cost_in_registers(problem, limits);
+                                ? cost_in_scratch<true>(problem, shape_of<T>(strip), limits)
+                                : cost_in_scratch<false>(problem, shape_of<T>(strip), limits);
+  const bool may_multiply = method == Conv2dMethod::automatic && problem.pack_size() > 1;
+  const std::pair<Kernel, double> costs[] = {
+      {Kernel::plain, unfit},
+      {Kernel::device_scratch, in_scratch},
+      {Kernel::device_lines, cost_in_lines(problem, limits)},
+      {Kernel::device_registers, cost_in_registers(problem, limits)},
+      {Kernel::device_stencil, cost_as_stencil(problem)},
+      {Kernel::device_product, may_multiply ? cost_as_product(given, limits) : unfit},
+      {Kernel::device_matrix, cost_as_matrix(given, FieldShape(given), false, limits)}};
+  const Kernel kernel = std::ranges::min(costs, {}, &std::pair<Kernel, double>::second).first;
   // A call this small is bound by its launch, and the kernel in scratch needs no other.
-  const double small = product_of(limits.resident_threads(), 100);
-  const double least = std::min({in_scratch, in_lines, in_registers});
-  if (cost_as_stencil(problem) < least) return {Kernel::device_stencil};
-  if (least == unfit) return {Kernel::plain};
-  if (in_scratch <= larger(least, small)) return {Kernel::device_scratch, strip};
-  return {in_lines == least ? Kernel::device_lines : Kernel::device_registers};
+  const bool is_small = in_scratch <= on_threads(0, 2200, limits);
+  const bool repacks = kernel == Kernel::device_registers || kernel == Kernel::device_product;
+  return {is_small && repacks ? Kernel::device_scratch : kernel, strip};
 }
 
 }  // namespace
@@ -155,13 +213,17 @@ Packing choose_packing(const FilterShape& shape, Conv2dMethod method, const Mach
   // With fewer filters, too much of the product's pack would be zeros.
   const int dense = machine.gpu ? product_pack / 2 + 1 : 2 * register_pack;
   if (method != direct && method != implicit_gemm)
-    method = filters >= dense ? implicit_gemm : direct;
+    method = filters >= dense ? implicit_gemm : automatic;
   if (!machine.gpu) {
-    return {shape, method,
-            vector_pack(method == direct ? smaller<Index>(filters, register_pack) : filters)};
+    return {
+        shape, method,
+        vector_pack(method == implicit_gemm ? filters : smaller<Index>(filters, register_pack))};
   }
-  if (method == direct) return {shape, method, filters > 1 ? register_pack : 1};
-  return {shape, method, product_pack, true};
+  return {shape, method,
+          method == implicit_gemm ? product_pack
+          : filters > 1           ? register_pack
+                                  : 1,
+          true};
 }
 
 template <class T>
@@ -173,9 +235,39 @@ Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const M
     const bool is_cheaper = across < unfit && across < cost_in_vectors(problem, machine.threads);
     return {is_cheaper ? Kernel::host_across_fields : Kernel::host_vectors};
   }
-  if (method == Conv2dMethod::direct) return choose_direct(for_strips(problem), *machine.gpu);
-  const bool fits = problem.fits_32_bits() && product_teams(problem) < max_32_bit_extent;
-  return {fits ? Kernel::device_product : Kernel::plain};
+  if (method != Conv2dMethod::implicit_gemm) return choose_direct(problem, method, *machine.gpu);
+  return {cost_as_product(problem, *machine.gpu) < unfit ? Kernel::device_product : Kernel::plain};
+}
+
+template <class Problem>
+bool suits_a_matrix(const Problem& problem, Written written, const DeviceLimits& limits) {
+  constexpr bool is_separable = requires { problem.factors; };
+  const bool is_adjoint = written == Written::input;
+  const auto outputs =
+      static_cast<double>(is_adjoint ? problem.input.size() : problem.output.size());
+  double terms = 0;
+  if constexpr (is_separable) {
+    terms = static_cast<double>(problem.planes.taps + problem.rows.taps + problem.columns.taps);
+  } else {
+    terms =
+        product_of(problem.taps(), is_adjoint ? problem.group_filters : problem.group_channels());
+  }
+  constexpr int instructions_for_a_byte = 10;  // that memory moves in the same time
+  const double bytes =
+      product_of(problem.input.size() + problem.output.size(), sizeof(problem.fill));
+  double otherwise =
+      larger((is_separable ? 2 : 1) * outputs * terms, 2.1 * bytes * instructions_for_a_byte);
+  bool is_one_convolution = !is_separable;
+  for (int along = 0; along < 3 && is_adjoint; ++along) {
+    const ImageAxis& axis = problem.axis(along);
+    const Index own_outputs = problem.input.extent[2 + along];
+    const Index span = axis.span(own_outputs);
+    const bool folds = axis.folds(own_outputs) && span > axis.size;
+    if (folds) otherwise *= 1.2 * static_cast<double>(span) / static_cast<double>(axis.size);
+    if (folds || axis.stride > 1) is_one_convolution = false;
+  }
+  return !is_one_convolution &&
+         cost_as_matrix(problem, FieldShape(problem), is_separable, limits) < otherwise;
 }
 
 template <class T>
@@ -198,5 +290,9 @@ std::optional<SeparableConvolution<T>> as_one_sweep(const SeparableConvolution<T
 KARYON_INSTANTIATE(KARYON_REALS, choose_kernel)
 KARYON_INSTANTIATE(KARYON_REALS, host_cycles)
 KARYON_INSTANTIATE(KARYON_REALS, as_one_sweep)
+KARYON_ONE_FUNCTION(suits_a_matrix, Convolution<float>)
+KARYON_ONE_FUNCTION(suits_a_matrix, Convolution<double>)
+KARYON_ONE_FUNCTION(suits_a_matrix, SeparableConvolution<float>)
+KARYON_ONE_FUNCTION(suits_a_matrix, SeparableConvolution<double>)
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "conv2d/field_matrix.hpp"
 #include "conv2d/kernels.hpp"
 #include "conv2d/packing.hpp"
 
@@ -14,7 +15,8 @@ enum class Kernel {
   device_lines,
   device_registers,
   device_stencil,
-  device_product
+  device_product,
+  device_matrix
 };
 
 struct Choice {
@@ -31,6 +33,10 @@ Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const M
 /// Of the kernel that a host would choose, roughly.
 template <class T>
 double host_cycles(const Convolution<T>& problem, int threads);
+
+/// For a separable filter or an adjoint, whose other ways have no estimate on a GPU.
+template <class Problem>
+bool suits_a_matrix(const Problem& problem, Written written, const DeviceLimits& limits);
 
 /// The problem as sweep_separably takes it, or nothing where a pass for each axis suits better.
 template <class T>

@@ -16,16 +16,12 @@ Index parts_for(Index places, Index weights, Index most) {
   return std::clamp<Index>(smaller(places / min_places, max_sums / weights), 1, most);
 }
 
-/// The two ways to lay a thread's strip of outputs.
+/// The ways to lay a thread's strip of outputs: down the rows, the columns or the planes.
 template <class T>
-Gradient<T> across_the_rows(const Gradient<T>& problem) {
-  return for_strips(with_images_inside(problem));
-}
-
-template <class T>
-Gradient<T> along_the_rows(const Gradient<T>& problem) {
+Gradient<T> with_strips(const Gradient<T>& problem, int way) {
+  if (way == 0) return for_strips(with_images_inside(problem));
   Gradient<T> turned = along_memory(problem);
-  turned.swap(1, 2);
+  turned.swap(1, way == 1 ? 2 : 0);
   return turned;
 }
 
@@ -34,13 +30,13 @@ enum class GradientKernel {
   host_vectors,
   host_across_fields,
   device_strips,
-  device_lines,
   device_product
 };
 
 struct GradientChoice {
   GradientKernel kernel;
   Index parts;
+  int way = 0;  ///< for device_strips
 };
 
 template <class T>
@@ -56,15 +52,14 @@ GradientChoice choose_gradient_kernel(const Gradient<T>& problem, const Machine&
   }
   if constexpr (has_device) {
     GradientEffort least;
-    const auto consider = [&](GradientKernel kernel, const GradientEffort& effort) {
+    const auto consider = [&](GradientKernel kernel, const GradientEffort& effort, int way) {
       if (effort.instructions >= least.instructions) return;
       least = effort;
-      best = {kernel, effort.parts};
+      best = {kernel, effort.parts, way};
     };
-    consider(device_strips, effort_in_registers(across_the_rows(problem), *machine.gpu));
-    if (along_memory(problem).is_idle(1))
-      consider(device_lines, effort_in_registers(along_the_rows(problem), *machine.gpu));
-    consider(device_product, effort_by_product(problem, *machine.gpu));
+    for (const int way : {0, 1, 2})
+      consider(device_strips, effort_in_registers(with_strips(problem, way), *machine.gpu), way);
+    consider(device_product, effort_by_product(problem, *machine.gpu), 0);
   }
   return best;
 }
@@ -94,8 +89,8 @@ void find_filter_gradient(Executor exec, const Images<T>& forward, const Strided
   if (choice.kernel == host_across_fields)
     correlate_across_fields(exec, problem, buffers.span_in(memory.data()));
   if constexpr (has_device) {
-    if (choice.kernel == device_strips) correlate_in_registers(exec, across_the_rows(problem));
-    if (choice.kernel == device_lines) correlate_in_registers(exec, along_the_rows(problem));
+    if (choice.kernel == device_strips)
+      correlate_in_registers(exec, with_strips(problem, choice.way));
     if (choice.kernel == device_product) correlate_by_product(exec, problem);
   }
   add_parts(exec, problem, filter);

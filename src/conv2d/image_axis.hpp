@@ -46,6 +46,15 @@ struct ImageAxis {
     return phases() * ceil_div(phase_taps(), block);
   }
 
+  /// Where the outputs repeat with the input, the adjoint is periodic too.
+  [[nodiscard]] bool wraps_whole(Index outputs) const {
+    return boundary == Boundary::periodic && outputs * stride == size;
+  }
+  /// Whether the adjoint adds padding to the cells that it shows.
+  [[nodiscard]] bool folds(Index outputs) const {
+    return boundary != Boundary::constant && !wraps_whole(outputs);
+  }
+
   /// Where a tap of an output's window lies, counted from the first cell of the input.
   template <class Int>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Int position(Int output, Int tap) const {

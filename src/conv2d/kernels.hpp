@@ -84,27 +84,36 @@ bool has_channel_packets(const Convolution<T>& problem) {
          std::ranges::all_of(std::array{0, 2, 3, 4}, is_aligned);
 }
 
-/// There, so many neighbouring threads share a strip and deal out its channels.
-template <class T>
-int channel_lanes(const Convolution<T>& problem) {
-  const bool in_packets = has_channel_packets(problem);
-  const Index loads = problem.group_channels() / (in_packets ? Packet<T>::count : 1);
-  if (!channels_last(problem.input) || (!in_packets && loads < 4)) return 1;
-  const Index most = in_packets ? 8 / Packet<T>::count : sector_bytes / sizeof(T);
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(smaller(loads, most))));
-}
-
 template <class T>
 Index strip_count(const Convolution<T>& problem, int height) {
   const auto& extent = problem.output.extent;
   return extent[0] * problem.groups() * problem.packs() * extent[2] * ceil_div(extent[3], height) *
-         extent[4] * channel_lanes(problem);
+         extent[4];
 }
 
+struct RegisterStrip {
+  int height;
+  int lanes;  ///< neighbouring threads, which share it and deal out its channels
+};
+
+/// Lanes share strips where channels are last, and where a few long sums would not fill the GPU.
 template <class T>
-int register_strip(const Convolution<T>& problem, const DeviceLimits& limits) {
-  const bool fills = strip_count(problem, tall_strip) >= limits.resident_threads(256);
-  return fills && problem.output.extent[3] > tall_strip / 2 ? tall_strip : short_strip;
+RegisterStrip register_strip(const Convolution<T>& problem, const DeviceLimits& limits) {
+  const bool in_packets = has_channel_packets(problem);
+  const Index loads = problem.group_channels() / (in_packets ? Packet<T>::count : 1);
+  const auto lanes_up_to = [&](Index most) {
+    return static_cast<int>(
+        std::bit_floor(static_cast<unsigned>(larger<Index>(smaller(loads, most), 1))));
+  };
+  int lanes = 1;
+  if (channels_last(problem.input) && (in_packets || loads >= 4))
+    lanes = lanes_up_to(in_packets ? 8 / Packet<T>::count : sector_bytes / sizeof(T));
+  if (problem.output.extent[3] > tall_strip / 2 &&
+      strip_count(problem, tall_strip) * lanes >= limits.resident_threads(256))
+    return {tall_strip, lanes};
+  const Index to_fill = limits.resident_threads(1024) / strip_count(problem, short_strip);
+  return {short_strip,
+          larger(lanes, lanes_up_to(std::min<Index>({to_fill, problem.terms() / 32, 32})))};
 }
 
 template <class T>
@@ -117,7 +126,7 @@ inline constexpr int max_stencil_taps = 7;
 template <class T>
 void sweep_stencil(Executor exec, const Convolution<T>& problem);
 
-/// It takes packs of this many filters, with the channels innermost.
+/// The filters of a team. It takes packs of so many, or of register_pack.
 inline constexpr int product_pack = 64;
 /// The positions of a tile, and the threads of its team.
 inline constexpr int tile_positions = 128;
@@ -126,7 +135,7 @@ template <class T>
 Index product_teams(const Convolution<T>& problem) {
   const auto& extent = problem.output.extent;
   return ceil_div(extent[0] * extent[2] * extent[3] * extent[4], tile_positions) *
-         problem.groups() * problem.packs();
+         problem.groups() * ceil_div(problem.group_filters, product_pack);
 }
 
 template <class T>

@@ -10,7 +10,7 @@ namespace karyon::detail::conv2d_kernels {
 /// A kernel applies a pack of a group's filters at once. Zeros fill a group's last pack.
 struct Packing {
   FilterShape shape;
-  Conv2dMethod method = Conv2dMethod::direct;  ///< or one of the two products
+  Conv2dMethod method = Conv2dMethod::direct;  ///< or a product; `automatic` packs as `direct`
   Index pack = 1;
   bool channels_innermost = false;
 

@@ -49,6 +49,10 @@ void swap_axes(Strided<T, Rank>& array, int a, int b) {
   std::swap(array.stride[a], array.stride[b]);
 }
 
+/// Of the forward call's arrays. An adjoint writes the input: its problem has the forward call's
+/// axes, with the two arrays swapped, and the filters with the channels.
+enum class Written { output, input, filter };
+
 /// A place in the output, for all of its filters.
 struct Position {
   Index n;

@@ -36,10 +36,15 @@ double cycles_in_boxes(const SeparableConvolution<T>& given, Index capacity, int
 }
 
 template <class T>
-bool run_in_one_sweep([[maybe_unused]] Executor exec,
-                      [[maybe_unused]] const SeparableConvolution<T>& problem) {
+bool run_in_one_kernel([[maybe_unused]] Executor exec,
+                       [[maybe_unused]] const SeparableConvolution<T>& problem) {
   if constexpr (has_device) {
-    if (const auto sweep = as_one_sweep(problem, machine_of(exec))) {
+    const Machine machine = machine_of(exec);
+    if (machine.gpu && suits_a_matrix(problem, Written::output, *machine.gpu)) {
+      pass_as_matrix(exec, problem, Written::output);
+      return true;
+    }
+    if (const auto sweep = as_one_sweep(problem, machine)) {
       sweep_separably(exec, *sweep);
       return true;
     }
@@ -76,7 +81,7 @@ void SeparablePlan<T>::run(Executor exec, std::byte* memory, const Images<T>& im
   SeparableConvolution<T> problem{images, {}};
   for (int along = 0; along < 3; ++along)
     problem.factors[along] = {factors[along].in(memory), {factors[along].count}, {1}};
-  if (run_in_one_sweep(exec, problem)) return;
+  if (run_in_one_kernel(exec, problem)) return;
   const Machine machine = machine_of(exec);
   if (!machine.gpu) {
     const double across = cost_of_passes_across_fields(problem, Written::output, machine.threads);
@@ -106,7 +111,7 @@ template <class T>
 bool SeparablePlan<T>::run_unpacked(Executor exec, const Filter<T>& filter,
                                     const Images<T>& images) {
   const auto& given = *filter.factors;
-  return run_in_one_sweep<T>(exec, {images, {given[0], given[1], given[2]}});
+  return run_in_one_kernel<T>(exec, {images, {given[0], given[1], given[2]}});
 }
 
 KARYON_INSTANTIATE_STRUCT(KARYON_REALS, SeparablePlan)

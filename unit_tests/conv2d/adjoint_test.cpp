@@ -82,10 +82,30 @@ TEST_P(ConvAdjoints, AWholePeriodHasNothingToFold) {
     shape.options.boundary = Boundary::periodic;
     shape.options.fill = 0;
     shape.options.stride = {2, 3, 1};
-    return record([&] { expect_right(shape); }).launched("karyon::conv2d::fold_padding");
+    const Events events = record([&] { expect_right(shape); });
+    return events.launched("karyon::conv2d::fold_padding") ||
+           events.launched("karyon::conv2d::gather_padding");
   };
   EXPECT_FALSE(folds(8));
   EXPECT_TRUE(folds(7));
+}
+
+TEST_P(ConvAdjoints, ThinPaddingFoldsInSlabsAndWidePaddingWhole) {
+  using enum Boundary;
+  for (const Boundary boundary : {clamp, symmetric, mirror}) {
+    for (Conv2dShape shape :
+         {field({600}, {12}), field({90, 70}, {3, 4}), field({9, 70, 80}, {1, 3, 2})}) {
+      shape.options = {.padding = shape.options.padding, .boundary = boundary, .beta = 2};
+      expect_right_by(as(ConvCall::adjoint, shape), "fold_padding", "fold_padding");
+    }
+    Conv2dShape wide = field({20, 9, 33}, {7, 4, 5});
+    wide.images = 11;
+    wide.options = {.padding = wide.options.padding,
+                    .boundary = boundary,
+                    .beta = 2,
+                    .method = Conv2dMethod::fft};
+    expect_right_by(as(ConvCall::adjoint, wide), "fold_padding", "gather_padding");
+  }
 }
 
 TEST_P(ConvAdjoints, SomeAxesWrapWhileOthersFold) {

@@ -90,6 +90,25 @@ TEST_P(ConvLayers, InfinitiesActAsInPlainSums) {
   EXPECT_TRUE(same(by_library<float>(shape, given), by_reference(shape, given)));
 }
 
+TEST_P(ConvLayers, AFewLongSumsAreSharedByLanes) {
+  for (const auto& [channels, filters] : {std::pair{130, 3}, {70, 1}, {9, 7}}) {
+    Conv2dShape shape = layer(channels, filters, {5, 7}, {4, 5});
+    shape.options.method = Conv2dMethod::direct;
+    shape.options.stride = {2, 2000, 1};
+    expect_right_by(shape, "convolve_in_vectors", "convolve_in_registers");
+  }
+}
+
+TEST_P(ConvLayers, GradientsWithAChannelInEachLane) {
+  for (int trial = 0; trial < 18; ++trial) {
+    Conv2dShape shape = any_shape(1 + trial % 3, ConvCall::filter_gradient);
+    const int groups = shape.options.groups = trial % 2 == 0 ? 1 : pick(random, 8, 20);
+    shape.channels = groups == 1 ? pick(random, 8, 40) : groups * pick(random, 1, 2);
+    shape.filters = groups * pick(random, 1, 5);
+    expect_right(shape, Layout::channels_last);
+  }
+}
+
 TEST_P(ConvLayers, Gradients) {
   for (Conv2dShape shape : {layer(70, 67, {7, 9}, {1, 1}), layer(22, 50, {9, 20}, {3, 2}),
                             layer(3, 60, {150}, {41}), layer(16, 60, {3, 4, 5}, {2, 2, 3})}) {

@@ -1,6 +1,7 @@
 // The filter gradient on the GPU. A warp owns a tile of taps, for one channel and a few filters.
 // Its threads take strips of outputs down neighbouring columns, so that each input that is loaded
 // serves all those filters and a column of taps. The warps of a team read the same outputs.
+// Where channels lie side by side, each lane owns a tile, and takes a run of strips.
 #include "backend/teams.hpp"
 #include "conv2d/device/totals.hpp"
 #include "conv2d/gradient.hpp"
@@ -26,6 +27,7 @@ template <class T>
 constexpr TapTile tap_tiles[] = {{1, 1, 16, 1},
                                  {4, 1, 8, 1},
                                  {1, 3, 3, 8},
+                                 {1, 4, 8, 3},
                                  {1, gradient_strip<T>, 4, 8},
                                  {4, 3, 3, gradient_strip<T>},
                                  {1, 24, 1, gradient_strip<T>}};
@@ -43,34 +45,57 @@ Index all_strips(const Gradient<T>& problem, TapTile tile) {
 }
 
 template <class T>
-Index warps_of_part(const Gradient<T>& problem, TapTile tile) {
+Index tiles_of_part(const Gradient<T>& problem, TapTile tile) {
   return problem.groups() * ceil_div(problem.group_filters(), tile.filters) *
          problem.group_channels() * problem.planes.taps * problem.rows.tap_blocks(tile.rows) *
          ceil_div(problem.columns.taps, tile.columns);
 }
 
-/// A load counts as several, since this kernel waits for each.
+struct TileChoice {
+  int tile;   ///< a place in tap_tiles
+  int lanes;  ///< that share it: a warp, or one where neighbouring lanes take neighbouring channels
+  double instructions = unfit;
+};
+
+/// A load counts as several, since this kernel waits for each; and as more where its lanes lie
+/// apart.
 template <class T>
-double instructions_with(const Gradient<T>& problem, TapTile tile) {
+double instructions_with(const Gradient<T>& problem, TapTile tile, int lanes) {
+  const auto load = [](Index apart) {
+    return 4 + smaller<Index>(apart * Index{sizeof(T)}, 128) / 4;
+  };
+  const auto& input = problem.input;
+  const auto& output = problem.output;
+  Index cell = load(input.stride[1]);
+  Index result = load(output.stride[1] * problem.group_filters() / problem.group_channels());
+  if (lanes > 1) {
+    cell = output.extent[4] == 1 ? 16 : load(input.stride[4] * problem.columns.stride);
+    result = output.extent[4] == 1 ? 16 : load(output.stride[4]);
+  }
   const Index columns = smaller<Index>(problem.columns.taps, tile.columns);
-  const Index load =
-      problem.output.extent[4] == 1 ? 16 : 5;  // each lane then has a sector of its own
   const Index column =
-      15 + load * (tile.height + tile.rows - 1) + tile.filters * tile.rows * tile.height;
+      15 + cell * (tile.height + tile.rows - 1) + tile.filters * tile.rows * tile.height;
   return static_cast<double>(all_strips(problem, tile)) *
-         static_cast<double>(warps_of_part(problem, tile)) *
-         static_cast<double>(120 + load * tile.filters * tile.height + columns * column);
+         static_cast<double>(tiles_of_part(problem, tile)) *
+         static_cast<double>(120 + result * tile.filters * tile.height + columns * column);
 }
 
 template <class T>
-int choose_tap_tile(const Gradient<T>& problem) {
-  const auto* best = std::ranges::min_element(
-      tap_tiles<T>, {}, [&](TapTile tile) { return instructions_with(problem, tile); });
-  return static_cast<int>(best - tap_tiles<T>);
+TileChoice choose_tap_tile(const Gradient<T>& problem) {
+  constexpr int min_lane_channels = 4;
+  TileChoice best{};
+  for (const int lanes : {warp_size, 1}) {
+    if (lanes == 1 && problem.input.extent[1] < min_lane_channels) break;
+    for (int tile = 0; tile < std::ssize(tap_tiles<T>); ++tile) {
+      const double instructions = instructions_with(problem, tap_tiles<T>[tile], lanes);
+      if (instructions < best.instructions) best = {tile, lanes, instructions};
+    }
+  }
+  return best;
 }
 
-/// The sums of a warp.
-struct WarpTaps {
+/// The sums of a warp, or of a lane.
+struct OwnTaps {
   int part;
   int group;
   int first_filter;
@@ -93,7 +118,10 @@ struct CorrelateInRegisters {
   int row_step;  // in cells of the input
   Divisor tap_step;
   Divisor output_step;
-  // The digits of a warp's number,
+  bool lanes_share;
+  // The digits of a tile's number, in which channels and groups come either first or late,
+  Divisor inner_channels;
+  Divisor inner_groups;
   Divisor column_tiles;
   Divisor phases;
   Divisor row_tiles;
@@ -109,19 +137,44 @@ struct CorrelateInRegisters {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int thread = team.team_rank();
     const int lane = thread % warp_size;
-    const WarpTaps own =
-        taps_of(team.league_rank() * (gradient_team_size / warp_size) + thread / warp_size);
-    const int lanes = static_cast<int>(problem.parts()) * warp_size;
+    const OwnTaps own = taps_of(
+        lanes_share ? team.league_rank() * (gradient_team_size / warp_size) + thread / warp_size
+                    : team.league_rank() * gradient_team_size + thread);
+    const auto parts = static_cast<int>(problem.parts());
+    const int step = lanes_share ? parts * warp_size : 1;
+    const int count = ceil_div(strips, parts * (lanes_share ? warp_size : 1));
+    const int first = lanes_share ? own.part * warp_size + lane : smaller(own.part, parts) * count;
+    const int end = own.rows <= 0 ? 0 : lanes_share ? strips : smaller(first + count, strips);
 
     Sums sums = {};
     T memory[Filters * Rows * Columns];
-    Totals<T, Filters, Rows * Columns> totals(Index{strips} * Height / lanes, memory);
-    for (int strip = own.part * warp_size + lane; strip < strips && own.rows > 0; strip += lanes) {
+    Totals<T, Filters, Rows * Columns> totals(Index{count} * Height, memory);
+    for (int strip = first; strip < end; strip += step) {
       add_strip(own, strip, sums);
       totals.count(Height, sums);
     }
     totals.add_to(sums);
+    if (lanes_share) return write_warp_sums(team, own, sums);
+    KARYON_UNROLL
+    for (int i = 0; i < Filters * Rows * Columns; ++i) {
+      const int k = i / (Rows * Columns);
+      const int r = i / Columns % Rows;
+      const int s = i % Columns;
+      if (k < own.filters && r < own.rows && s < own.columns)
+        sum_of(own, k, r, s) = sums[k][r * Columns + s];
+    }
+  }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double& sum_of(const OwnTaps& own, int k, int r,
+                                                           int s) const {
+    return problem.sums(own.part, own.group, own.first_filter + k, own.channel, own.plane,
+                        own.first_row + r * tap_step.value(), own.first_column + s);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_warp_sums(const Team& team, const OwnTaps& own,
+                                                   const Sums& sums) const {
+    const int thread = team.team_rank();
+    const int lane = thread % warp_size;
     Scratch& scratch = *team_scratch<Scratch>(team);
     KARYON_UNROLL
     for (int line = 0; line < Filters * Rows; ++line) {
@@ -134,23 +187,24 @@ struct CorrelateInRegisters {
         double sum = 0;
         KARYON_UNROLL_BY(4)
         for (int other = 0; other < warp_size; ++other) sum += scratch[lane][thread - lane + other];
-        problem.sums(own.part, own.group, own.first_filter + k, own.channel, own.plane,
-                     own.first_row + r * tap_step.value(), own.first_column + lane) = sum;
+        sum_of(own, k, r, lane) = sum;
       }
       plain_barrier(team);
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION WarpTaps taps_of(int warp) const {
-    WarpTaps own{};
-    own.first_column = column_tiles.pop_digit(warp) * Columns;
-    own.first_row = phases.pop_digit(warp);
-    own.first_row += row_tiles.pop_digit(warp) * Rows * tap_step.value();
-    own.plane = plane_taps.pop_digit(warp);
-    own.channel = channels.pop_digit(warp);
-    own.first_filter = filter_sets.pop_digit(warp) * Filters;
-    own.group = groups.pop_digit(warp);
-    own.part = warp;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION OwnTaps taps_of(int tile) const {
+    OwnTaps own{};
+    own.channel = inner_channels.pop_digit(tile);
+    own.group = inner_groups.pop_digit(tile);
+    own.first_column = column_tiles.pop_digit(tile) * Columns;
+    own.first_row = phases.pop_digit(tile);
+    own.first_row += row_tiles.pop_digit(tile) * Rows * tap_step.value();
+    own.plane = plane_taps.pop_digit(tile);
+    own.channel += channels.pop_digit(tile);
+    own.first_filter = filter_sets.pop_digit(tile) * Filters;
+    own.group += groups.pop_digit(tile);
+    own.part = tile;
     own.filters = static_cast<int>(problem.group_filters()) - own.first_filter;
     own.columns = smaller(static_cast<int>(problem.columns.taps) - own.first_column, Columns);
     own.rows = static_cast<int>(problem.rows.taps) - own.first_row + tap_step.value() - 1;
@@ -159,7 +213,7 @@ struct CorrelateInRegisters {
     return own;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_strip(const WarpTaps& own, int n, Sums& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_strip(const OwnTaps& own, int n, Sums& sums) const {
     const int q = columns.pop_digit(n);
     int strip = column_strips.pop_digit(n);
     const int z = planes.pop_digit(n);
@@ -232,23 +286,26 @@ GradientEffort effort_in_registers(const Gradient<T>& problem, const DeviceLimit
     return (array.extent[axis] - 1) * array.stride[axis];
   };
   if (!problem.fits_32_bits() || problem.rows.cell_step() >= max_32_bit_extent / 64) return {};
-  const TapTile tile = tap_tiles<T>[choose_tap_tile(problem)];
+  const TileChoice choice = choose_tap_tile(problem);
+  const TapTile tile = tap_tiles<T>[choice.tile];
   const Index strips = all_strips(problem, tile);
-  const Index warps = warps_of_part(problem, tile);
-  if (std::max({strips, warps, span(problem.input, 3), span(problem.input, 4),
+  const Index tiles = tiles_of_part(problem, tile);
+  if (std::max({strips, tiles, span(problem.input, 3), span(problem.input, 4),
                 span(problem.output, 3)}) >= max_32_bit_extent)
     return {};
   const Index resident = limits.resident_teams(gradient_team_size, gradient_resident_teams) *
-                         (gradient_team_size / warp_size);
+                         (gradient_team_size / choice.lanes);
   // Whole rounds of teams, and enough of them that the last matters little.
-  const Index rounds = warps > resident / 8 ? 8 : 1;
-  return {std::clamp<Index>(rounds * resident / warps, 1, ceil_div(strips, 4 * warp_size)),
-          2 * instructions_with(problem, tile)};
+  const Index rounds = tiles > resident / 8 ? (choice.lanes > 1 ? 8 : 3) : 1;
+  return {std::clamp<Index>(rounds * resident / tiles, 1, ceil_div(strips, 4 * choice.lanes)),
+          2 * choice.instructions};
 }
 
 template <class T>
 void correlate_in_registers(Executor exec, const Gradient<T>& problem) {
-  with_constant<0, std::size(tap_tiles<T>) - 1>(choose_tap_tile(problem), [&](auto number) {
+  const TileChoice choice = choose_tap_tile(problem);
+  const bool shared = choice.lanes > 1;
+  with_constant<0, std::size(tap_tiles<T>) - 1>(choice.tile, [&](auto number) {
     constexpr TapTile tile = tap_tiles<T>[number()];
     using Functor = CorrelateInRegisters<T, tile.filters, tile.rows, tile.columns, tile.height>;
     const ImageAxis& rows = problem.rows;
@@ -257,17 +314,20 @@ void correlate_in_registers(Executor exec, const Gradient<T>& problem) {
                          static_cast<int>(rows.cell_step()),
                          digit_of(rows.tap_step()),
                          digit_of(rows.output_step()),
+                         shared,
+                         digit_of(shared ? 1 : problem.group_channels()),
+                         digit_of(shared ? 1 : problem.groups()),
                          digit_of(ceil_div(problem.columns.taps, tile.columns)),
                          digit_of(rows.phases()),
                          digit_of(ceil_div(rows.phase_taps(), tile.rows)),
                          digit_of(problem.planes.taps),
-                         digit_of(problem.group_channels()),
+                         digit_of(shared ? problem.group_channels() : 1),
                          digit_of(ceil_div(problem.group_filters(), tile.filters)),
-                         digit_of(problem.groups()),
+                         digit_of(shared ? problem.groups() : 1),
                          digit_of(problem.output.extent[4]),
                          digit_of(strips_in_column(problem, tile)),
                          digit_of(problem.output.extent[2])};
-    const Index threads = warps_of_part(problem, tile) * problem.parts() * warp_size;
+    const Index threads = tiles_of_part(problem, tile) * problem.parts() * choice.lanes;
     for_each_team<gradient_team_size, gradient_resident_teams>(
         exec, "karyon::conv2d::correlate_in_registers",
         {ceil_div(threads, gradient_team_size), gradient_team_size,

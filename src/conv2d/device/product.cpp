@@ -121,7 +121,9 @@ struct MultiplyImplicitly {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool multiply(const Team& team) const {
     using Scratch = ProductScratch<Tile>;
     int rank = team.league_rank();
-    const int pack = pop_digit(rank, static_cast<int>(problem.packs()));
+    const int first_filter =
+        pop_digit(rank, ceil_div(static_cast<int>(problem.group_filters), product_pack)) *
+        product_pack;
     const int group = pop_digit(rank, static_cast<int>(problem.groups()));
     const Index first = Index{rank} * tile_positions;
     const int thread = team.team_rank();
@@ -133,7 +135,7 @@ struct MultiplyImplicitly {
         &problem.output(at.n, 0, at.z, at.p, at.q) - problem.output.data;
     if (thread == 0) scratch.all_finite = 1;
     PatchReader<T> reader(problem, group, at);
-    const T* const weights = &problem.weights(group, pack, 0, 0, 0, 0, 0);
+    typename Tile::Stager weights(thread, TileWeights<T>(problem, group, first_filter));
 
     // The sums lag one stage behind the copies.
     T sums[Tile::rows][Tile::columns] = {};
@@ -143,7 +145,7 @@ struct MultiplyImplicitly {
     KARYON_NO_UNROLL
     for (int term = 0, turn = 0; term < terms + Tile::depth; term += Tile::depth, turn ^= 1) {
       if (term < terms) {
-        tile.stage_weights(scratch.stages[turn], weights + term * product_pack, terms - term);
+        weights.copy_next(scratch.stages[turn].weights, terms - term);
         reader.template copy_next<Tile, ChannelsLast>(thread, scratch.stages[turn]);
       }
       if (term > 0) tile.add(scratch.stages[turn ^ 1], sums);
@@ -168,7 +170,7 @@ struct MultiplyImplicitly {
     for (int i = 0; i < Tile::rows; ++i) offsets[i] = scratch.output_offsets[tile.position(i)];
     KARYON_UNROLL
     for (int k = 0; k < Tile::columns; ++k) {
-      const int in_group = pack * product_pack + tile.filter(k);
+      const int in_group = first_filter + tile.filter(k);
       if (in_group >= problem.group_filters) break;
       const Index filter = group * problem.group_filters + in_group;
       T* const plane = &problem.output(0, filter, 0, 0, 0);

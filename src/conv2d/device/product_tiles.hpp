@@ -12,23 +12,65 @@ namespace karyon::detail::conv2d_kernels {
 /// From one of a thread's positions to the next.
 inline constexpr int position_step = 8;
 
-/// Starts to copy the weights of up to Depth terms. Zeros stand for the rest.
+/// The weights of a team's filters, whose terms lie a pack's size apart.
+template <class T>
+class TileWeights {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION TileWeights(const Convolution<T>& problem, int group,
+                                          int first_filter)
+      : problem_(problem), group_(group), first_filter_(first_filter) {}
+
+  /// Its first term. The last filters stand in for those that the packs lack.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const T* filter(int number) const {
+    int pack = first_filter_ + number;
+    const int in_pack = pack & (pitch() - 1);
+    pack = pitch() == product_pack ? pack / product_pack : pack / register_pack;
+    return &problem_.weights(group_, smaller<Index>(pack, problem_.packs() - 1), 0, 0, 0, 0,
+                             in_pack);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int pitch() const {
+    return static_cast<int>(problem_.pack_size());
+  }
+
+ private:
+  const Convolution<T>& problem_;
+  int group_;
+  int first_filter_;
+};
+
+/// Starts to copy the weights of a stage, a packet at a time. Zeros follow the last term.
 template <class T, int Depth, int Pitch>
-KOKKOS_FORCEINLINE_FUNCTION void stage_weight_packets(unsigned thread, const T* weights, int terms,
-                                                      Packet<T> (&to)[Depth][Pitch]) {
-  constexpr int packets = product_pack / Packet<T>::count;
-  KARYON_UNROLL
-  for (int turn = 0; turn < Depth * packets / tile_positions; ++turn) {
-    const auto term = static_cast<int>(turn * (tile_positions / packets) + thread / packets);
-    Packet<T>* const packet = &to[term][thread % packets];
-    if (term < terms) {
-      copy_to_scratch<false>(
-          packet, reinterpret_cast<const Packet<T>*>(weights) + turn * tile_positions + thread);
-    } else {
-      *packet = {};
+class PacketStager {
+ public:
+  using Stage = Packet<T>[Depth][Pitch];
+
+  KOKKOS_FORCEINLINE_FUNCTION PacketStager(unsigned thread, const TileWeights<T>& weights)
+      : thread_(thread),
+        pitch_(weights.pitch()),
+        next_(weights.filter(thread % packets * Packet<T>::count) + thread / packets * pitch_) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void copy_next(Stage& to, int terms_left) {
+    constexpr int step = tile_positions / packets;
+    KARYON_UNROLL
+    for (int first = 0; first < Depth; first += step, next_ += step * pitch_) {
+      const auto term = static_cast<int>(first + thread_ / packets);
+      Packet<T>* const packet = &to[term][thread_ % packets];
+      if (term < terms_left) {
+        copy_to_scratch<false>(packet, reinterpret_cast<const Packet<T>*>(next_));
+      } else {
+        *packet = {};
+      }
     }
   }
-}
+
+ private:
+  static constexpr int packets = product_pack / Packet<T>::count;
+
+  unsigned thread_;
+  int pitch_;
+  const T* next_;
+};
 
 /// A thread has 8 x 8 sums, and so 64 multiply-adds for the 16 numbers that it reads.
 template <class T>
@@ -42,9 +84,11 @@ class PlainTile {
   static constexpr int term_pitch = tile_positions + count;
   static constexpr int resident_teams = 16 / sizeof(T);
 
+  using Stager = PacketStager<T, depth, product_pack / count>;
+
   struct Stage {
     Packet<T> patches[depth][term_pitch / count];
-    Packet<T> weights[depth][product_pack / count];
+    typename Stager::Stage weights;
 
     /// A thread's positions are 8 apart, so that neighbours write side by side, but outputs
     /// packets.
@@ -55,8 +99,7 @@ class PlainTile {
 
   /// A warp is 8 x 4 threads in Z order, in which scratch serves their packets fastest.
   KOKKOS_FORCEINLINE_FUNCTION explicit PlainTile(int thread)
-      : thread_(thread),
-        first_position_(thread / 32 % 2 * 64 + thread / 2 % 8),
+      : first_position_(thread / 32 % 2 * 64 + thread / 2 % 8),
         first_filter_((thread / 64 * 4 + thread / 16 % 2 * 2 + thread % 2) * columns) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int position(int row) const {
@@ -64,10 +107,6 @@ class PlainTile {
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int filter(int column) const {
     return first_filter_ + column;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const T* weights, int terms) const {
-    stage_weight_packets(thread_, weights, terms, stage.weights);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Stage& stage, T (&sums)[rows][columns]) const {
@@ -91,7 +130,6 @@ class PlainTile {
   }
 
  private:
-  int thread_;
   int first_position_;
   int first_filter_;
 };
@@ -130,18 +168,34 @@ class MatrixTile : public WarpTile {
     KOKKOS_FORCEINLINE_FUNCTION double* patch(int position) { return patches + position; }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const double* weights,
-                                                 int terms) const {
-    KARYON_UNROLL
-    for (int turn = 0; turn < 4; ++turn) {
-      double* const to = stage.weights + turn * tile_positions + thread_;
-      if (const int term = turn / 2 * 4 + thread_ % 4; term < terms) {
-        copy_to_scratch<true>(to, weights + term * product_pack + turn % 2 * 32 + thread_ / 4);
-      } else {
-        *to = 0;
+  class Stager {
+   public:
+    KOKKOS_FORCEINLINE_FUNCTION Stager(int thread, const TileWeights<double>& weights)
+        : thread_(thread),
+          pitch_(weights.pitch()),
+          next_(weights.filter(thread / 4) + thread % 4 * pitch_),
+          to_other_filter_(
+              static_cast<int>(weights.filter(32 + thread / 4) - weights.filter(thread / 4))) {}
+
+    KOKKOS_FORCEINLINE_FUNCTION void copy_next(double* stage, int terms_left) {
+      KARYON_UNROLL
+      for (int turn = 0; turn < 4; ++turn) {
+        double* const to = stage + turn * tile_positions + thread_;
+        if (turn / 2 * 4 + thread_ % 4 < terms_left) {
+          copy_to_scratch<true>(to, next_ + turn % 2 * to_other_filter_);
+        } else {
+          *to = 0;
+        }
+        next_ += turn % 2 * 4 * pitch_;
       }
     }
-  }
+
+   private:
+    int thread_;
+    int pitch_;
+    const double* next_;
+    int to_other_filter_;
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Stage& stage, double (&sums)[rows][columns]) const {
     add_matrix_product<depth>(
@@ -159,17 +213,14 @@ class SplitTile : public WarpTile {
   /// From so many terms on, the bound of plain sums holds for it too.
   static constexpr int min_terms = 128;
 
+  using Stager = PacketStager<float, depth, product_pack / 4 + 1>;
+
   struct Stage {
     float patches[depth * term_pitch];
-    Packet<float> weights[depth][product_pack / 4 + 1];
+    Stager::Stage weights;
 
     KOKKOS_FORCEINLINE_FUNCTION float* patch(int position) { return patches + position; }
   };
-
-  KOKKOS_FORCEINLINE_FUNCTION void stage_weights(Stage& stage, const float* weights,
-                                                 int terms) const {
-    stage_weight_packets(thread_, weights, terms, stage.weights);
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Stage& stage, float (&sums)[rows][columns]) const {
     add_split_product(

@@ -1,7 +1,7 @@
 // The GPU convolution, tiled in registers. A thread owns a strip of outputs down one column, for a
 // pack of filters. Each input that it loads serves every filter of the pack and up to three rows of
 // taps; neighbouring threads load neighbouring inputs, and share them through the first-level
-// cache. Where channels are last, a few lanes share a strip, each with `Width` channels at a time.
+// cache. A few lanes may share a strip, each with `Width` channels at a time.
 #include "backend/teams.hpp"
 #include "conv2d/device/totals.hpp"
 #include "conv2d/kernels.hpp"
@@ -88,26 +88,49 @@ struct ConvolveInRegisters {
       }
     }
     totals.add_to(sums);
-    KARYON_NO_UNROLL
-    for (int distance = 1; distance < lanes; distance *= 2) {
-      KARYON_UNROLL
-      for (int i = 0; i < Height * PackSize; ++i) {
-        T& sum = sums[i / PackSize][i % PackSize];
-        sum += from_partner(team, sum, distance, team_scratch<T>(team));
-      }
-    }
-    if (!exists) return;
+    int first_k = 0;
+    add_lanes<PackSize>(team, lane, 1, sums, first_k);
+    if (!exists || lane >= PackSize) return;
 
-    const int first_filter = group * group_filters + pack * PackSize;
+    const int in_group = pack * PackSize + first_k;
+    const int filters = smaller(group_filters - in_group, larger(PackSize / lanes, 1));
     const int rows = static_cast<int>(problem.output.extent[3]) - first_p;
-    T* strip = &problem.output(n, first_filter, z, first_p, q);
     KARYON_UNROLL
-    for (int k = 0; k < PackSize; ++k, strip += problem.output.stride[1]) {
-      if (pack * PackSize + k >= group_filters) break;
-      if ((k & (lanes - 1)) != lane) continue;
+    for (int k = 0; k < PackSize; ++k) {
+      if (k >= filters) break;
+      const int filter = group * group_filters + in_group + k;
+      T* const strip = &problem.output(n, filter, z, first_p, q);
       problem.template finish_all<Height>(
-          rows, problem.bias_of(first_filter + k), [&](int p) { return sums[p][k]; },
+          rows, problem.bias_of(filter), [&](int p) { return sums[p][k]; },
           [&](int p) -> T& { return strip[p * problem.output.stride[3]]; });
+    }
+  }
+
+  /// At each distance, a lane hands half of its `Filters` to its partner, while it has several. Its
+  /// sums are then those of the filters from `first_k` on.
+  template <int Filters>
+  KOKKOS_FORCEINLINE_FUNCTION void add_lanes(const Team& team, int lane, int distance, Sums& sums,
+                                             int& first_k) const {
+    const auto partners = [&](T sum) {
+      return from_partner(team, sum, distance, team_scratch<T>(team));
+    };
+    if constexpr (Filters == 1) {
+      KARYON_NO_UNROLL
+      for (const int lanes = channel_lanes.value(); distance < lanes; distance *= 2) {
+        KARYON_UNROLL
+        for (int p = 0; p < Height; ++p) sums[p][0] += partners(sums[p][0]);
+      }
+    } else if (distance < channel_lanes.value()) {
+      constexpr int half = Filters / 2;
+      const bool is_upper = (lane & distance) != 0;
+      KARYON_UNROLL
+      for (int i = 0; i < Height * half; ++i) {
+        T& lower = sums[i / half][i % half];
+        const T upper = sums[i / half][i % half + half];
+        lower = (is_upper ? upper : lower) + partners(is_upper ? lower : upper);
+      }
+      first_k += is_upper ? half : 0;
+      add_lanes<half>(team, lane, 2 * distance, sums, first_k);
     }
   }
 
@@ -151,6 +174,11 @@ struct ConvolveInRegisters {
         for (int i = 0; i < span; ++i)
           x[i] =
               *reinterpret_cast<const Packet<T, Width>*>(plane + (row_offset[i] + column_offset));
+        if (Width > 1 && s == 0 && c + lanes * Width < problem.group_channels()) {
+          KARYON_UNROLL
+          for (int i = 0; i < span; ++i)
+            prefetch_line(plane + lanes * Width + (row_offset[i] + column_offset));
+        }
         if (const unsigned constant = w == ImageAxis::constant_cell ? ~0U : constant_rows) {
           KARYON_UNROLL
           for (int i = 0; i < span * Width; ++i) {
@@ -179,12 +207,11 @@ struct ConvolveInRegisters {
 };
 
 template <int PackSize, int Height, int Width, class T>
-void launch_strips(Executor exec, const Convolution<T>& problem) {
+void launch_strips(Executor exec, const Convolution<T>& problem, int lanes) {
   const auto& output = problem.output;
-  const Index threads = strip_count(problem, Height);
+  const Index threads = strip_count(problem, Height) * lanes;
   const Index all_packs = problem.groups() * problem.packs();
   const bool packs_interleaved = output.stride[1] < output.stride[4];
-  const int lanes = channel_lanes(problem);
   const ConvolveInRegisters<T, PackSize, Height, Width> kernel{
       problem,
       static_cast<int>(threads),
@@ -206,11 +233,11 @@ void launch_strips(Executor exec, const Convolution<T>& problem) {
 
 template <int PackSize, class T>
 void launch_packs(Executor exec, const Convolution<T>& problem) {
-  if (register_strip(problem, device_limits(exec)) == short_strip)
-    return launch_strips<PackSize, short_strip, 1>(exec, problem);
+  const auto [height, lanes] = register_strip(problem, device_limits(exec));
+  if (height == short_strip) return launch_strips<PackSize, short_strip, 1>(exec, problem, lanes);
   if (has_channel_packets(problem))
-    return launch_strips<PackSize, tall_strip, Packet<T>::count>(exec, problem);
-  launch_strips<PackSize, tall_strip, 1>(exec, problem);
+    return launch_strips<PackSize, tall_strip, Packet<T>::count>(exec, problem, lanes);
+  launch_strips<PackSize, tall_strip, 1>(exec, problem, lanes);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "conv2d/adjoint.hpp"
 
+#include "backend/has_device.hpp"
 #include "conv2d/across.hpp"
 #include "conv2d/boxes.hpp"
 #include "conv2d/plan.hpp"
@@ -19,11 +20,6 @@ struct TapRun {
   Index cells;     ///< may be none
   ImageAxis axis;  ///< of the convolution that gives those from the outputs
 };
-
-/// Where the outputs repeat with the input, the adjoint is periodic too, and has nothing to fold.
-bool wraps_whole(const ImageAxis& axis, Index outputs) {
-  return axis.boundary == Boundary::periodic && outputs * axis.stride == axis.size;
-}
 
 /// The runs that reach `cells` positions of a padded axis, from `first` on.
 class AdjointAxis {
@@ -67,7 +63,7 @@ class AdjointAxis {
             origin + first * axis_.stride,
             end - first,
             {outputs_, taps, behind - first, 1, axis_.output_step(),
-             wraps_whole(axis_, outputs_) ? Boundary::periodic : Boundary::constant}};
+             axis_.wraps_whole(outputs_) ? Boundary::periodic : Boundary::constant}};
   }
 
  private:
@@ -94,6 +90,14 @@ class Adjoint {
 
   /// It goes through the steps twice, so that nothing is written before all memory is there.
   void apply() {
+    if constexpr (has_device) {
+      if (machine_.gpu && method_ != Conv2dMethod::blas_gemm) {
+        if (filter_.factors && suits_a_matrix(separable(), Written::input, *machine_.gpu))
+          return pass_as_matrix(exec_, separable(), Written::input);
+        if (!filter_.factors && suits_a_matrix(dense(), Written::input, *machine_.gpu))
+          return convolve_as_matrix(exec_, dense(), Written::input);
+      }
+    }
     if (!machine_.gpu && method_ != Conv2dMethod::fft && method_ != Conv2dMethod::blas_gemm) {
       across_cycles_ =
           filter_.factors
@@ -113,7 +117,7 @@ class Adjoint {
   }
 
  private:
-  /// The whole call, as the kernels across fields take it. They need no padding.
+  /// The whole call, as the kernels for small fields take it. They need no padding.
   [[nodiscard]] Images<T> reversed() const {
     Images<T> images = forward_;
     images.input = read_only(forward_.output);
@@ -142,12 +146,11 @@ class Adjoint {
   }
 
   [[nodiscard]] bool folds(int along) const {
-    const ImageAxis& axis = forward_.axis(along);
-    return axis.boundary != Boundary::constant &&
-           !wraps_whole(axis, forward_.output.extent[2 + along]);
+    return forward_.axis(along).folds(forward_.output.extent[2 + along]);
   }
 
   void take_steps() {
+    if (machine_.gpu && pads_whole_images()) return;
     find_box(forward_, {}, input_, forward_.beta, method_);
     // The padding of an axis, beside the inside of the earlier axes and all of the later ones.
     for (int along = 0; along < 3; ++along) {
@@ -167,6 +170,37 @@ class Adjoint {
       extents[2 + along] = larger<Index>(end - axis.size, 0);
       fold_slab(along, first, extents);
     }
+  }
+
+  /// Where the padding is no thin shell, its slabs would take longer than one more pass.
+  bool pads_whole_images() {
+    constexpr double room = (64 << 20) / sizeof(T);
+    const ConvExtents inside = std::to_array(input_.extent);
+    ConvExtents padded = inside;
+    Corner first{};
+    for (int along = 0; along < 3; ++along) {
+      if (!folds(along)) continue;
+      const ImageAxis& axis = forward_.axis(along);
+      first[along] = -axis.padding_before;
+      padded[2 + along] =
+          larger(axis.span(forward_.output.extent[2 + along]), axis.padding_before + axis.size);
+    }
+    const double image = volume_of(padded) / static_cast<double>(inside[0]);
+    if (image > room || volume_of(padded) < 1.1 * volume_of(inside)) return false;
+    const Index batch = equal_part(inside[0], static_cast<Index>(room / image));
+    for (Index n = 0; n < inside[0]; n += batch) {
+      padded[0] = smaller(batch, inside[0] - n);
+      const Strided<T, 5> cells = laid_out_like(padding_, padded, input_);
+      padding_cells_ = larger(padding_cells_, cells.size());
+      Images<T> images = forward_;
+      images.output = sliced(images.output, 0, n, padded[0]);
+      find_box(images, first, cells, 0, method_);
+      if constexpr (has_device) {
+        if (!only_measures_)
+          gather_padding(exec_, images, cells, first, sliced(input_, 0, n, padded[0]));
+      }
+    }
+    return true;
   }
 
   void fold_slab(int along, const Corner& first, ConvExtents whole) {

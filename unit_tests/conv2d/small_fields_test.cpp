@@ -1,0 +1,91 @@
+// On a GPU, many small fields are multiplied by one matrix.
+#include "conv2d/convolutions.hpp"
+#include "support/devices.hpp"
+#include "support/recorder.hpp"
+
+namespace karyon::test {
+namespace {
+
+class ConvMatrices : public Convolutions {
+ protected:
+  /// On one multiprocessor, a few teams are worth their launch.
+  void SetUp() override {
+    if (!uses_gpu_kernels()) GTEST_SKIP() << "a host takes fields in lanes";
+    detail::DeviceLimits small = *(before_ = gpu_limits());
+    small.multiprocessors = 1;
+    detail::assume_device_limits(small);
+  }
+  void TearDown() override {
+    if (before_) detail::assume_device_limits(*before_);
+  }
+
+  static bool is_by_matrix(const std::function<void()>& call) {
+    return record(call).launched("karyon::conv2d::convolve_as_matrix");
+  }
+
+  Conv2dShape any_small(int axes, ConvCall call) {
+    Conv2dShape shape = any_shape(axes, call);
+    for (int axis = 0; axis < axes; ++axis) {
+      shape.sides[axis] = pick(random, 1, std::array{40, 7, 4}.at(axes - 1));
+      shape.taps[axis] += shape.sides[axis];
+    }
+    shape.pad_to_same();
+    shape.images = pick(random, 230, 270);
+    return shape;
+  }
+
+ private:
+  std::optional<detail::DeviceLimits> before_;
+};
+
+KARYON_ON_EVERY_SPACE(ConvMatrices);
+
+TEST_P(ConvMatrices, MatchTheReferenceForAnyOptions) {
+  for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
+    for (const bool separable : {false, true}) {
+      int by_matrix = 0;
+      for (int trial = 0; trial < 9; ++trial) {
+        Conv2dShape shape = any_small(1 + trial % 3, call);
+        shape.separable = separable;
+        if (separable) {
+          shape.filters = shape.channels;
+          shape.options.groups = 1;
+        }
+        by_matrix += is_by_matrix([&] { expect_right(shape); }) ? 1 : 0;
+      }
+      EXPECT_GE(by_matrix, 5);
+    }
+  }
+}
+
+TEST_P(ConvMatrices, AnAxisThatIsNotMixedHoldsFields) {
+  for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
+    Conv2dShape shape = field({5, 90, 3}, {21, 1, 8});
+    shape.options.boundary = Boundary::mirror;
+    shape.options.fill = 0;
+    shape.images = 3;
+    shape.call = call;
+    EXPECT_TRUE(is_by_matrix([&] { expect_right(shape); }));
+  }
+}
+
+TEST_P(ConvMatrices, ANaNReachesOnlyItsOwnWindows) {
+  for (const bool separable : {false, true}) {
+    Conv2dShape shape = field({4, 4}, {30, 2});
+    shape.images = 256;
+    shape.separable = separable;
+    EXPECT_TRUE(is_by_matrix([&] { expect_nan_to_stay(shape); }));
+  }
+}
+
+TEST_P(ConvMatrices, AnInfiniteTapOnPaddingGivesNaN) {
+  Conv2dShape shape{1, 256, 1, {6, 1, 1}, 1, {41, 1, 1}};
+  shape.pad_to_same();
+  const Operands given = operands_for(shape);
+  given.filter(0, 0, 17, 0, 0) = INFINITY;
+  EXPECT_TRUE(is_by_matrix(
+      [&] { EXPECT_TRUE(same(by_library<float>(shape, given), by_reference(shape, given))); }));
+}
+
+}  // namespace
+}  // namespace karyon::test
