@@ -22,7 +22,8 @@ add_library(karyon_kernel_tests OBJECT
   histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
   histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
-  polynomial/spectra_test.cpp volterra/series_test.cpp volterra/volterra_test.cpp
+  polynomial/spectra_test.cpp volterra/envelope_test.cpp volterra/fit_test.cpp
+  volterra/series_test.cpp volterra/volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)
 karyon_configure(karyon_kernel_tests)
 target_link_libraries(karyon_kernel_tests PUBLIC karyon_test_settings)

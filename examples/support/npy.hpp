@@ -18,8 +18,10 @@ struct Array {
 
 template <class T>
 std::string type_name() {
-  const std::string kind =
-      std::is_floating_point_v<T> ? "float" : (std::is_signed_v<T> ? "int" : "uint");
+  const std::string kind = std::is_class_v<T>            ? "complex"
+                           : std::is_floating_point_v<T> ? "float"
+                           : std::is_signed_v<T>         ? "int"
+                                                         : "uint";
   return kind + std::to_string(8 * sizeof(T));
 }
 

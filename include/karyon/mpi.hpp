@@ -58,6 +58,15 @@ void sum(const Space& exec, MPI_Comm comm, detail::Accumulator<Type, Rank, Space
   detail::sum_across(detail::executor(exec), ranks, steps_of(histogram));
 }
 
+/// Ends the record of every rank's fit, and makes that the sum of them all. Their terms and options
+/// are the same.
+template <class Space, class T>
+void sum(const Space& exec, MPI_Comm comm, detail::Fit<T, Space>& fit) {
+  const detail::Communicator ranks("karyon::mpi::sum", comm);
+  const auto [plan, progress] = state_of(fit);
+  detail::sum_fit_across(detail::executor(exec), ranks, plan, *progress);
+}
+
 /// How many outputs a rank that holds `samples` samples gets from karyon::mpi::volterra.
 inline std::int64_t volterra_length(MPI_Comm comm, std::int64_t samples, std::int64_t memory,
                                     VolterraMode mode = VolterraMode::valid) {

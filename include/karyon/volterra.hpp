@@ -2,6 +2,8 @@
 // likewise orders 1 and 2. x and y are both (samples), or both (channels, samples).
 #pragma once
 
+#include <karyon/volterra/fit.hpp>
+#include <karyon/volterra/memory_polynomial.hpp>
 #include <karyon/volterra/plan.hpp>
 
 namespace karyon {

@@ -48,12 +48,32 @@ void add_many_channels(Catalogue& list) {
   }
 }
 
+/// Most have the 312 terms of a generalised memory polynomial.
+void add_memory_polynomials(Catalogue& list) {
+  const auto general = [](Index samples, VolterraUse use) {
+    return EnvelopeShape{samples, 24, 5, {.lagging = 1, .leading = 1}, use};
+  };
+  const EnvelopeShape odd{list.filling(1 << 24), 5, 9, {.odd_orders = true}};
+  list.entries.insert(
+      list.entries.end(),
+      {envelope_entry<std::complex<float>>(Size::full, general(list.filling(1 << 24), plan)),
+       envelope_entry<std::complex<float>>(Size::neighbour, odd),
+       envelope_entry<std::complex<double>>(Size::neighbour, general(list.filling(1 << 23), plan)),
+       envelope_entry<std::complex<double>>(Size::neighbour, general(8192, one_shot)),
+       envelope_entry<std::complex<double>>(Size::full, general(list.filling(1 << 20), fit))});
+}
+
 }  // namespace
 
 void add_volterra_cases(Catalogue& list) {
   add_tuned_filters<double>(list);
   add_tuned_filters<float>(list);
   add_many_channels(list);
+  add_memory_polynomials(list);
+  for (const int lag : {16, 2000, 2100})
+    add_volterra_case<double>(
+        list, Size::neighbour,
+        {.samples = list.filling(1 << 22), .d = 16, .use = plan, .order = 2, .delay = {0, lag}});
   for (const int d : {5, 20}) {
     const Index samples = list.filling(1 << 20);
     add_volterra_case<int>(list, Size::neighbour, {samples, d, plan});

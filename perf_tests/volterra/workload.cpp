@@ -32,6 +32,13 @@ double VolterraShape::products() const {
   return count;
 }
 
+std::string words_for_use(Index channels, Layout layout, bool own_coefficients, VolterraUse use) {
+  constexpr std::array uses{"", ",plan", ",stream", ",fit"};
+  return text(unless(1, "channels", channels),
+              layout == Layout::left ? ",interleaved" : word_for(layout),
+              own_coefficients ? ",own" : "", uses.at(static_cast<int>(use)));
+}
+
 template <class T>
 WorkloadEntry volterra_entry(Size size, const VolterraShape& shape) {
   const auto unless_zero = [&](const char* word, const std::array<int, 3>& values) {
@@ -39,16 +46,12 @@ WorkloadEntry volterra_entry(Size size, const VolterraShape& shape) {
                ? ""
                : text(",", word, "=", values[0], "x", values[1], "x", values[2]);
   };
-  constexpr std::array uses{"", ",plan", ",stream"};
-  const std::string name = text(
-      "d=", shape.d, ",samples=", shape.samples, std::is_same_v<PartOf<T>, float> ? ",float" : "",
-      std::is_integral_v<T> ? text(",int", 8 * sizeof(T)) : "",
-      std::is_arithmetic_v<T> ? "" : ",complex", unless(3, "order", shape.order),
-      unless_zero("shorter", shape.shorter), unless_zero("delay", shape.delay),
-      shape.series ? ",series" : "", shape.baseband ? ",baseband" : "",
-      unless(1, "channels", shape.channels),
-      shape.layout == Layout::left ? ",interleaved" : word_for(shape.layout),
-      shape.own_kernels ? ",own" : "", uses.at(static_cast<int>(shape.use)));
+  const std::string name =
+      text("d=", shape.d, ",samples=", shape.samples, word_for_scalar<T>(),
+           unless(3, "order", shape.order), unless_zero("shorter", shape.shorter),
+           unless_zero("delay", shape.delay), shape.series ? ",series" : "",
+           shape.baseband ? ",baseband" : "",
+           words_for_use(shape.channels, shape.layout, shape.own_kernels, shape.use));
   return entry_of<VolterraWorkload<T>>("volterra", name, size, shape);
 }
 

@@ -23,12 +23,10 @@ class VolterraWorkload : public Workload, public VolterraShape {
         outputs(use == stream ? samples : samples - memory() + 1),
         x({channels, samples}, layout),
         y({channels, outputs}, layout) {
-    // A block is whole periods of the signal, so that every block after the first gives the same.
     const double distinct_products = products();
-    int period = distinct_products > 1 << 15 ? 13 : 251;
-    while (use == stream && samples % period != 0) --period;
+    const int period = signal_period(distinct_products > 1 << 15 ? 13 : 251, use, samples);
     Random random(3);
-    std::vector<T> signal = drawn(random, period);
+    std::vector<T> signal = random_numbers<T>(random, period);
     x.fill({{{1}, {period}}, signal});
     for (int i = 0; i < memory() - 1; ++i) signal.push_back(signal[i]);
 
@@ -78,12 +76,6 @@ class VolterraWorkload : public Workload, public VolterraShape {
   static constexpr int parts = std::is_arithmetic_v<T> ? 1 : 2;
   using Wide = decltype(reference::volterra_widened(T{}));
 
-  static std::vector<T> drawn(Random& random, Index count) {
-    const auto numbers = uniform_values<Real>(random, count * parts, -1, 1);
-    const auto* first = reinterpret_cast<const T*>(numbers.data());
-    return {first, first + count};
-  }
-
   template <int Order, class Data>
   void add_term(Random& random, std::vector<T>& signal, std::vector<Wide>& sums,
                 VolterraKernel<T, Order, Kokkos::DefaultExecutionSpace>& term) {
@@ -91,7 +83,7 @@ class VolterraWorkload : public Workload, public VolterraShape {
     const int i = extent(0, Order);
     const int j = extent(1, Order);
     const int l = extent(2, Order);
-    std::vector<T> values = drawn(random, Index{i} * j * l);
+    std::vector<T> values = random_numbers<T>(random, Index{i} * j * l);
     Kokkos::LayoutRight box;
     std::array<int, Order> delays{};
     for (int axis = 0; axis < Order; ++axis) {

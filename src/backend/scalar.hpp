@@ -32,6 +32,11 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T a, std::type_identity_t<T> mu
   return ceil_div(a, multiple) * multiple;
 }
 
+template <class Real, std::enable_if_t<std::is_floating_point_v<Real>, int> = 0>
+KOKKOS_FORCEINLINE_FUNCTION Real square_root(Real x) {
+  return std::sqrt(x);
+}
+
 /// The size of the fewest equal parts of `whole` that are `most` at most.
 inline Index equal_part(Index whole, Index most) {
   return ceil_div(whole, ceil_div(whole, larger<Index>(most, 1)));

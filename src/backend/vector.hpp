@@ -155,6 +155,16 @@ KARYON_INLINE Vector<T> broadcast(T value) {
   return make_vector<T>([&](int /*lane*/) { return value; });
 }
 
+/// The same for a real or complex number.
+template <class T>
+KARYON_INLINE Lanes<T> spread(T number) {
+  if constexpr (is_complex<T>) {
+    return {broadcast(number.re), broadcast(number.im)};
+  } else {
+    return broadcast(number);
+  }
+}
+
 /// Lane by lane, because GCC widens a whole vector in two halves, which it then has to join.
 template <class V>
 KARYON_INLINE Vector<double> to_doubles(const V& vector) {
@@ -235,7 +245,7 @@ inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::u
 
 #else
 
-template <class V>
+template <class V, std::enable_if_t<!std::is_floating_point_v<V>, int> = 0>
 inline V square_root(V x) {
   for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = std::sqrt(x[lane]);
   return x;

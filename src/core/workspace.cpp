@@ -1,6 +1,7 @@
 #include "core/workspace.hpp"
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <new>
@@ -117,6 +118,11 @@ void upload(Executor exec, void* to, const void* from, std::size_t bytes) {
 }
 
 void download(Executor exec, void* to, const void* from, std::size_t bytes) {
+  if (exec.kind != Executor::Kind::device) {
+    wait_for(exec, "karyon::core::download");
+    std::memcpy(to, from, bytes);
+    return;
+  }
   copy_and_wait<Kokkos::HostSpace, DeviceSpace::memory_space>(
       device_space(exec), "karyon::core::download", to, from, bytes);
 }

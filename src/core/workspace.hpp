@@ -42,7 +42,7 @@ class Workspace {
   Allocation allocation_;
 };
 
-/// These copy between the host and the memory of `exec`, and wait for that.
+/// These copy between the host and the memory of `exec`, and wait for that. An upload is to a GPU.
 void upload(Executor exec, void* to, const void* from, std::size_t bytes);
 void download(Executor exec, void* to, const void* from, std::size_t bytes);
 

@@ -32,8 +32,7 @@ auto VolterraSteps<T>::set_up(Executor exec, const VolterraTerms<T>& terms,
   const Index count =
       options.channels.value_or(own == terms.end() ? 1 : own->coefficients.extent[0]);
   check_channels(check, terms, count);
-  check.require(count * memory_of(terms) <= max_past_size, "the channels times the memory are ",
-                count * memory_of(terms), "; expected at most ", max_past_size);
+  check_past(check, count, memory_of(terms));
   return sized(Setup(machine_of(exec), terms, options.baseband, count));
 }
 
@@ -71,8 +70,7 @@ template <class T>
 void VolterraSteps<T>::stream(Executor exec, Plan plan, const VolterraOperands<T>& signals) {
   const Checks check("karyon::VolterraPlan::stream");
   const Setup& setup = setup_of(check, plan);
-  check.require(signals.x.extent[0] == setup.channels, "x has ", signals.x.extent[0],
-                " channels; expected the plan's ", setup.channels);
+  check_plan_channels(check, signals.x.extent[0], setup.channels);
   check_signals(check, signals, signals.x.extent[1]);
   if (signals.y.size() == 0) return;
   const Region region("karyon::volterra::stream");

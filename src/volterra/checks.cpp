@@ -74,9 +74,62 @@ void check_same_shapes(const Checks& check, const VolterraTerms<T>& terms,
 }
 
 template <class T>
-void check_channels(const Checks& check, const VolterraTerms<T>& terms, Index channels) {
+void check_fitted_kernels(const Checks& check, const VolterraTerms<T>& terms) {
+  for (int order = 0; order <= 3; ++order) {
+    check.require(terms[order].kind != VolterraTerm<T>::Kind::value,
+                  "constant is a number; expected a View of rank 0 for the fit to write");
+    check.require(!is_per_channel(terms[order]), term_names[order],
+                  " has a kernel for each channel; expected one, so fit each channel on its own");
+  }
+}
+
+template <class T>
+void check_written_kernels(const Checks& check, const VolterraTerms<T>& terms) {
+  for (int order = 0; order <= 3; ++order) {
+    if (!is_in_a_view(terms[order])) continue;
+    const auto& kernel = terms[order].coefficients;
+    check.require(terms[order].is_writable, term_names[order],
+                  " is a View of const; expected one that the fit can write");
+    check.output(term_names[order], kernel,
+                 {1, kernel.extent[1], kernel.extent[2], kernel.extent[3]});
+    for (int lower = 0; lower < order; ++lower) {
+      if (is_in_a_view(terms[lower]))
+        check.disjoint(term_names[order], kernel, term_names[lower], terms[lower].coefficients);
+    }
+  }
+}
+
+void check_envelope_terms(const Checks& check, std::span<const EnvelopeTerm> terms) {
+  check.require(std::ssize(terms) <= max_envelope_terms, "there are ", terms.size(),
+                " terms; expected at most ", max_envelope_terms);
+  for (const EnvelopeTerm& term : terms) {
+    const auto number = &term - terms.data();
+    check.require(term.power >= 0 && term.power <= max_envelope_power, "the power of term ", number,
+                  " is ", term.power, "; expected 0 to ", max_envelope_power);
+    for (const int delay : {term.delay, term.envelope_delay})
+      check.require(delay >= -max_envelope_delay && delay <= max_envelope_delay, "term ", number,
+                    " has a delay of ", delay, "; expected ", -max_envelope_delay, " to ",
+                    max_envelope_delay);
+  }
+}
+
+void check_channel_count(const Checks& check, Index channels) {
   check.require(channels >= 0 && channels <= max_channels, "there are ", channels,
                 " channels; expected 0 to ", max_channels);
+}
+
+void check_plan_channels(const Checks& check, Index found, Index own) {
+  check.require(found == own, "x has ", found, " channels; expected the plan's ", own);
+}
+
+void check_past(const Checks& check, Index channels, Index memory) {
+  check.require(channels * memory <= max_past_size, "the channels times the memory are ",
+                channels * memory, "; expected at most ", max_past_size);
+}
+
+template <class T>
+void check_channels(const Checks& check, const VolterraTerms<T>& terms, Index channels) {
+  check_channel_count(check, channels);
   for (int order = 0; order <= 3; ++order) {
     const Index found = terms[order].coefficients.extent[0];
     check.require(!is_per_channel(terms[order]) || found == channels, term_names[order], " is for ",
@@ -115,6 +168,8 @@ void check_call(const Checks& check, const VolterraCall<T>& call, Index outputs)
 
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, check_terms)
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, check_same_shapes)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, check_fitted_kernels)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, check_written_kernels)
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, check_channels)
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, check_signals)
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, check_call)

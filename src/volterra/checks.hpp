@@ -1,7 +1,7 @@
 // The checks that the one-shot call and the plan share.
 #pragma once
 
-#include <karyon/volterra/detail/calls.hpp>
+#include <karyon/volterra/detail/envelope_calls.hpp>
 
 #include "core/checks.hpp"
 #include "volterra/series_layout.hpp"
@@ -12,6 +12,9 @@ inline constexpr Index max_memory = 1 << 30;
 inline constexpr Index max_channels = 1 << 30;
 inline constexpr Index max_kernel_size = Index{1} << 32;
 inline constexpr Index max_past_size = Index{1} << 52;
+inline constexpr int max_envelope_terms = 1 << 20;
+inline constexpr int max_envelope_delay = 1 << 28;
+inline constexpr int max_envelope_power = 64;
 
 template <class T>
 bool is_per_channel(const VolterraTerm<T>& term) {
@@ -26,6 +29,18 @@ void check_terms(const Checks& check, const VolterraTerms<T>& terms, bool bare =
 template <class T>
 void check_same_shapes(const Checks& check, const VolterraTerms<T>& terms,
                        const VolterraTerms<T>& own);
+
+/// A fit takes one kernel for each order, in a View.
+template <class T>
+void check_fitted_kernels(const Checks& check, const VolterraTerms<T>& terms);
+template <class T>
+void check_written_kernels(const Checks& check, const VolterraTerms<T>& terms);
+
+void check_envelope_terms(const Checks& check, std::span<const EnvelopeTerm> terms);
+
+void check_channel_count(const Checks& check, Index channels);
+void check_plan_channels(const Checks& check, Index found, Index own);
+void check_past(const Checks& check, Index channels, Index memory);
 
 /// Each term that has a kernel for each channel has `channels` of them.
 template <class T>

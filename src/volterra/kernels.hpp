@@ -5,6 +5,7 @@
 
 #include "backend/device_limits.hpp"
 #include "volterra/series_layout.hpp"
+#include "volterra/signals.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
@@ -19,32 +20,6 @@ struct Packed : SeriesLayout {
   }
   [[nodiscard]] KOKKOS_FUNCTION T constant(Index channel) const {
     return *coefficients_of(terms[0], channel);
-  }
-};
-
-/// All as (channels, samples).
-template <class T>
-struct Signals {
-  Strided<const T, 2> x;
-  Strided<T, 2> y;
-  Strided<T, 2> past;  ///< what came before x in a stream
-  Index first_time;    ///< of the sample at lag 0 of output 0
-
-  [[nodiscard]] KOKKOS_FUNCTION Index channels() const { return y.extent[0]; }
-  [[nodiscard]] KOKKOS_FUNCTION Index length() const { return y.extent[1]; }
-
-  /// Whether neighbouring threads should take neighbouring channels, and not outputs.
-  [[nodiscard]] KOKKOS_FUNCTION bool interleaved() const {
-    return channels() > 1 && x.stride[0] < x.stride[1];
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION bool holds(Index time, Index count) const {
-    return time >= 0 && time + count <= x.extent[1];
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION T sample(Index channel, Index time) const {
-    if (time >= 0) return time < x.extent[1] ? x(channel, time) : T{};
-    return time + past.extent[1] >= 0 ? past(channel, time + past.extent[1]) : T{};
   }
 };
 
@@ -70,13 +45,6 @@ void filter_plainly(Executor exec, const Packed<T>& series, const Signals<T>& si
 
 template <class T>
 void add_parts(Executor exec, Sums<T> sums, Strided<T, 2> y);
-
-/// Moves x into the past.
-template <class T>
-void advance(Executor exec, const Signals<T>& signals);
-
-template <class T>
-void forget(Executor exec, std::span<T> past);
 
 /// The numbers in the window of one host thread.
 template <class T>

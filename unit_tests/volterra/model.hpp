@@ -82,6 +82,14 @@ class PlacedModel {
       : series{place_term<0>(exec, model, layout), place_term<1>(exec, model, layout),
                place_term<2>(exec, model, layout), place_term<3>(exec, model, layout)} {}
 
+  /// Of all kernels in turn, as they are now.
+  [[nodiscard]] std::vector<T> entries() const {
+    std::vector<T> all;
+    for (const auto& kernel : kernels_)
+      std::ranges::copy(values(kernel.read()), std::back_inserter(all));
+    return all;
+  }
+
  private:
   template <int Order>
   VolterraKernel<T, Order, Space> place_term(const Space& exec, const Model<T>& model,
@@ -112,6 +120,20 @@ auto exact_values(Random& random, Extents... extents) {
       return T(real, static_cast<typename T::value_type>(pick(random, -2, 2)));
     } else {
       return pick(random, -2, 2);
+    }
+  });
+}
+
+/// Uniform in [-1, 1], in each part.
+template <class T, class... Extents>
+auto noise(Random& random, Extents... extents) {
+  const auto part = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
+  return mapped<T>(zeros<T>(extents...), [&](T) {
+    if constexpr (std::is_class_v<T>) {
+      const auto real = static_cast<typename T::value_type>(part());
+      return T(real, static_cast<typename T::value_type>(part()));
+    } else {
+      return part();
     }
   });
 }

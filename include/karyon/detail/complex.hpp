@@ -81,6 +81,16 @@ KARYON_INLINE T add_product(const T& sum, const T& a, const T& b) {
   }
 }
 
+/// sum + conj(a) b, likewise.
+template <class T>
+KARYON_INLINE T add_conjugate_product(const T& sum, const T& a, const T& b) {
+  if constexpr (is_complex<T>) {
+    return {sum.re + a.re * b.re + a.im * b.im, sum.im + a.re * b.im - a.im * b.re};
+  } else {
+    return sum + a * b;
+  }
+}
+
 template <class T>
 KARYON_INLINE T add_to_each_part(const T& z, const RealOf<T>& addend) {
   if constexpr (is_complex<T>) {

@@ -1,5 +1,7 @@
-// The loops that define karyon::volterra, on host Views. They check nothing.
+// The loops that define karyon::volterra and memory polynomials, on host Views. They check nothing.
 #pragma once
+
+#include <karyon/volterra/envelope_terms.hpp>
 
 #include <algorithm>
 #include <array>
@@ -50,6 +52,28 @@ auto volterra_term(const Signal& x, const Kernel& kernel, std::int64_t t,
       }
     }
   }
+  return sum;
+}
+
+/// One term of a memory polynomial at time t, widened and without its coefficient.
+template <class Signal>
+auto envelope_term(const Signal& x, const EnvelopeTerm& term, std::int64_t t) {
+  const auto sample = [&](std::int64_t time) {
+    const bool exists = time >= 0 && time < static_cast<std::int64_t>(x.extent(0));
+    return exists ? volterra_widened(x(time)) : 0;
+  };
+  long double envelope = 1;
+  for (int k = 0; k < term.power; ++k) envelope *= std::abs(sample(t - term.envelope_delay));
+  return sample(t - term.delay) * envelope;
+}
+
+/// The output of karyon::memory_polynomial at time t, widened.
+template <class Signal, class Coefficients>
+auto memory_polynomial_at(const Signal& x, const std::vector<EnvelopeTerm>& terms,
+                          const Coefficients& c, std::int64_t t) {
+  decltype(volterra_widened(x(0))) sum = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i)
+    sum += volterra_widened(c(i)) * envelope_term(x, terms[i], t);
   return sum;
 }
 

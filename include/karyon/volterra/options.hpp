@@ -25,6 +25,24 @@ struct VolterraPlanOptions {
   bool baseband = false;
 };
 
+/// A fit minimises the mean of |error|^2 plus `ridge` times the sum of |coefficient|^2, over all
+/// outputs but `skip` at each end.
+struct FitOptions {
+  double ridge = 0;
+  std::int64_t skip = 0;
+};
+
+struct VolterraFitOptions {
+  double ridge = 0;
+  std::int64_t skip = 0;
+  bool baseband = false;
+};
+
+struct FitReport {
+  double error_db;       ///< 10 log10(sum |error|^2 / sum |y|^2), over the outputs that were fitted
+  std::int64_t samples;  ///< the number of those
+};
+
 /// The number of outputs.
 constexpr std::int64_t volterra_length(std::int64_t samples, std::int64_t memory,
                                        VolterraMode mode = VolterraMode::valid) {

@@ -41,6 +41,7 @@ class VolterraKernel {
       if constexpr (detail::check_space<Space, View>()) {
         term_.kind = shared ? Term::Kind::shared : Term::Kind::per_channel;
         term_.coefficients = detail::embedded<const Number, 4>(coefficients, shared ? 1 : 0);
+        term_.is_writable = !std::is_const_v<typename View::value_type>;
         std::copy(delay.begin(), delay.end(), term_.delay);
       }
     }

@@ -1,22 +1,12 @@
 // Storing the folded kernels. It all runs on the execution space, so that nothing waits.
 #include <utility>
 
-#include "backend/spaces.hpp"
+#include "core/copy.hpp"
 #include "volterra/fold.hpp"
 #include "volterra/kernels.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
-
-/// The host lists blocks far faster than a GPU thread, and sends them in the launch's arguments.
-struct WriteBlocks {
-  static constexpr int capacity = 112;  // of the 4 KiB that those may take
-
-  Block* table;
-  Block blocks[capacity];
-
-  KOKKOS_FUNCTION void operator()(Index number) const { table[number] = blocks[number]; }
-};
 
 template <class T>
 struct Pack {
@@ -42,16 +32,17 @@ struct Pack {
 
 }  // namespace
 
+/// The host lists blocks far faster than a GPU thread.
 void write_table(Executor exec, const SeriesLayout& layout, Block* table) {
-  WriteBlocks kernel{table, {}};
+  WriteElements<Block> kernel{table, {}};
   int count = 0;
   const auto send = [&] {
     for_each_index(exec, "karyon::volterra::write_table", count, kernel);
-    kernel.table += std::exchange(count, 0);
+    kernel.to += std::exchange(count, 0);
   };
   const auto append = [&](const Block& block) {
-    if (count == WriteBlocks::capacity) send();
-    kernel.blocks[count++] = block;
+    if (count == WriteElements<Block>::capacity) send();
+    kernel.elements[count++] = block;
   };
   for (const TermLayout& term : layout.terms) {
     if (term.blocks > 0) term.for_each_block(append);

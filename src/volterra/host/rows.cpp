@@ -24,13 +24,7 @@ struct VectorThread {
 
   KARYON_INLINE static Coefficients packet(const T* h) { return {h}; }
 
-  KARYON_INLINE static Value spread(T number) {
-    if constexpr (is_complex<T>) {
-      return {broadcast(number.re), broadcast(number.im)};
-    } else {
-      return broadcast(number);
-    }
-  }
+  KARYON_INLINE static Value spread(T number) { return detail::spread(number); }
 };
 
 // GCC cannot see that a row reads only the part of the window that its block has loaded.

@@ -3,7 +3,7 @@
 
 #include <karyon/histogram/detail/calls.hpp>
 #include <karyon/mpi/detail/ranks.hpp>
-#include <karyon/volterra/detail/calls.hpp>
+#include <karyon/volterra/detail/fit_calls.hpp>
 
 namespace karyon::detail {
 
@@ -16,6 +16,10 @@ void sum_across(Executor exec, const Ranks& ranks, const HistogramSteps& histogr
 /// `call.x` is this rank's part of the signal.
 template <class T>
 void volterra_across(Executor exec, const Ranks& ranks, const VolterraCall<T>& call);
+
+template <class T>
+void sum_fit_across(Executor exec, const Ranks& ranks,
+                    PlanState<volterra_kernels::FitSetup<T>> plan, FitProgress& progress);
 
 Index volterra_length_across(const Ranks& ranks, Index samples, Index memory, VolterraMode mode);
 

@@ -19,6 +19,7 @@ struct VolterraTerm {
   Strided<const T, 4> coefficients = {nullptr, {1, 1, 1, 1}, {}};
   int delay[3] = {};
   T value = {};
+  bool is_writable = false;
 };
 
 /// By order.

@@ -13,6 +13,9 @@ concept VolterraScalar =
     OneOf<T, float, double, Kokkos::complex<float>, Kokkos::complex<double>, std::complex<float>,
           std::complex<double>, std::int32_t, std::int64_t>;
 
+template <class T>
+concept FloatingSample = VolterraScalar<T> && !std::is_integral_v<T>;
+
 /// Integers are computed unsigned, so that they wrap around.
 template <class T>
 using VolterraNumber = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
