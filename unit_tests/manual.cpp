@@ -78,6 +78,19 @@ void volterra(Exec exec, In<double*> x, In<double*> y, In<double*> k1, In<double
 #include "volterra-1.inc"
 }
 
+using Baseband = In<Kokkos::complex<double>*>;
+
+void memory_polynomials(Exec exec, Baseband x, Baseband y, Baseband block, Baseband out) {
+#include "volterra-2.inc"
+}
+
+void fits(Exec exec, Baseband x, Baseband y, const std::vector<karyon::EnvelopeTerm>& terms,
+          Baseband c, Baseband k1, In<Kokkos::complex<double>***> k3, Baseband x_block,
+          Baseband y_block) {
+#include "volterra-3.inc"
+#include "volterra-4.inc"
+}
+
 void conv2d(Exec exec, In<float****> input, In<float****> filter, In<float*> bias,
             In<float****> output, In<float**> field, In<float**> psf, In<float**> blurred,
             In<float****> new_filter, In<float*> new_bias, In<float*> line, In<float*> taps,

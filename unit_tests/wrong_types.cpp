@@ -48,6 +48,12 @@ void call_with_wrong_types() {
   karyon::volterra(exec, View<float*>(), images, View<float*>());
   // expect: must be Views of the kernel's scalar
   karyon::volterra(exec, View<float*>(), View<double*>(), View<float*>());
+  // expect: c must be a View of the signals' scalar
+  karyon::memory_polynomial(exec, View<float*>(), {}, View<double*>(), View<float*>());
+  // expect: x and y must be rank-1 Views of the model's scalar
+  karyon::fit_memory_polynomial(exec, View<float*>(), View<double*>(), {}, View<float*>());
+  // expect: c must be a writable rank-1 View
+  karyon::fit_memory_polynomial(exec, View<float*>(), View<float*>(), {}, View<const float*>());
   // expect: whose rank is its order
   const karyon::VolterraSeries<float> series{.third = View<float**>()};
   // expect: the constant of an integer series

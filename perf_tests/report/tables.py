@@ -99,6 +99,9 @@ def cholesky(run: Run) -> dict[str, str]:
     }
 
 
+GENERAL_MODEL = "memory=24,order=5,lagging=1,leading=1"
+
+
 def volterra(run: Run) -> dict[str, str]:
     shapes = {
         **{f"d = {d}, 500 samples": f"d={d},samples=500" for d in (10, 50)},
@@ -113,7 +116,18 @@ def volterra(run: Run) -> dict[str, str]:
         "float": "float",
         "its CuPy": "float:cupy",
     }
-    return {"volterra": table(run, "volterra", "case", shapes, columns)}
+    others = {
+        "baseband, d = 5, 2^20 complex doubles": "d=5,complex,baseband,plan",
+        "d = 4, floats, 8192 interleaved channels": "d=4,float,channels=8192,interleaved,plan",
+        "312 terms, 2^24 complex floats": f"{GENERAL_MODEL},float,complex,plan",
+        "their fit to 2^20 complex doubles": f"{GENERAL_MODEL},complex,fit",
+    }
+    return {
+        "volterra": table(run, "volterra", "case", shapes, columns),
+        "volterra-models": table(
+            run, "volterra", "case", others, {"Karyon": "", "CuPy": ":cupy", "limit": ":limit"}
+        ),
+    }
 
 
 def layers(*names: str) -> dict[str, str]:
@@ -261,6 +275,20 @@ def on_one_core(run: Run) -> dict[str, str]:
             "d",
             filters,
             {"double": "", "Eigen": ":eigen", "the triple loop": ":loops", "float": "float"},
+        ),
+        "cpu-volterra-models": table(
+            run,
+            "volterra",
+            "case",
+            {
+                "312 terms, 2^22 complex floats": f"{GENERAL_MODEL},float,complex,plan",
+                "their fit to 2^18 complex doubles": f"{GENERAL_MODEL},complex,fit",
+                **{
+                    f"16 x 16, {lag} apart, 2^20 doubles": f"d=16,order=2,delay=0x{lag}x0,plan"
+                    for lag in (16, 2100)
+                },
+            },
+            beside("numpy", "NumPy"),
         ),
         "cpu-conv2d": table(run, "conv2d", "input and filters", images, beside("onednn", "oneDNN")),
         "cpu-fields": table(run, "conv2d", "field and filter", fields, beside("scipy", "SciPy")),

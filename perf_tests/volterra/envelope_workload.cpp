@@ -119,7 +119,8 @@ class EnvelopeFilter : public EnvelopeModel<T> {
       answers_ = {
           {{{1}, {period}}, exact_parts(this->steady_outputs(c, -plan_->latency(), period))}};
     } else {
-      answers_ = {{{{1}, few < shape.samples ? Repeat{few, period, edge} : Repeat{few}},
+      const bool repeats = few < shape.samples;
+      answers_ = {{{{1}, {few, repeats ? period : few, repeats ? edge : 0}},
                    exact_parts(this->outputs_of(c, few, 0, few))}};
     }
     answers_.scale = {std::max(largest_magnitude(answers_.values), 1.0)};

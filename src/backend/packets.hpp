@@ -1,6 +1,8 @@
 // The units in which a GPU moves memory.
 #pragma once
 
+#include <Kokkos_Macros.hpp>
+
 #include <cstddef>
 
 namespace karyon::detail {
@@ -17,5 +19,12 @@ struct alignas(Count * sizeof(T) < packet_bytes ? Count * sizeof(T) : packet_byt
   static constexpr int count = Count;
   T value[Count];
 };
+
+/// With one load, for a complex number that is aligned to its size.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_cell(const T* cell) {
+  const Packet<T, 1> packet = *reinterpret_cast<const Packet<T, 1>*>(cell);
+  return packet.value[0];
+}
 
 }  // namespace karyon::detail

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "backend/packets.hpp"
+
 namespace karyon::detail::volterra_kernels {
 
 namespace {
@@ -10,40 +12,36 @@ namespace {
 /// With fewer, a thread's whole sum is quicker than the launch that would add the parts.
 constexpr int min_blocks_to_split = 8;
 
-/// A warp of the rows kernel has about a hundred outputs at least, and a shorter channel would
-/// leave most of it idle.
-constexpr int min_row_length = 8;
+/// Where a channel fills less of its threads' outputs, a thread for each output is quicker.
+constexpr int max_row_waste = 12;
 
 /// Up to here, a call waits for its slowest thread, and not for the sum of all.
 constexpr int max_few_outputs = 1 << 14;
 
+/// Whether small cubes go a segment at a time. A team needs whole sectors of interleaved channels.
 template <class T>
-bool can_stage(const SeriesLayout& series) {
-  return larger(series.terms[2].hull().size(), series.terms[3].hull().size()) <= max_staged_span<T>;
-}
-
-/// Whether small cubes go a segment of one channel at a time.
-template <class T>
-bool in_segments(const Signals<T>& signals) {
-  constexpr int min_interleaved_channels = 4;
-  constexpr int min_segment = 128;
-  return signals.length() >= min_segment &&
-         !(signals.interleaved() && signals.channels() >= min_interleaved_channels);
+bool in_segments(const SeriesLayout& series, const Signals<T>& signals,
+                 const DeviceLimits& limits) {
+  const TeamDeal deal(limits, signals, scratch_for_cubes<T>(series));
+  const Index side_by_side =
+      signals.interleaved() ? smaller<Index>(signals.channels(), sector_bytes / sizeof(T)) : 1;
+  const bool fills = signals.length() >= smaller(deal.threads * unrolled_outputs<T> / 3, 128);
+  return fills && 2 * deal.channels >= side_by_side;
 }
 
 /// The place in row_outputs that leaves the busiest multiprocessor with the least work, where
 /// `parts_for(threads)` gives the parts for that many threads to a channel.
 template <class T, class PartsFor>
-int choose_row_outputs(const DeviceLimits& limits, const Signals<T>& signals,
-                       const PartsFor& parts_for) {
+int choose_row_outputs(const SeriesLayout& series, const Signals<T>& signals,
+                       const DeviceLimits& limits, const PartsFor& parts_for) {
   if (signals.y.size() <= max_few_outputs) return 0;
   constexpr int overhead = 3;  // a warp's loads of coefficients and its branches, as outputs
   const auto work = [&](int outputs) {
-    const Index warps = channel_threads(limits, signals.length(), outputs) / limits.lanes;
-    const Index team_warps = smaller<Index>(warps, max_team_size / limits.lanes);
-    const Index parts = parts_for(limits.lanes * warps);
-    const Index teams = signals.channels() * ceil_div(warps, team_warps) * parts;
-    const Index busiest = ceil_div(teams, limits.multiprocessors) * team_warps;
+    const TeamDeal deal(limits, signals, scratch_for_rows<T>(series, outputs));
+    const Index segments = ceil_div(signals.length(), deal.threads * outputs);
+    const Index parts = parts_for(segments * deal.threads);
+    const Index teams = ceil_div(signals.channels(), deal.channels) * segments * parts;
+    const Index busiest = ceil_div(teams, limits.multiprocessors) * deal.team_size();
     return static_cast<double>(busiest * (outputs + overhead)) / static_cast<double>(parts);
   };
   constexpr auto choices = row_outputs<T>();
@@ -64,13 +62,13 @@ Choice choose_kernel(const SeriesLayout& series, const Signals<T>& signals, Inde
                      const Machine& machine) {
   if (!machine.gpu) {
     constexpr int min_vector_outputs = 4;
-    const bool in_vectors = can_stage<T>(series) && signals.y.size() >= min_vector_outputs;
-    return {in_vectors ? Kernel::host_rows : Kernel::plain};
+    return {signals.y.size() >= min_vector_outputs ? Kernel::host_rows : Kernel::plain};
   }
-  if (series.method == Method::unrolled)
-    return {in_segments(signals) ? Kernel::device_unrolled : Kernel::device_across_channels};
-
   const DeviceLimits& limits = *machine.gpu;
+  if (series.method == Method::unrolled)
+    return {in_segments(series, signals, limits) ? Kernel::device_unrolled
+                                                 : Kernel::device_across_channels};
+
   const Index length = signals.length();
   // Enough parts to give each multiprocessor 512 threads, where a channel takes `threads` for each.
   const auto parts_for = [&](Index threads) {
@@ -82,11 +80,13 @@ Choice choose_kernel(const SeriesLayout& series, const Signals<T>& signals, Inde
                          1);
   };
   if (series.method == Method::tiles)
-    return {Kernel::device_tiles, parts_for(channel_threads(limits, length, 1))};
-  if (!can_stage<T>(series) || length < min_row_length) return {Kernel::plain, parts_for(length)};
-  const int choice = choose_row_outputs(limits, signals, parts_for);
-  return {Kernel::device_rows, parts_for(channel_threads(limits, length, row_outputs<T>()[choice])),
-          choice};
+    return {Kernel::device_tiles, parts_for(round_up(length, limits.lanes))};
+  const int choice = choose_row_outputs(series, signals, limits, parts_for);
+  const int outputs = row_outputs<T>()[choice];
+  const int threads = TeamDeal(limits, signals, scratch_for_rows<T>(series, outputs)).threads;
+  const bool is_wasteful = threads * outputs > max_row_waste * length || length == 1;
+  if (is_wasteful) return {Kernel::plain, parts_for(length)};
+  return {Kernel::device_rows, parts_for(round_up(ceil_div(length, outputs), threads)), choice};
 }
 
 KARYON_INSTANTIATE(KARYON_VOLTERRA_NUMBERS, workspace_size)

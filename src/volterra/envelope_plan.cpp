@@ -22,10 +22,13 @@ EnvelopeSetup<T>::EnvelopeSetup(const Machine& machine, std::span<const Envelope
 template <class T>
 void EnvelopeSetup<T>::initialise(Executor exec, std::byte* memory,
                                   const EnvelopeCoefficients<T>& c) const {
-  const char* const label = "karyon::volterra::write_table";
-  send_elements<EnvelopePass>(exec, label, program.passes, passes.in(memory));
-  send_elements<EnvelopeStep>(exec, label, program.steps, steps.in(memory));
-  send_elements<int>(exec, label, program.sources, sources.in(memory));
+  // The three tables lie first in the memory, and go there together.
+  std::vector<int> tables(sources.offset / sizeof(int) + sources.count);
+  auto* const image = reinterpret_cast<std::byte*>(tables.data());
+  std::ranges::copy(std::as_bytes(std::span(program.passes)), image + passes.offset);
+  std::ranges::copy(std::as_bytes(std::span(program.steps)), image + steps.offset);
+  std::ranges::copy(program.sources, sources.in(image));
+  send_elements<int>(exec, "karyon::volterra::write_table", tables, reinterpret_cast<int*>(memory));
   set_coefficients(exec, memory, c);
 }
 

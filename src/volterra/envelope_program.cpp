@@ -69,25 +69,27 @@ EnvelopeProgram::EnvelopeProgram(std::span<const EnvelopeTerm> terms) : lags(lag
     const int step = even_powers ? 2 : 1;
     steps.push_back(
         {passes.back().envelopes.end - 1 - branch[0].envelope_delay, branch[0].power / step});
+    int& degree = passes.back().degree;
+    degree = degree == 0 || degree == steps.back().count ? steps.back().count : -1;
     for (int power = branch[0].power; power > 0; power -= step) fill_slot(branch, power);
   };
   const auto add_delay = [&](TermRange own) {
     const std::size_t head = steps.size();
     steps.push_back({passes.back().samples.end - 1 - own[0].delay, 0});
     fill_slot(own, 0);
+    ++passes.back().delays;
     for_each_group(own, std::mem_fn(&EnvelopeTerm::envelope_delay), add_branch);
     steps[head].count = static_cast<int>(steps.size() - head - 1);
   };
   for_each_group(sorted, pass_of, [&](TermRange own) {
     EnvelopePass& pass =
-        passes.emplace_back(EnvelopePass{{0, 0}, {0, 0}, static_cast<int>(steps.size()), 0, slots});
+        passes.emplace_back(EnvelopePass{{0, 0}, {0, 0}, static_cast<int>(steps.size()), slots});
     for (const EnvelopeTerm& term : own) {
       widen(pass.samples, term.delay);
       if (term.power > 0) widen(pass.envelopes, term.envelope_delay);
     }
     span = std::max({span, pass.samples.size(), pass.envelopes.size()});
     for_each_group(own, std::mem_fn(&EnvelopeTerm::delay), add_delay);
-    pass.end_step = static_cast<int>(steps.size());
   });
 
   sources.push_back(static_cast<int>(sorted.size()));

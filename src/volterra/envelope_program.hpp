@@ -20,8 +20,9 @@ struct EnvelopePass {
   Lags samples;
   Lags envelopes;  ///< may be none
   int first_step;
-  int end_step;
   int first_slot;
+  int delays = 0;
+  int degree = 0;  ///< of all its branches, or -1 if they differ
 };
 
 /// A delay, with one coefficient and `count` branches after it; or a branch, with `count`

@@ -27,6 +27,20 @@ KARYON_INLINE RealOf<Value> envelope_of(const Value& x, bool squared) {
   }
 }
 
+/// z a + c. Left to itself, nvcc would join the additions of several branches, and fuse none.
+template <class Value>
+KARYON_INLINE Value scale_and_add(const Value& z, const RealOf<Value>& a, const Value& c) {
+  if constexpr (is_complex<Value>) {
+    return {scale_and_add(z.re, a, c.re), scale_and_add(z.im, a, c.im)};
+  } else {
+#ifdef KARYON_DEVICE_PASS
+    return std::fma(z, a, c);
+#else
+    return z * a + c;
+#endif
+  }
+}
+
 /// `Window` says how one back end reads. It has
 ///   Value, outputs                          a sample, or a vector of them; and how many it takes
 ///   sample(place, n), envelope(place, n)    what output n finds at a step's place
@@ -39,59 +53,67 @@ class EnvelopeSum {
 
   Value y[outputs] = {};
 
-  template <class Number>
-  KARYON_INLINE void add(const Window& window, const EnvelopeStep* step, const EnvelopeStep* end,
-                         const Number* slot) {
+  /// Most passes have one low degree in all their branches, and get a loop that is unrolled for it.
+  template <int Degree = 4, class Number>
+  KARYON_INLINE void add(const Window& window, const EnvelopePass& pass, const EnvelopeStep* steps,
+                         const Number* slots) {
+    if constexpr (Degree > 0) {
+      if (pass.degree != Degree) return add<Degree - 1>(window, pass, steps, slots);
+    }
+    const EnvelopeStep* step = steps + pass.first_step;
+    const Number* slot = slots + pass.first_slot;
     KARYON_NO_UNROLL
-    while (step < end) {
+    for (int delays = pass.delays; delays > 0; --delays) {
       const EnvelopeStep delay = *step++;
-      Value gains[outputs];
       const Value linear = Window::coefficient(slot++);
-      KARYON_UNROLL
-      for (Value& gain : gains) gain = linear;
-      KARYON_NO_UNROLL
-      for (int left = delay.count; left > 0; --left) {
-        const EnvelopeStep branch = *step++;
-        add_branch<unrolled_degree>(window, branch, slot, gains);
-        slot += branch.count;
+      Value gains[outputs];
+      if (delay.count == 0) {
+        add_gains(window, delay, [&](int /*n*/) { return linear; });
+        continue;
       }
-      KARYON_UNROLL
-      for (int n = 0; n < outputs; ++n)
-        y[n] = add_product(y[n], gains[n], window.sample(delay.place, n));
+      add_branch<Degree>(window, *step++, slot, gains, [&](int /*n*/) { return linear; });
+      KARYON_NO_UNROLL
+      for (int left = delay.count - 1; left > 0; --left)
+        add_branch<Degree>(window, *step++, slot, gains, [&](int n) { return gains[n]; });
+      add_gains(window, delay, [&](int n) { return gains[n]; });
     }
   }
 
  private:
-  static constexpr int unrolled_degree = 4;
+  template <class Gain>
+  KARYON_INLINE void add_gains(const Window& window, EnvelopeStep delay, const Gain& gain) {
+    KARYON_UNROLL
+    for (int n = 0; n < outputs; ++n)
+      y[n] = add_product(y[n], gain(n), window.sample(delay.place, n));
+  }
 
-  /// By Horner's rule. The code for the highest degree serves all beyond it.
-  template <int Degree, class Number>
+  /// By Horner's rule, and moves `slot` on. A degree of 0 stands for any.
+  template <int Degree, class Number, class Before>
   KARYON_INLINE static void add_branch(const Window& window, EnvelopeStep branch,
-                                       const Number* slot, Value (&gains)[outputs]) {
-    if constexpr (Degree > 1) {
-      if (branch.count < Degree) return add_branch<Degree - 1>(window, branch, slot, gains);
-    }
+                                       const Number*& slot, Value (&gains)[outputs],
+                                       const Before& before) {
     RealOf<Value> a[outputs];
     Value sums[outputs];
-    const Value highest = Window::coefficient(slot);
+    const Value highest = Window::coefficient(slot++);
     KARYON_UNROLL
     for (int n = 0; n < outputs; ++n) {
       a[n] = window.envelope(branch.place, n);
       sums[n] = highest;
     }
-    const auto take = [&](int k) {
-      const Value c = Window::coefficient(slot + k);
+    const auto take_next = [&] {
+      const Value c = Window::coefficient(slot++);
       KARYON_UNROLL
-      for (int n = 0; n < outputs; ++n) sums[n] = sums[n] * a[n] + c;
+      for (int n = 0; n < outputs; ++n) sums[n] = scale_and_add(sums[n], a[n], c);
     };
-    KARYON_UNROLL
-    for (int k = 1; k < Degree; ++k) take(k);
-    if constexpr (Degree == unrolled_degree) {
+    if constexpr (Degree > 0) {
+      KARYON_UNROLL
+      for (int k = 1; k < Degree; ++k) take_next();
+    } else {
       KARYON_NO_UNROLL
-      for (int k = Degree; k < branch.count; ++k) take(k);
+      for (int left = branch.count - 1; left > 0; --left) take_next();
     }
     KARYON_UNROLL
-    for (int n = 0; n < outputs; ++n) gains[n] = sums[n] * a[n] + gains[n];
+    for (int n = 0; n < outputs; ++n) gains[n] = scale_and_add(sums[n], a[n], before(n));
   }
 };
 

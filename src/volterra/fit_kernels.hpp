@@ -32,6 +32,7 @@ struct FitTables {
   int run_count;
   int column_count;
   int longest_shift;
+  Lags lags;
 };
 
 /// The rows of a chunk, from time -longest_shift on. Zeros follow, up to a whole step.
@@ -88,17 +89,21 @@ void write_rows(Executor exec, const Record<T>& record, Index first, FitScale sc
 template <class W>
 using Products = Strided<W, 3>;
 
+/// A kernel that has more parts leaves their total in so many.
+inline constexpr int max_summed_parts = 48;
+
 /// Over the core, for all leaders.
 template <class W>
 void multiply_leaders_on_host(Executor exec, const Chunk<W>& chunk, const Products<W>& products);
 template <class W>
 void multiply_leaders_on_device(Executor exec, const Chunk<W>& chunk, const Products<W>& products);
 
-/// A GPU team takes so many leaders and columns.
-inline constexpr int team_leaders = 16;
-inline constexpr int resident_leader_teams = 8;
+/// The tile of a GPU's warp.
+inline constexpr int warp_leaders = 4;
 template <class W>
-inline constexpr int team_columns = is_complex<W> ? 64 : 128;
+inline constexpr int warp_columns = is_complex<W> ? 4 : 8;
+inline constexpr int residual_columns = 8;
+inline constexpr int resident_product_warps = 12;
 
 /// Takes the columns times `model` off the row of y. Then that is the one leader, at all times.
 template <class W>

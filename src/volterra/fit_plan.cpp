@@ -14,7 +14,7 @@ template <class W>
 int chunk_length_for(const Machine& machine, const FitTables& tables, Index outputs) {
   const Index bytes = machine.gpu ? 128 << 20 : 32 << 20;
   const Index most = smaller<Index>(bytes / (tables.run_count * Index{sizeof(W)}) - 2 * row_lead,
-                                    machine.gpu ? 1 << 20 : 1 << 14);
+                                    machine.gpu ? 1 << 21 : 1 << 14);
   return static_cast<int>(equal_part(larger<Index>(outputs, 1), most));
 }
 
@@ -90,15 +90,15 @@ FitPass<T>::FitPass(Executor exec, const FitTables& tables, const Record<T>& rec
 
 template <class T>
 Index FitPass<T>::parts(int leaders, int length) const {
-  constexpr int min_part_length = 64;
+  constexpr int min_part_length = 512;
   if (!machine_.gpu || length == 0) return smaller(length, 1);
   const int tiles =
-      ceil_div(leaders, team_leaders) * ceil_div(tables_.column_count, team_columns<W>);
-  const int teams = machine_.gpu->multiprocessors * resident_leader_teams;
-  // One round of teams, or else so many that the last matters little.
-  const int to_fill = leaders == 1 ? machine_.gpu->resident_threads(1024) / tables_.column_count
-                                   : (tiles > teams / 8 ? 3 : 1) * teams / tiles;
-  return std::clamp(smaller(to_fill, 512), 1, ceil_div(length, min_part_length));
+      ceil_div(leaders, warp_leaders) *
+      ceil_div(tables_.column_count, leaders == 1 ? residual_columns : warp_columns<W>);
+  const int warps = machine_.gpu->multiprocessors * resident_product_warps;
+  // One round of warps, or else so many that the last matters little.
+  return std::clamp((tiles > warps / 16 ? 4 : 1) * warps / tiles, 1,
+                    ceil_div(length, min_part_length));
 }
 
 template <class T>

@@ -34,8 +34,12 @@ struct FitSetup : PlanSetup {
     return kernels ? "karyon::VolterraFit" : "karyon::MemoryPolynomialFit";
   }
   [[nodiscard]] FitTables tables(std::byte* memory) const {
-    return {runs.in(memory), columns.in(memory), static_cast<int>(runs.count),
-            static_cast<int>(columns.count), layout.longest_shift};
+    return {runs.in(memory),
+            columns.in(memory),
+            static_cast<int>(runs.count),
+            static_cast<int>(columns.count),
+            layout.longest_shift,
+            layout.lags};
   }
   [[nodiscard]] Strided<W, 2> gram_at(W* sums) const {
     return {sums, {columns.count, columns.count}, {gram.count / columns.count, 1}};

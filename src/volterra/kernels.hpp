@@ -5,7 +5,7 @@
 
 #include "backend/device_limits.hpp"
 #include "volterra/series_layout.hpp"
-#include "volterra/signals.hpp"
+#include "volterra/team_deal.hpp"
 
 namespace karyon::detail::volterra_kernels {
 
@@ -54,11 +54,30 @@ template <class T>
 void filter_rows_on_host(Executor exec, const Packed<T>& series, const Signals<T>& signals,
                          std::span<T> windows);
 
-inline constexpr int max_team_size = 128;
+/// A team of the rows kernel has two buffers of so many coefficients, which take the blocks by
+/// turns. A series that fits them whole is copied once.
+template <class T>
+inline constexpr int row_buffer_size = Packing::staged_rows* device_row_width<T> + row_packet<T>;
+template <class T>
+inline constexpr int max_resident_series = 2 * row_buffer_size<T> - row_packet<T>;
 
-/// The whole warps' threads that a channel takes, at `outputs` outputs for each.
-inline Index channel_threads(const DeviceLimits& limits, Index length, int outputs) {
-  return round_up(ceil_div(length, outputs), limits.lanes);
+template <class T>
+ChannelScratch scratch_for_rows(const SeriesLayout& series, int outputs) {
+  const auto fitting = static_cast<unsigned>(max_resident_series<T> / series.size_below(4));
+  return {outputs, series.windows, series.window_lags, 0,
+          series.is_shared ? max_team_size : static_cast<int>(std::bit_floor(fitting))};
+}
+
+/// Double spends its registers on fewer multiply-adds; float gains more from more teams.
+template <class T>
+inline constexpr int unrolled_outputs = sizeof(T) == 4   ? 11
+                                        : sizeof(T) == 8 ? 7
+                                                         : 5;
+
+/// It has two windows of samples, and one of results.
+template <class T>
+ChannelScratch scratch_for_cubes(const SeriesLayout& series) {
+  return {unrolled_outputs<T>, 3, series.span, series.is_shared ? 0 : series.size_below(4)};
 }
 
 /// The choices for a GPU thread's outputs. They are odd, so that the threads of a warp read

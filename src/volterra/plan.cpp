@@ -21,7 +21,7 @@ void run_kernel(Executor exec, Choice choice, const Packed<T>& series, const Sig
   if constexpr (has_device) {
     if (kernel == Kernel::device_rows)
       filter_rows_on_device(exec, series, signals, sums, choice.row_choice);
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (can_unroll<T>) {
       if (kernel == Kernel::device_unrolled) filter_unrolled(exec, series, signals);
       if (kernel == Kernel::device_across_channels) filter_across_channels(exec, series, signals);
     }
@@ -64,7 +64,7 @@ void run_once(Executor exec, const VolterraCall<T>& call, Strided<T, 2> before, 
   const Region region("karyon::volterra::filter");
   const Machine machine = machine_of(exec);
   const Setup<T> setup(machine, call.terms, call.options.baseband, 0);
-  if constexpr (has_device && std::is_floating_point_v<T>) {
+  if constexpr (has_device && can_unroll<T>) {
     // This kernel can fold the terms for itself, which saves the memory and two launches.
     const Signals<T> signals{call.x, call.y, before, first_time - setup.layout.least_delay};
     if (choose_kernel(setup.layout, signals, 0, machine).kernel == Kernel::device_unrolled)

@@ -26,18 +26,20 @@ class RowSum {
 
   Value y[outputs];
 
-  /// Adds a block, whose coefficients at `h` are followed by room for a packet. `newest` is where
-  /// output 0 has its sample at lag 0. `ones` has a 1 for each output, and stands in for the
-  /// factors that a term does not have, so that one code serves every order.
+  /// Adds a block, whose coefficients at `h` are followed by room for a packet. `newest(level)` is
+  /// where output 0 has its sample at lag 0, for the levels i, l and j. `ones` has a 1 for each
+  /// output, and stands in for the factors that a term does not have, so that one code serves every
+  /// order.
+  template <class Newest>
   KARYON_INLINE void add(const TermLayout& term, const Block& block, const Number* h,
-                         const Value* newest, const Value* ones) {
+                         const Newest& newest, const Value* ones) {
     const int pitch = round_up(static_cast<unsigned>(block.inner.size()), packet_size);
     const int padding = pitch - block.inner.size();
     const int first_i = block.inner.end - pitch;
     Window window;
-    load_window<0>(newest - first_i + outputs - 1, padding, pitch, window);
+    load_window<0>(newest(0) - first_i + outputs - 1, padding, pitch, window);
 
-    const Value* const outer = term.order >= 2 ? newest : ones;
+    const Value* const outer = term.order >= 2 ? newest(1) : ones;
     const RealOf<Number> outer_sign = term.conjugates ? -1 : 1;
     // Where the fold keeps i <= l, a row has only zeros past that.
     const int diagonal = term.fold == Fold::i_l ? first_i - 1 : -pitch;
@@ -57,7 +59,7 @@ class RowSum {
         middle[n] = add_product(middle[n], sums[n], x_l);
       }
     }
-    const Value* const x_j = (term.order == 3 ? newest : ones) - block.middle.begin;
+    const Value* const x_j = (term.order == 3 ? newest(2) : ones) - block.middle.begin;
     KARYON_UNROLL_BY(64)
     for (int n = 0; n < outputs; ++n) y[n] = add_product(y[n], middle[n], Thread::load(x_j + n));
   }

@@ -3,10 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <vector>
 
 namespace karyon::detail::volterra_kernels {
 namespace {
+
+/// Three such windows fit the scratch of any GPU.
+constexpr int max_level_lags = 128;
 
 /// The lags of a kernel's axes.
 struct Box {
@@ -106,7 +110,7 @@ bool is_small_cube(const Box& box) {
 template <class T>
 void choose_layouts(const Machine& machine, const std::vector<Box>& boxes, Packing rows,
                     SeriesLayout& layout) {
-  if (machine.gpu && layout.span <= max_unrolled_span && std::is_floating_point_v<T> &&
+  if (machine.gpu && layout.span <= max_unrolled_span && can_unroll<T> &&
       std::all_of(boxes.begin(), boxes.end(), is_small_cube<T>)) {
     layout.method = Method::unrolled;
     for (const Box& box : boxes)
@@ -127,6 +131,30 @@ void choose_layouts(const Machine& machine, const std::vector<Box>& boxes, Packi
   if (saving <= 0) return;
   layout.method = Method::tiles;
   std::copy(tiled + 1, tiled + 4, layout.terms + 1);
+}
+
+/// A window for each level saves staging the samples between far delays.
+template <class T>
+void choose_windows(const Machine& machine, SeriesLayout& layout) {
+  const int segment = machine.gpu ? 512 : 96;  // roughly the outputs that share a staging
+  int longest = 1;
+  Index apart = -segment;
+  for (const TermLayout& term : layout.terms) {
+    const std::array levels{term.inner, term.outer, term.middle};
+    for (const Lags lags : std::span(levels).first(term.order)) {
+      longest = larger(longest, lags.size());
+      apart += segment + lags.size();
+    }
+    layout.windows = larger(layout.windows, term.order);
+  }
+  if (layout.span <= max_staged_span<T> &&
+      (layout.span <= larger<Index>(apart, longest) || layout.method != Method::rows)) {
+    layout.windows = 1;
+    layout.window_lags = layout.span;
+  } else {
+    layout.window_lags =
+        smaller(longest, layout.windows == 1 ? max_staged_span<T> : max_level_lags);
+  }
 }
 
 }  // namespace
@@ -164,12 +192,14 @@ SeriesLayout layout_of(const VolterraTerms<T>& terms, bool baseband, const Machi
       Packing::rows(machine.gpu ? device_row_width<T> : host_row_width<T>, row_packet<T>);
   layout.terms[0] = priced(TermLayout{}, Packing::cube(row_packet<T>)).term;  // 0 if absent
   choose_layouts<T>(machine, boxes, rows, layout);
+  choose_windows<T>(machine, layout);
 
   for (int order = 0; order <= 3; ++order) {
     TermLayout& term = layout.terms[order];
     term.first_block = layout.blocks;
     term.start = layout.size;
     term.channel_stride = terms[order].kind == VolterraTerm<T>::Kind::per_channel ? term.size : 0;
+    if (term.channel_stride != 0) layout.is_shared = false;
     layout.blocks += term.blocks;
     layout.size += term.size * terms[order].coefficients.extent[0];
   }

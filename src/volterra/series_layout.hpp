@@ -25,12 +25,16 @@ inline constexpr int row_packet = 16 / sizeof(T);
 
 /// The most lags, from the first to the last, whose samples are staged in scratch or in a window.
 template <class T>
-inline constexpr int max_staged_span = Packing::max_staged_span / (is_complex<T> ? 2 : 1);
+inline constexpr int max_staged_span = is_complex<T> ? 1024 : 2048;
 
 /// The longest side of a cube that is unrolled whole, and the longest span of such cubes. Past that
 /// side, a GPU waits for instructions so long that rows or tiles are as quick.
 template <class T>
-inline constexpr int max_unrolled_side = std::is_same_v<T, float> ? 13 : 16;
+inline constexpr int max_unrolled_side = is_complex<T>              ? 8
+                                         : std::is_same_v<T, float> ? 13
+                                                                    : 16;
+template <class T>
+inline constexpr bool can_unroll = std::is_floating_point_v<RealOf<T>>;
 inline constexpr int max_unrolled_span = 256;
 
 enum class Method { rows, tiles, unrolled };
@@ -41,8 +45,20 @@ struct SeriesLayout {
   int memory = 1;
   int least_delay = 0;  ///< what the terms' lags count from
   int span = 1;         ///< the terms' lags are below this
+  int windows = 1;      ///< of the row kernels
+  int window_lags = 1;  ///< the most in each; with one window for all levels, the span
   int blocks = 0;
   Index size = 0;
+  bool is_shared = true;  ///< by all channels
+
+  [[nodiscard]] KOKKOS_FUNCTION bool has_one_staging() const { return window_lags == span; }
+
+  /// The coefficients of one channel, in the terms below an order.
+  [[nodiscard]] KOKKOS_FUNCTION Index size_below(int order) const {
+    Index sum = 0;
+    for (int lower = 0; lower < order; ++lower) sum += terms[lower].size;
+    return sum;
+  }
 };
 
 /// The largest delay plus extent of any axis.

@@ -16,6 +16,9 @@ struct Lags {
 
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return end - begin; }
   [[nodiscard]] KOKKOS_FUNCTION bool holds(int lag) const { return lag >= begin && lag < end; }
+  [[nodiscard]] KOKKOS_FUNCTION bool holds(Lags part) const {
+    return part.begin >= begin && part.end <= end;
+  }
   /// The part that starts at `first`, and has `count` lags at most.
   [[nodiscard]] KOKKOS_FUNCTION Lags part(int first, int count) const {
     return {first, first + smaller(count, end - first)};
@@ -53,10 +56,10 @@ struct Packing {
   /// A tile's columns go in pairs to four threads, each of which has its own j, or else its own l.
   static constexpr Packing tiles() { return {Kind::tiles, 0, 0}; }
   /// A folded cube is one block, by l, then j, then i, so that each smaller cube is its beginning.
+  /// Where l is conjugated, each has such a cube of one order less.
   static constexpr Packing cube(int packet) { return {Kind::cube, 0, packet}; }
 
-  /// The most lags whose samples any kernel stages, and the most rows in a block of such a term.
-  static constexpr int max_staged_span = 2048;
+  /// The most rows in a block.
   static constexpr int staged_rows = 16;
 
   static constexpr int tile_depth = 4;
@@ -135,14 +138,6 @@ struct TermLayout {
 
   [[nodiscard]] KOKKOS_FUNCTION Block whole() const { return {inner, middle, outer, 0}; }
 
-  /// From the least lag of any level to the greatest.
-  [[nodiscard]] KOKKOS_FUNCTION Lags hull() const {
-    const Lags j = order == 3 ? middle : inner;
-    const Lags l = order >= 2 ? outer : inner;
-    return {smaller(smaller(inner.begin, j.begin), l.begin),
-            larger(larger(inner.end, j.end), l.end)};
-  }
-
   [[nodiscard]] KOKKOS_FUNCTION int row_pitch(const Block& block) const {
     return padded(block.inner.size());
   }
@@ -158,16 +153,29 @@ struct TermLayout {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int size_of(const Block& block) const {
-    if (is(Packing::Kind::cube)) return padded(ordered_lags(order, inner.size()));
+    if (is(Packing::Kind::cube))
+      return conjugates ? inner.size() * slice_size() : padded(ordered_lags(order, inner.size()));
     if (is(Packing::Kind::rows)) return block.outer.size() * row_pitch(block);
     return ceil_div(block.inner.size(), Packing::tile_depth) * tiles_across(block) *
            Packing::tile_size;
   }
 
+  /// The coefficients of a conjugated cube at one l.
+  [[nodiscard]] KOKKOS_FUNCTION int slice_size() const {
+    return padded(ordered_lags(order - 1, inner.size()));
+  }
+
   /// The lags of a block's coefficient number `place`. Those of padding lie outside the block.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION LagTriple lags_at(const Block& block, int place) const {
     if (is(Packing::Kind::cube)) {
-      const int l = order >= 2 ? inner.begin + pop_largest_lag(place, order) : 0;
+      int l = 0;
+      if (conjugates) {
+        l = place;
+        place = pop_digit(l, slice_size());
+        l += inner.begin;
+      } else if (order >= 2) {
+        l = inner.begin + pop_largest_lag(place, order);
+      }
       const int j = order == 3 ? inner.begin + pop_largest_lag(place, 2) : 0;
       return {inner.begin + place, j, l};
     }
@@ -203,9 +211,7 @@ struct TermLayout {
   [[nodiscard]] int height() const {
     if (is(Packing::Kind::tiles))
       return order == 3 ? 2 * Packing::max_tiles_across : 2 * Packing::tile_columns;
-    if (hull().size() <= Packing::max_staged_span) return Packing::staged_rows;
-    // Low enough to split evenly between threads, and high enough to keep the table small.
-    return larger(Packing::staged_rows, smaller(ceil_div(outer.size(), 4), 1 << 16));
+    return Packing::staged_rows;
   }
 
   /// The largest of `count` ordered lags at `place` in a cube, which becomes that of the others.

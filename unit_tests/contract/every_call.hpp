@@ -29,6 +29,7 @@ class EveryCall {
     add_volterra(4);
     add_volterra(20);
     add_complex();
+    add_memory_polynomials();
     add_conv2d(Conv2dMethod::direct);
     add_conv2d(Conv2dMethod::implicit_gemm);
     add_conv2d(Conv2dMethod::fft);
@@ -147,6 +148,25 @@ class EveryCall {
       plan->reset(exec);
       for (int block = 0; block < 2; ++block) plan->stream(exec, x, y);
     });
+  }
+
+  void add_memory_polynomials() {
+    const Space exec = exec_;
+    const auto x = filled<double*>(3000);
+    const auto measured = filled<double*>(3000);
+    const auto y = filled<double*>(3000);
+    const auto terms = memory_polynomial_terms(4, 3, {.leading = 1});
+    const auto c = filled<double*>(terms.size());
+    const auto plan = std::make_shared<MemoryPolynomialPlan<double, Space>>(exec, terms, c);
+    add("memory_polynomial", false, y, [=] { memory_polynomial(exec, x, terms, c, y); });
+    add("MemoryPolynomialPlan", true, y, [=] {
+      plan->set_coefficients(exec, c);
+      plan->reset(exec);
+      for (int block = 0; block < 2; ++block) plan->stream(exec, x, y);
+    });
+    const auto fitted = filled<double*>(terms.size());
+    add("fit_memory_polynomial", false, fitted,
+        [=] { fit_memory_polynomial(exec, x, measured, terms, fitted); });
   }
 
   /// These have the largest buffers on the host.

@@ -99,8 +99,8 @@ TEST_P(UnderLoad, AFailedAllocationThrowsAndWritesNothing) {
   if (on_gpu()) GTEST_SKIP() << "AFullGpu covers device memory";
   EXPECT_EQ(expect_failures_to_write_nothing(FailingAllocator::Form::aligned),
             (std::set<std::string>{"cholesky_invert", "conv2d", "conv3d_adjoint",
-                                   "conv3d_filter_gradient", "histogram", "negacyclic_multiply",
-                                   "volterra"}));
+                                   "conv3d_filter_gradient", "fit_memory_polynomial", "histogram",
+                                   "memory_polynomial", "negacyclic_multiply", "volterra"}));
 }
 
 TEST_P(UnderLoad, SoDoesAFailedSmallAllocation) {

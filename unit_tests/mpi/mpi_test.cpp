@@ -335,6 +335,34 @@ TEST_P(AcrossRanks, OtherCoefficientsOnOneRankAreRefused) {
   });
 }
 
+TEST_P(AcrossRanks, AFitSumsTheRecordsOfAllRanks) {
+  using Z = Kokkos::complex<double>;
+  const auto terms = memory_polynomial_terms(3, 3, {.leading = 1});
+  with_space([&]<class Space>(const Space& exec) {
+    MemoryPolynomialFit<Z, Space> own(exec, terms, {.skip = 2});
+    MemoryPolynomialFit<Z, Space> whole(exec, terms, {.skip = 2});
+    for (int other = 0; other < ranks; ++other) {
+      const int samples = other == 1 ? 0 : 200;
+      const auto x =
+          place(exec, mapped<Z>(noise<Z>(random, samples), [&](Z z) { return z * (1.0 + other); }));
+      const auto y = place(exec, noise<Z>(random, samples));
+      if (other == rank) own.add(exec, x.view(), y.view());
+      whole.add(exec, x.view(), y.view());
+      whole.end_record(exec);
+    }
+    mpi::sum(exec, comm, own);
+    const auto found = place(exec, dirty<Z>(terms.size()));
+    const auto expected = place(exec, dirty<Z>(terms.size()));
+    EXPECT_EQ(own.solve(exec, found.view()).samples, whole.solve(exec, expected.view()).samples);
+    EXPECT_TRUE(within(parts_of(found.read()), parts_of(expected.read()),
+                       [](std::size_t) { return 1e-12; }));
+
+    if (ranks == 1) return;
+    MemoryPolynomialFit<Z, Space> unlike(exec, {{rank, 0, 1}});
+    expect_refusal("the ranks differ in the terms", [&] { mpi::sum(exec, comm, unlike); });
+  });
+}
+
 TEST(GpuAwareMpi, IsTrustedOnlyWhereItIsCertain) {
   if (std::getenv("KARYON_GPU_AWARE_MPI") != nullptr ||
       std::getenv("MPICH_GPU_SUPPORT_ENABLED") != nullptr)

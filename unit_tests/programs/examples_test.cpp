@@ -25,7 +25,6 @@ TEST_F(Examples, MakeTheirOwnInput) {
   EXPECT_TRUE(contains(example("histogram").out, std::string(50, '#')));
   EXPECT_TRUE(contains(example("cholesky").out, "(1000, 3, 3)\n2 -1 "));
   EXPECT_TRUE(contains(example("volterra").out, "0 63 350 1029\n"));
-  EXPECT_TRUE(contains(example("amplifier").out, "0 4.875 9.5 12.625 1.5 4.875 "));
   EXPECT_TRUE(contains(example("conv2d").out, "(1, 1, 16, 16)\n4 4 4 "));
   EXPECT_TRUE(contains(example("polynomial").out, "-56 -36 2 60\n"));
 }
@@ -110,21 +109,19 @@ TEST_F(Examples, GiveTheRightAnswersOnRealData) {
                    real_data<std::int64_t, 2>("polynomial/falcon1024_ab")));
 }
 
-TEST_F(Examples, TheAmplifierModelMatchesTheMeasurement) {
+TEST_F(Examples, PredistortionLinearisesAnAmplifier) {
+  const auto decibels = [](const std::string& out, const std::string& words) {
+    return std::stod(out.substr(out.find(words) + words.size()));
+  };
+  const std::string made_up = example("amplifier").out;
+  EXPECT_LT(decibels(made_up, "after: "), decibels(made_up, "predistortion: ") - 10);
   KARYON_NEEDS_DATA();
-  std::vector<std::string> files;
-  for (const char* name : {"x", "k1", "k2", "k3"})
-    files.push_back(data_file(std::string("volterra/amplifier_") + name));
-  const auto y = result_of<double, 1>("amplifier", files);
-  const auto measured = real_data<double, 1>("volterra/amplifier_measured");
-  ASSERT_EQ(y.size(), measured.size() + 11);
-  double error = 0;
-  double power = 0;
-  for (std::size_t n = 0; n < measured.size(); ++n) {
-    error += std::pow(y(n + 11) - measured(n), 2);
-    power += std::pow(measured(n), 2);
-  }
-  EXPECT_NEAR(10 * std::log10(error / power), -30.4, 0.1);
+  const std::string name = "volterra/digital_train_";
+  const std::string measured =
+      example("amplifier", {data_file(name + "x"), data_file(name + "y")}).out;
+  EXPECT_NEAR(decibels(measured, "errs by "), -35.0, 0.1);
+  EXPECT_NEAR(decibels(measured, "predistortion: "), -20.0, 0.1);
+  EXPECT_LT(decibels(measured, "after: "), -50);
 }
 
 }  // namespace

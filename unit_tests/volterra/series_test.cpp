@@ -242,6 +242,56 @@ TEST_P(VolterraTerms, MatchesTheReferenceOverLongSpans) {
   on_scalar(std::complex<double>{});
 }
 
+TEST_P(VolterraTerms, FarDelaysHaveAWindowForEachLevel) {
+  Random random(20);
+  for_each_scalar([&]<class T>(T) {
+    const auto x = exact_values<T>(random, 2, 3240);
+    const std::pair<Extents, Extents> kernels[] = {{{9, 9, 9}, {0, 2, 3100}},
+                                                   {{6, 7, 7}, {3000, 0, 2999}},
+                                                   {{3, 2, 4}, {0, 700, 3150}},
+                                                   {{140, 2, 1}, {2900, 0, 1}},
+                                                   {{1, 3, 135}, {3100, 5, 0}}};
+    for (const auto& [extents, delay] : kernels) {
+      Model<T> model = only(3, term<T>(random, extents, delay));
+      model.baseband = pick(random, 0, 1) == 1;
+      model.terms[1] = term<T>(random, {5, 1, 1}, {1500, 0, 0});
+      expect_exact(model, x, valid, any_layout(random));
+    }
+    expect_exact(only(2, term<T>(random, {131, 150, 1}, {3090, 0, 0})), x, valid);
+  });
+}
+
+TEST_P(VolterraTerms, ManyChannelsThatAreShortOrInterleavedShareATeam) {
+  Random random(23);
+  for_each_scalar([&]<class T>(T) {
+    for (int trial = 0; trial < 12; ++trial) {
+      SCOPED_TRACE(trial);
+      const int channels = pick(random, 2, 70);
+      const auto model = any_model<T>(random, channels, trial % 4 == 0 ? 11 : 4);
+      const auto x = exact_values<T>(random, channels, pick(random, 2, trial % 3 == 0 ? 200 : 30));
+      expect_exact(model, x, causal, trial % 2 == 0 ? Layout::left : any_layout(random));
+    }
+  });
+}
+
+TEST_P(VolterraTerms, SmallComplexCubesOfEverySide) {
+  Random random(24);
+  const auto on_scalar = [&]<class T>(T) {
+    for (int side = 1; side <= 9; ++side) {
+      for (const bool baseband : {false, true}) {
+        Model<T> model{.terms = {}, .baseband = baseband};
+        const int delay = side == 8 ? 248 : 2;
+        model.terms[2] = term<T>(random, {side, side, 1}, {delay, delay, 0});
+        model.terms[3] = term<T>(random, {side, side, side});
+        for (const int samples : {2, side == 8 ? 700 : 90})
+          expect_exact(model, exact_values<T>(random, 1, samples), causal);
+      }
+    }
+  };
+  on_scalar(Kokkos::complex<float>{});
+  on_scalar(std::complex<double>{});
+}
+
 TEST_P(VolterraTerms, BlocksOfAnyLengthGiveTheWholeSignal) {
   Random random(14);
   for_each_scalar([&]<class T>(T) {

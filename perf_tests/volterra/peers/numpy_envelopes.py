@@ -1,4 +1,4 @@
-"""Times a memory polynomial and its fit in NumPy, or in CuPy, on the shapes of a karyon-perf run."""
+"""Times a memory polynomial and its fit in NumPy or CuPy, on the shapes of a karyon-perf run."""
 
 import argparse
 import importlib
@@ -85,10 +85,14 @@ def output_error(x: Array, c: list[complex], y: Array) -> float:
     """That of 16 outputs, relative to the largest of them."""
     head = x[:1000].tolist()
     exact = {
-        t: sum(k * head[t - m] * abs(head[t - e]) ** p for k, (m, e, p) in zip(c, TERMS, strict=True))
+        t: sum(
+            k * head[t - m] * abs(head[t - e]) ** p for k, (m, e, p) in zip(c, TERMS, strict=True)
+        )
         for t in range(500, 516)
     }
-    return float(max(abs(complex(y[t]) - own) for t, own in exact.items()) / max(map(abs, exact.values())))
+    return float(
+        max(abs(complex(y[t]) - own) for t, own in exact.items()) / max(map(abs, exact.values()))
+    )
 
 
 def main() -> None:

@@ -12,7 +12,8 @@ struct FilterEnvelopes {
   using Real = RealOf<T>;
   using Cell = Packet<T, 1>;
   static constexpr int team_size = 128;
-  static constexpr int tile_size = team_size * 64 / sizeof(T);
+  /// With more outputs, a thread's sums would leave room for fewer than five teams.
+  static constexpr int tile_size = team_size * (80 / sizeof(T));
 
   struct Window {
     using Value = T;
@@ -23,15 +24,12 @@ struct FilterEnvelopes {
     int lane_bits;
 
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sample(int place, int n) const {
-      return (samples + (place << lane_bits))[n * team_size].value[0];
+      return read_cell((samples + (place << lane_bits))[n * team_size].value);
     }
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real envelope(int place, int n) const {
       return (envelopes + (place << lane_bits))[n * team_size];
     }
-    KOKKOS_FORCEINLINE_FUNCTION static T coefficient(const T* slot) {
-      const Cell cell = *reinterpret_cast<const Cell*>(slot);
-      return cell.value[0];
-    }
+    KOKKOS_FORCEINLINE_FUNCTION static T coefficient(const T* slot) { return read_cell(slot); }
   };
 
   PackedEnvelopes<T> program;
@@ -76,9 +74,8 @@ struct FilterEnvelopes {
             scratch.envelopes);
       }
       await_scratch_copies(team);
-      sum.add(Window{scratch.samples + thread, scratch.envelopes + thread, tiles.lane_bits},
-              program.steps + pass.first_step, program.steps + pass.end_step,
-              &program.slots(channel, pass.first_slot));
+      sum.add(Window{scratch.samples + thread, scratch.envelopes + thread, tiles.lane_bits}, pass,
+              program.steps, program.slots.data + channel * program.slots.stride[0]);
     }
 
     const Index first = corner.time + (thread >> tiles.lane_bits);

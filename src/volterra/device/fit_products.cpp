@@ -5,105 +5,128 @@
 namespace karyon::detail::volterra_kernels {
 namespace {
 
-/// A team has a tile of the products and a part of the times, which it stages a few at a time.
-template <class W>
-struct MultiplyLeaders {
-  static constexpr int team_size = 64;
-  static constexpr int width = Packet<W>::count;
-  static constexpr int depth = 8;
-  static constexpr int lines = team_leaders + team_columns<W>;
-  static constexpr int own_leaders = 4;
-  static constexpr int leader_threads = team_leaders / own_leaders;
-  static constexpr int column_threads = team_size / leader_threads;
-  static constexpr int own_columns = team_columns<W> / column_threads;
+constexpr int warp_size = 32;
+constexpr int product_team_size = 128;
 
-  using Cell = Packet<W, 1>;
-  using Sums = W[own_leaders][own_columns];
-  /// An odd number of packets keeps the banks of neighbouring lines apart.
-  using Stage = Packet<W>[lines][depth / width + 1];
+/// A warp has a tile of the products and a part of the times, which its lanes take by turns. The
+/// warps of a team read the same rows at the same times, and share them through the cache.
+template <class W, int Leaders, int Columns>
+struct MultiplyRows {
+  using Scratch = W[Columns][product_team_size + 1];
 
-  struct Scratch {
-    Stage stages[2];
-    const Cell* sources[lines];
+  struct Samples {
+    W a[Leaders];
+    W b[Columns];
   };
 
   Chunk<W> chunk;
-  Products<W> products;
+  Products<W> products;  ///< its leaders are the chunk's last
+  int length;
   int part_length;
-  Divisor column_tiles;
   Divisor leader_tiles;
+  Divisor column_tiles;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    int part = team.league_rank();
-    const int first_column = column_tiles.pop_digit(part) * team_columns<W>;
-    const int first_leader = leader_tiles.pop_digit(part) * team_leaders;
-    const int thread = team.team_rank();
-    Scratch& scratch = *team_scratch<Scratch>(team);
-    for (int line = thread; line < lines; line += team_size) {
-      const int column = smaller(first_column + line - team_leaders, chunk.column_count - 1);
-      scratch.sources[line] = reinterpret_cast<const Cell*>(
-          line < team_leaders ? chunk.at(smaller(first_leader + line, chunk.run_count - 1), 0)
-                              : chunk.column_at(column, 0));
-    }
-    plain_barrier(team);
+    const int lane = team.team_rank() % warp_size;
+    int part = team.league_rank() * (product_team_size / warp_size) + team.team_rank() / warp_size;
+    const int first_leader = leader_tiles.pop_digit(part) * Leaders;
+    const int first_column = column_tiles.pop_digit(part) * Columns;
+    const auto leaders = static_cast<int>(products.extent[1]);
+    const bool exists = part < products.extent[0];
 
-    const int begin = part * part_length;
-    const int end = smaller(begin + part_length, chunk.core_length());
-    Sums sums = {};
-    // The sums lag one stage behind the copies.
-    KARYON_NO_UNROLL
-    for (int time = begin, turn = 0; time < end + depth; time += depth, turn ^= 1) {
-      if (time < end) copy_stage(thread, scratch.sources, time, scratch.stages[turn]);
-      if (time > begin) add_stage(thread, scratch.stages[turn ^ 1], sums);
-      if (time < end) await_scratch_copies(team);
-    }
-
+    // A tile past the end repeats the last. All rows together have fewer than 2^31 numbers.
+    const auto offset_of = [&](const double* cell) {
+      return static_cast<int>((cell - chunk.origin) / chunk.parts);
+    };
+    int left[Leaders];
+    int right[Columns];
     KARYON_UNROLL
-    for (int k = 0; k < own_leaders * own_columns; ++k) {
-      const int leader = first_leader + thread % leader_threads + k / own_columns * leader_threads;
-      const int column = first_column + thread / leader_threads + k % own_columns * column_threads;
-      if (leader < chunk.run_count && column < chunk.column_count)
-        products(part, leader, column) = sums[k / own_columns][k % own_columns];
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void copy_stage(unsigned thread, const Cell* const* sources,
-                                                     int time, Stage& stage) {
+    for (int i = 0; i < Leaders; ++i)
+      left[i] = offset_of(
+          chunk.at(chunk.run_count - leaders + smaller(first_leader + i, leaders - 1), 0));
     KARYON_UNROLL
-    for (unsigned first = 0; first < lines; first += team_size / depth) {
-      const unsigned line = first + thread / depth;
-      copy_to_scratch<true>(reinterpret_cast<Cell*>(stage[line]) + thread % depth,
-                            sources[line] + (time + thread % depth));
-    }
-  }
+    for (int j = 0; j < Columns; ++j)
+      right[j] = offset_of(chunk.column_at(smaller(first_column + j, chunk.column_count - 1), 0));
 
-  KOKKOS_FORCEINLINE_FUNCTION static void add_stage(unsigned thread, const Stage& stage,
-                                                    Sums& sums) {
-    KARYON_UNROLL_BY(4)
-    for (int packet = 0; packet < depth / width; ++packet) {
-      Packet<W> a[own_leaders];
+    W sums[Leaders][Columns] = {};
+    const int end = exists ? smaller((part + 1) * part_length, length) : 0;
+    const auto load = [&](int time, Samples& to) {
+      const W* const now = reinterpret_cast<const W*>(chunk.origin) + smaller(time, length - 1);
       KARYON_UNROLL
-      for (int i = 0; i < own_leaders; ++i)
-        a[i] = stage[thread % leader_threads + i * leader_threads][packet];
+      for (int i = 0; i < Leaders; ++i) to.a[i] = read_cell(now + left[i]);
       KARYON_UNROLL
-      for (int j = 0; j < own_columns; ++j) {
-        const Packet<W> b =
-            stage[team_leaders + thread / leader_threads + j * column_threads][packet];
-        KARYON_UNROLL
-        for (int k = 0; k < width * own_leaders; ++k) {
-          W& sum = sums[k % own_leaders][j];
-          sum = add_conjugate_product(sum, a[k % own_leaders].value[k / own_leaders],
-                                      b.value[k / own_leaders]);
-        }
+      for (int j = 0; j < Columns; ++j) to.b[j] = read_cell(now + right[j]);
+    };
+    const auto add = [&](const Samples& from) {
+      KARYON_UNROLL
+      for (int k = 0; k < Leaders * Columns; ++k) {
+        W& sum = sums[k % Leaders][k / Leaders];
+        sum = add_conjugate_product(sum, from.a[k % Leaders], from.b[k / Leaders]);
       }
+    };
+    // The samples of one step arrive while those of the other are multiplied.
+    Samples even;
+    Samples odd;
+    int time = part * part_length + lane;
+    load(time, even);
+    KARYON_NO_UNROLL
+    for (; time < end; time += 2 * warp_size) {
+      load(time + warp_size, odd);
+      add(even);
+      load(time + 2 * warp_size, even);
+      if (time + warp_size < end) add(odd);
+    }
+
+    Scratch& lines = *team_scratch<Scratch>(team);
+    KARYON_UNROLL
+    for (int i = 0; i < Leaders; ++i) {
+      KARYON_UNROLL
+      for (int j = 0; j < Columns; ++j) lines[j][team.team_rank()] = sums[i][j];
+      plain_barrier(team);
+      if (exists && lane < Columns && first_leader + i < leaders &&
+          first_column + lane < chunk.column_count) {
+        W total = {};
+        KARYON_UNROLL_BY(8)
+        for (int other = 0; other < warp_size; ++other)
+          total = total + lines[lane][team.team_rank() - lane + other];
+        products(part, first_leader + i, first_column + lane) = total;
+      }
+      plain_barrier(team);
     }
   }
 };
 
+/// Each of the first parts takes up those that lie a multiple of their number behind it.
 template <class W>
-KOKKOS_FORCEINLINE_FUNCTION W read_whole(const double* cell) {
-  const Packet<W, 1> packet = *reinterpret_cast<const Packet<W, 1>*>(cell);
-  return packet.value[0];
+struct FoldParts {
+  Products<W> products;
+
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    const Index end = products.size();
+    const Index step = max_summed_parts * products.stride[0];
+    W total = {};
+    KARYON_UNROLL_BY(16)
+    for (Index other = place; other < end; other += step) total = total + products.data[other];
+    products.data[place] = total;
+  }
+};
+
+template <int Leaders, int Columns, class W>
+void multiply_rows(Executor exec, const char* label, const Chunk<W>& chunk, int length,
+                   const Products<W>& products) {
+  using Functor = MultiplyRows<W, Leaders, Columns>;
+  const auto parts = static_cast<int>(products.extent[0]);
+  const auto down = static_cast<int>(ceil_div(products.extent[1], Leaders));
+  const int across = ceil_div(chunk.column_count, Columns);
+  for_each_team<product_team_size, resident_product_warps * warp_size / product_team_size>(
+      exec, label,
+      {ceil_div(Index{parts} * down * across * warp_size, product_team_size), product_team_size,
+       sizeof(typename Functor::Scratch)},
+      Functor{chunk, products, length, round_up(ceil_div(length, parts), warp_size), Divisor(down),
+              Divisor(across)});
+  if (parts > max_summed_parts)
+    for_each_device_index(exec, "karyon::volterra::fold_parts",
+                          max_summed_parts * products.stride[0], FoldParts<W>{products});
 }
 
 template <class W>
@@ -112,39 +135,18 @@ struct SubtractModel {
   const W* model;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const auto time = static_cast<int>(thread);
-    double* const y = chunk.at(chunk.run_count - 1, time);
-    W sum = read_whole<W>(y);
-    const double* c = reinterpret_cast<const double*>(model);
+    const auto at = [&](int row) {
+      return reinterpret_cast<W*>(chunk.at(row, static_cast<int>(thread)));
+    };
+    W sum = read_cell(at(chunk.run_count - 1));
+    const W* c = model;
     for (int run = 0; run < chunk.run_count - 1; ++run) {
-      const double* x = chunk.at(run, time);
+      const W* x = at(run);
       KARYON_UNROLL_BY(4)
-      for (int left = chunk.runs[run].count; left > 0; --left, x -= chunk.parts, c += chunk.parts)
-        sum = add_product(sum, -read_whole<W>(c), read_whole<W>(x));
+      for (int left = chunk.runs[run].count; left > 0; --left)
+        sum = add_product(sum, -read_cell(c++), read_cell(x--));
     }
-    chunk.write(y, sum);
-  }
-};
-
-/// Neighbouring threads take neighbouring columns, whose samples lie side by side.
-template <class W>
-struct MultiplyResidual {
-  Chunk<W> chunk;
-  Products<W> products;
-  int part_length;
-
-  KOKKOS_FUNCTION void operator()(Index thread) const {
-    auto part = static_cast<int>(thread);
-    const int column = pop_digit(part, chunk.column_count);
-    const int begin = part * part_length;
-    const double* residual = chunk.at(chunk.run_count - 1, begin);
-    const double* x = chunk.column_at(column, begin);
-    W sum = {};
-    KARYON_UNROLL_BY(8)
-    for (int left = smaller(chunk.length - begin, part_length); left > 0;
-         --left, residual += chunk.parts, x += chunk.parts)
-      sum = add_conjugate_product(sum, read_whole<W>(residual), read_whole<W>(x));
-    products(part, 0, column) = sum;
+    *at(chunk.run_count - 1) = sum;
   }
 };
 
@@ -152,15 +154,8 @@ struct MultiplyResidual {
 
 template <class W>
 void multiply_leaders_on_device(Executor exec, const Chunk<W>& chunk, const Products<W>& products) {
-  using Functor = MultiplyLeaders<W>;
-  const auto parts = static_cast<int>(products.extent[0]);
-  const int across = ceil_div(chunk.column_count, team_columns<W>);
-  const int down = ceil_div(chunk.run_count, team_leaders);
-  for_each_team<Functor::team_size, resident_leader_teams>(
-      exec, "karyon::volterra::multiply_leaders",
-      {Index{parts} * across * down, Functor::team_size, sizeof(typename Functor::Scratch)},
-      Functor{chunk, products, round_up(ceil_div(chunk.core_length(), parts), Functor::depth),
-              Divisor(across), Divisor(down)});
+  multiply_rows<warp_leaders, warp_columns<W>>(exec, "karyon::volterra::multiply_leaders", chunk,
+                                               chunk.core_length(), products);
 }
 
 template <class W>
@@ -168,9 +163,8 @@ void multiply_residual_on_device(Executor exec, const Chunk<W>& chunk, const W* 
                                  const Products<W>& products) {
   for_each_device_index(exec, "karyon::volterra::subtract_model", chunk.length,
                         SubtractModel<W>{chunk, model});
-  const int part_length = ceil_div(chunk.length, static_cast<int>(products.extent[0]));
-  for_each_device_index(exec, "karyon::volterra::multiply_residual", products.size(),
-                        MultiplyResidual<W>{chunk, products, part_length});
+  multiply_rows<1, residual_columns>(exec, "karyon::volterra::multiply_residual", chunk,
+                                     chunk.length, products);
 }
 
 KARYON_INSTANTIATE(KARYON_DOUBLES, multiply_leaders_on_device)

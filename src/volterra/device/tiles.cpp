@@ -78,7 +78,7 @@ struct FilterTiles {
 
     KOKKOS_FORCEINLINE_FUNCTION Scratch(ScratchArena& arena, const FilterTiles& kernel)
         : shares(arena.take<double>(owners * kernel.segments.length())),
-          window(arena.take<double>(kernel.segments.samples(kernel.series.span))) {}
+          window(arena.take<double>(kernel.segments.window_size())) {}
   };
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -117,7 +117,11 @@ struct FilterTiles {
 
 void filter_tiles(Executor exec, const Packed<double>& series, const Signals<double>& signals,
                   Sums<double> sums) {
-  const FilterTiles kernel{series, {device_limits(exec), signals, sums}};
+  const FilterTiles kernel{series,
+                           {device_limits(exec),
+                            signals,
+                            sums,
+                            {.outputs = 1, .windows = 1, .lags = series.span, .max_channels = 1}}};
   for_each_team<max_team_size, 4>(
       exec, "karyon::volterra::filter_tiles",
       kernel.segments.launch_shape(scratch_bytes<FilterTiles::Scratch>(kernel)), kernel);

@@ -8,7 +8,7 @@ namespace {
 
 /// `sample(n)` is what output n sees at lag 0, and `coefficients(order)` where that cube lies.
 /// The products of two samples below `PairedLags` serve every larger lag, and stay in registers.
-template <class T, int Outputs, int PairedLags, class Sample>
+template <class T, int Outputs, int PairedLags, bool Baseband, class Sample>
 class CubeSum {
  public:
   T y[Outputs];
@@ -31,16 +31,29 @@ class CubeSum {
     if (term.blocks == 0) return;
     KARYON_UNROLL
     for (int k = 0; k < Outputs - 1; ++k) window_[k] = sample_(Outputs - 1 - k - term.inner.begin);
-    add_from<Order, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner);
+    if constexpr (Baseband && Order > 1) {
+      const int size = term.slice_size();
+      KARYON_NO_UNROLL
+      for (int l = term.inner.begin; l < term.inner.end; ++l, h += size) {
+        T slice[Outputs];
+        add_from<Order - 1, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner, slice, true);
+        KARYON_UNROLL
+        for (int n = 0; n < Outputs; ++n)
+          y[n] = add_conjugate_product(y[n], sample_(n - l), slice[n]);
+      }
+    } else {
+      add_from<Order, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner, y, false);
+    }
   }
 
   /// Adds the products whose largest lag is L or more.
   template <int Order, int L>
-  KOKKOS_FORCEINLINE_FUNCTION void add_from(const Packet<T>* h, Lags lags) {
+  KOKKOS_FORCEINLINE_FUNCTION void add_from(const Packet<T>* h, Lags lags, T (&total)[Outputs],
+                                            bool is_first) {
     window_[Outputs - 1 + L] = sample_(-L - lags.begin);
-    add_products<Order>(h, 0, L, y, false);
+    add_products<Order>(h, 0, L, total, is_first);
     if constexpr (L + 1 < max_unrolled_side<T>) {
-      if (L + 1 < lags.size()) add_from<Order, L + 1>(h, lags);
+      if (L + 1 < lags.size()) add_from<Order, L + 1>(h, lags, total, false);
     }
   }
 
@@ -71,7 +84,7 @@ class CubeSum {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void add(T& total, T a, T b, bool is_first) {
-    total = is_first ? a * b : total + a * b;
+    total = is_first ? a * b : add_product(total, a, b);
   }
 
   /// They are asked for in the order of their places.
@@ -89,74 +102,70 @@ class CubeSum {
   T window_[Outputs - 1 + max_unrolled_side<T>];
 };
 
-template <class T>
+template <class T, bool Baseband, bool Several>
 struct FilterSegments {
-  // Double spends its registers on fewer multiply-adds; float gains more from more teams.
-  static constexpr bool in_double = std::is_same_v<T, double>;
-  static constexpr int outputs = in_double ? 7 : 11;
-  static constexpr int paired_lags = in_double ? 3 : 0;
-  static constexpr int resident_teams = in_double ? 3 : 6;
+  static constexpr int outputs = unrolled_outputs<T>;
+  static constexpr int paired_lags = std::is_same_v<T, double> ? 3 : 0;
+  static constexpr int resident_teams = sizeof(RealOf<T>) == 8 ? 3 : is_complex<T> ? 4 : 6;
 
   Packed<T> series;
   Sources<T> sources;  ///< where the series is not packed
   TeamSegments<T, outputs> segments;
 
-  [[nodiscard]] KOKKOS_FUNCTION int cube_offset(int order) const {
-    int offset = 0;
-    for (int lower = 0; lower < order; ++lower)
-      offset += static_cast<int>(series.terms[lower].size);
-    return offset;
+  [[nodiscard]] KOKKOS_FUNCTION int cubes_below(int order) const {
+    return static_cast<int>(series.size_below(order));
   }
 
   struct Scratch {
-    T* cubes;  ///< of one channel
+    T* cubes;
     T* results;
     T* windows;  ///< two
 
     KOKKOS_FORCEINLINE_FUNCTION Scratch(ScratchArena& arena, const FilterSegments& kernel)
-        : cubes(arena.take<T>(kernel.cube_offset(4))),
-          results(arena.take<T>(kernel.segments.length())),
-          windows(arena.take<T>(2 * kernel.segments.samples(kernel.series.span))) {}
+        : cubes(arena.take<T>(kernel.cubes_below(4) *
+                              (kernel.series.is_shared ? 1 : kernel.segments.deal.channels))),
+          results(arena.take<T>(kernel.segments.deal.channels > 1 ? kernel.segments.window_size()
+                                                                  : kernel.segments.length())),
+          windows(arena.take<T>(2 * kernel.segments.window_size())) {}
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage_cubes(const Team& team, Index channel, T* cube) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fold_cubes(const TeamSegment<T, outputs, Several>& segment,
+                                              T* cube) const {
     KARYON_NO_UNROLL
     for (int order = 0; order <= 3; cube += series.terms[order++].size) {
       TermLayout term = series.terms[order];
-      const int size = static_cast<int>(term.size);
-      if (series.coefficients != nullptr) {
-        KARYON_NO_UNROLL
-        for (int place = team.team_rank(); place < size; place += segments.team_size)
-          copy_to_scratch<true>(cube + place, series.coefficients_of(term, channel) + place);
-      } else if (size > 0) {
-        term.packing.kind = Packing::Kind::cube;  // so that the compiler drops the other kinds
-        const Source<T> source = sources.terms[order];
-        KARYON_NO_UNROLL
-        for (int place = team.team_rank(); place < size; place += segments.team_size)
-          cube[place] = source.template packed<true>(term, term.whole(), channel, place);
-      }
+      term.packing.kind = Packing::Kind::cube;  // so that the compiler drops the other kinds
+      const Source<T> source = sources.terms[order];
+      segment.for_each_place(series.is_shared, static_cast<int>(term.size), [&](int place) {
+        cube[place] = source.template packed<true>(term, term.whole(), segment.channel, place);
+      });
     }
   }
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    TeamSegment segment(team, segments);
+    TeamSegment<T, outputs, Several> segment(team, segments);
     const auto scratch = scratch_arrays<Scratch>(team, *this);
     segment.start_staging(scratch.windows, {0, series.span});
-    stage_cubes(team, segment.channel, scratch.cubes);
-    const auto cube = [&](int order) { return scratch.cubes + cube_offset(order); };
+    T* const cubes = scratch.cubes + (series.is_shared ? 0 : segment.lane * cubes_below(4));
+    if (series.coefficients == nullptr) {
+      fold_cubes(segment, cubes);
+    } else {
+      segment.start_copying(series, cubes);
+    }
+    const auto cube = [&](int order) { return cubes + cubes_below(order); };
     segment.in_turns(scratch.windows, series.span, [&](const T* newest) {
-      const auto sample = [&](int n) { return newest[team.team_rank() * outputs + n]; };
-      const CubeSum<T, outputs, paired_lags, decltype(sample)> sum(series, cube, sample);
+      const auto sample = [&](int n) { return read_cell(newest + n); };
+      const CubeSum<T, outputs, paired_lags, Baseband, decltype(sample)> sum(series, cube, sample);
       segment.write_consecutive(sum.y, scratch.results);
     });
   }
 };
 
-/// For channels that are interleaved or short. Neighbouring threads take neighbouring channels, and
-/// read their samples where they lie.
-template <class T>
+/// For channels that are very short, or interleaved under a long span. Neighbouring threads take
+/// neighbouring channels, and read their samples where they lie.
+template <class T, bool Baseband>
 struct FilterAcrossChannels {
-  static constexpr int outputs = 4;
+  static constexpr int outputs = sizeof(T) == 16 ? 2 : 4;
 
   Packed<T> series;
   Signals<T> signals;
@@ -170,7 +179,7 @@ struct FilterAcrossChannels {
     const auto sample = [&](int n) {
       return signals.sample(channel, signals.first_time + first + n);
     };
-    const CubeSum<T, outputs, 0, decltype(sample)> sum(series, cube, sample);
+    const CubeSum<T, outputs, 0, Baseband, decltype(sample)> sum(series, cube, sample);
     KARYON_UNROLL
     for (int n = 0; n < outputs; ++n) {
       if (first + n < signals.length()) signals.y(channel, first + n) = sum.y[n];
@@ -178,31 +187,50 @@ struct FilterAcrossChannels {
   }
 };
 
-}  // namespace
+template <class T, class Launch>
+void with_baseband(const SeriesLayout& series, const Launch& launch) {
+  const bool conjugates = series.terms[2].conjugates || series.terms[3].conjugates;
+  with_constant<0, is_complex<T> ? 1 : 0>(conjugates ? 1 : 0, launch);
+}
 
-template <class T>
-void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+template <class Functor, class T>
+void launch_segments(Executor exec, const Packed<T>& series, const Signals<T>& signals,
                      const VolterraTerms<T>* terms) {
-  using Functor = FilterSegments<T>;
   const DeviceLimits limits = device_limits(exec);
   Functor kernel{series,
                  terms ? Sources<T>(*terms, series) : Sources<T>(),
-                 {limits, signals, whole_sums(signals.y)}};
+                 {limits, signals, whole_sums(signals.y), scratch_for_cubes<T>(series)}};
   kernel.segments.take_turns(limits, Functor::resident_teams);
   for_each_team<max_team_size, Functor::resident_teams>(
       exec, "karyon::volterra::filter_unrolled",
       kernel.segments.launch_shape(scratch_bytes<typename Functor::Scratch>(kernel)), kernel);
 }
 
+}  // namespace
+
 template <class T>
-void filter_across_channels(Executor exec, const Packed<T>& series, const Signals<T>& signals) {
-  using Functor = FilterAcrossChannels<T>;
-  for_each_device_index(exec, "karyon::volterra::filter_across_channels",
-                        signals.channels() * ceil_div(signals.length(), Functor::outputs),
-                        Functor{series, signals});
+void filter_unrolled(Executor exec, const Packed<T>& series, const Signals<T>& signals,
+                     const VolterraTerms<T>* terms) {
+  if constexpr (std::is_same_v<T, float>) {  // its sums are so short that the few more steps count
+    if (TeamDeal(device_limits(exec), signals, scratch_for_cubes<T>(series)).channels == 1)
+      return launch_segments<FilterSegments<T, false, false>>(exec, series, signals, terms);
+  }
+  with_baseband<T>(series, [&](auto baseband) {
+    launch_segments<FilterSegments<T, baseband() == 1, true>>(exec, series, signals, terms);
+  });
 }
 
-KARYON_INSTANTIATE(KARYON_REALS, filter_unrolled)
-KARYON_INSTANTIATE(KARYON_REALS, filter_across_channels)
+template <class T>
+void filter_across_channels(Executor exec, const Packed<T>& series, const Signals<T>& signals) {
+  with_baseband<T>(series, [&](auto baseband) {
+    using Functor = FilterAcrossChannels<T, baseband() == 1>;
+    for_each_device_index(exec, "karyon::volterra::filter_across_channels",
+                          signals.channels() * ceil_div(signals.length(), Functor::outputs),
+                          Functor{series, signals});
+  });
+}
+
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, filter_unrolled)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, filter_across_channels)
 
 }  // namespace karyon::detail::volterra_kernels

@@ -75,19 +75,33 @@ struct WriteRows {
     const int offset = step == 1 ? 0 : pop_digit(in_row, step);
     const int begin = in_row * count * step + offset - chunk.longest_shift;
     const int end = smaller(begin + count * step, chunk.padded_length());
-    const Regressor leader = chunk.runs[row].leader;
+    // y is the one factor of its row.
+    const bool is_y = row == chunk.run_count - 1;
+    const Regressor leader = is_y ? Regressor{.factors = 1} : chunk.runs[row].leader;
+    const Strided<const T, 2> block = is_y ? record.y.x : record.x.x;
+    const double scale = is_y ? y_scale : x_scale;
     const Chunk<W> own = chunk;
+    if (begin < end && end <= own.length &&
+        record.x.holds(first + begin - (own.lags.end - 1),
+                       Index{end} - begin + own.lags.size() - 1)) {
+      const Index stride = block.stride[1];
+      const T* now = &block(0, first + begin);
+      for (int time = begin; time < end; time += step, now += step * stride)
+        own.write(own.at(row, time),
+                  value_of(leader, [&](int lag) { return widened(now[-lag * stride]) * scale; }));
+      return;
+    }
     for (int time = begin; time < end; time += step) {
-      const W value = time >= own.length ? W{}
-                      : row == own.run_count - 1
-                          ? widened(record.y.sample(0, first + time)) * y_scale
-                          : value_of(leader, first + time);
-      own.write(own.at(row, time), value);
+      const auto sample = [&](int lag) {
+        const Index at = first + time - lag;
+        return widened(is_y ? record.y.sample(0, at) : record.x.sample(0, at)) * scale;
+      };
+      own.write(own.at(row, time), time < own.length ? value_of(leader, sample) : W{});
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION W value_of(const Regressor& own, Index time) const {
-    const auto x = [&](int lag) { return widened(record.x.sample(0, time - lag)) * x_scale; };
+  template <class Sample>
+  KOKKOS_FORCEINLINE_FUNCTION static W value_of(const Regressor& own, const Sample& x) {
     const auto last = [&](int lag) { return own.conjugates ? conjugate(x(lag)) : x(lag); };
     if (own.factors == 0) return from_real<W>(1);
     if (own.factors == 2) return x(own.lags[0]) * last(own.lags[1]);
@@ -104,7 +118,7 @@ struct WriteRows {
 
 template <class W>
 KOKKOS_FORCEINLINE_FUNCTION W total_of(const Products<W>& products, int leader, int column) {
-  const Index parts = products.extent[0];
+  const Index parts = smaller<Index>(products.extent[0], max_summed_parts);
   W total = {};
   KARYON_UNROLL_BY(16)
   for (Index part = 0; part < parts; ++part) total = total + products(part, leader, column);
@@ -204,7 +218,7 @@ template <class T>
 void write_rows(Executor exec, const Record<T>& record, Index first, FitScale scale,
                 const Chunk<Wide<T>>& chunk) {
   const bool on_gpu = exec.kind == Executor::Kind::device;
-  const int count = on_gpu ? 4 : 1024;
+  const int count = on_gpu ? 8 : 512;
   const int step = on_gpu ? 32 : 1;
   const int row_threads =
       ceil_div(chunk.longest_shift + chunk.padded_length(), count * step) * step;

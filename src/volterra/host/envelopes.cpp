@@ -112,8 +112,7 @@ class EnvelopeTile {
   }
 
   void stage_envelopes(const EnvelopePass& pass) const {
-    const bool is_staged =
-        pass.samples.holds(pass.envelopes.begin) && pass.samples.holds(pass.envelopes.end - 1);
+    const bool is_staged = pass.samples.holds(pass.envelopes);
     if (!is_staged) stage(pass.envelopes, envelopes_);
     const Planes<T> from = is_staged ? samples_ : envelopes_;
     const int first = is_staged ? (pass.samples.end - pass.envelopes.end) << lane_bits_ : 0;
@@ -128,8 +127,8 @@ class EnvelopeTile {
       EnvelopeSum<Window> sum;
       for (int n = 0; n < Window::outputs && has_sums; ++n)
         sum.y[n] = sums_.vector(first + n * width);
-      sum.add(Window{samples_, envelopes_.re, first, lane_bits_}, program_.steps + pass.first_step,
-              program_.steps + pass.end_step, &program_.slots(corner_.channel, pass.first_slot));
+      sum.add(Window{samples_, envelopes_.re, first, lane_bits_}, pass, program_.steps,
+              &program_.slots(corner_.channel, 0));
       for (int n = 0; n < Window::outputs; ++n) sums_.set_vector(first + n * width, sum.y[n]);
     }
   }

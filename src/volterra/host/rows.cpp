@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "volterra/kernels.hpp"
-#include "volterra/passes.hpp"
 #include "volterra/rows.hpp"
+#include "volterra/windows.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
@@ -35,16 +35,14 @@ struct VectorThread {
 
 /// Kept out of line, so that its loops have every register to themselves.
 template <class T>
-[[gnu::noinline]] void add_pass(const Packed<T>& series, const Pass& pass, Index channel,
-                                const Lanes<T>* newest, const Lanes<T>* ones, Lanes<T>* y) {
+[[gnu::noinline]] void add_blocks(const TermLayout& term, std::span<const Block> blocks, const T* h,
+                                  const std::array<const Lanes<T>*, 3>& newest,
+                                  const Lanes<T>* ones, Lanes<T>* y) {
   RowSum<VectorThread<T>> sum;
   for (int n = 0; n < sum.outputs; ++n) sum.y[n] = y[n];
-  const TermLayout& term = series.terms[pass.order];
-  const T* const h = series.coefficients_of(term, channel);
-  for (int b = pass.first_block; b < pass.end_block; ++b) {
-    const Block block = series.table[term.first_block + b];
-    sum.add(term, block, h + block.offset, newest, ones);
-  }
+  for (const Block block : blocks)
+    sum.add(
+        term, block, h + block.offset, [&](int level) { return newest[level]; }, ones);
   for (int n = 0; n < sum.outputs; ++n) y[n] = sum.y[n];
 }
 #pragma GCC diagnostic pop
@@ -60,9 +58,7 @@ class Segments {
   Segments(const Packed<T>& series, const Signals<T>& signals, int threads)
       : series_(series), signals_(signals) {
     // The lanes of a vector share their coefficients, so only channels that do too may share one.
-    const bool shared = std::all_of(series.terms, series.terms + 4, [](const TermLayout& term) {
-      return term.channel_stride == 0;
-    });
+    const bool shared = series.is_shared;
     across_channels_ = shared && signals.interleaved();
     const Index spread = std::max<Index>(threads * width / signals.channels(), 1);
     const Index least = shared ? spread : round_up(spread, width);
@@ -73,7 +69,11 @@ class Segments {
 
   [[nodiscard]] Index groups() const { return ceil_div(signals_.channels() * per_channel_, width); }
 
-  void filter(Index group, Lanes<T>* window) const {
+  static int window_pitch(const SeriesLayout& series) {
+    return max_length + series.window_lags + width;
+  }
+
+  void filter(Index group, Lanes<T>* windows) const {
     Lanes<T> y[max_length];
     Lanes<T> ones[Thread::outputs];
     std::fill_n(ones, Thread::outputs, Thread::spread(from_real<T>(1)));
@@ -83,14 +83,29 @@ class Segments {
     const Index channel = places[0].channel;
     std::fill_n(y, length_, Thread::spread(series_.constant(channel)));
 
-    const Passes<T, Thread::width> passes(series_);
-    Lags staged{0, 0};
-    for (int number = 0; number < passes.count(); ++number) {
-      const Pass pass = passes[number];
-      if (pass.end_block == 0) continue;
-      if (pass.lags != staged) read(places, staged = pass.lags, window);
-      for (int n = 0; n < length_; n += Thread::outputs)
-        add_pass(series_, pass, channel, window + staged.end - 1 + n, ones, y + n);
+    const int pitch = series_.windows > 1 ? window_pitch(series_) : 0;
+    StagedLags staged;
+    for (int order = 3; order > 0; --order) {
+      const TermLayout& term = series_.terms[order];
+      const Block* const end = series_.table + term.first_block + term.blocks;
+      for (const Block* first = end - term.blocks; first < end;) {
+        const auto is_served = [&](const Block& block) {
+          return staged.serves(series_, term, block);
+        };
+        if (!is_served(*first)) {
+          staged.move_to(series_, term, *first, [&](int level, Lags lags) {
+            read(places, lags, windows + level * pitch);
+          });
+        }
+        const std::span blocks(
+            first, series_.has_one_staging() ? end : std::find_if_not(first, end, is_served));
+        for (int n = 0; n < length_; n += Thread::outputs) {
+          const auto newest = [&](int level) { return staged.newest(level, windows + n, pitch); };
+          add_blocks(term, blocks, series_.coefficients_of(term, channel),
+                     {newest(0), newest(1), newest(2)}, ones, y + n);
+        }
+        first += blocks.size();
+      }
     }
     write(places, y);
   }
@@ -112,17 +127,25 @@ class Segments {
   void read(const Place* places, Lags lags, Lanes<T>* window) const {
     const int count = length_ + lags.size() - 1;
     const Index oldest = signals_.first_time - (lags.end - 1);
-    const auto inside = [&](Place place) { return signals_.holds(oldest + place.first, count); };
-    if (std::all_of(places, places + width, inside)) {
+    // What all lanes have inside their signals still goes in vectors.
+    Lags inside{0, count};
+    for (int lane = 0; lane < width; ++lane) {
+      const Index start = oldest + places[lane].first;
+      inside = {static_cast<int>(std::clamp<Index>(-start, inside.begin, count)),
+                static_cast<int>(std::clamp<Index>(signals_.x.extent[1] - start, 0, inside.end))};
+    }
+    if (inside.size() > 0) {
       const T* x[width];
       for (int lane = 0; lane < width; ++lane)
-        x[lane] = &signals_.x(places[lane].channel, oldest + places[lane].first);
-      return read_inside(x, signals_.x.stride[1], count, window);
+        x[lane] = &signals_.x(places[lane].channel, oldest + places[lane].first + inside.begin);
+      read_inside(x, signals_.x.stride[1], inside.size(), window + inside.begin);
     }
-    for (int lane = 0; lane < width; ++lane) {
-      const auto [channel, first] = places[lane];
-      for (int k = 0; k < count; ++k)
-        set_lane(window[k], lane, signals_.sample(channel, oldest + first + k));
+    for (const Lags edge : {Lags{0, inside.begin}, Lags{larger(inside.end, inside.begin), count}}) {
+      for (int lane = 0; lane < width && edge.size() > 0; ++lane) {
+        const auto [channel, first] = places[lane];
+        for (int k = edge.begin; k < edge.end; ++k)
+          set_lane(window[k], lane, signals_.sample(channel, oldest + first + k));
+      }
     }
   }
 
@@ -179,8 +202,7 @@ class Segments {
 
 template <class T>
 Index host_window_size(const SeriesLayout& layout) {
-  constexpr int width = Segments<T>::width;
-  return (Segments<T>::max_length + std::min(layout.span, max_staged_span<T>) + width) * width;
+  return Index{layout.windows} * Segments<T>::window_pitch(layout) * Segments<T>::width;
 }
 
 template <class T>

@@ -77,7 +77,7 @@ class Karyon(CMakePackage, CudaPackage, ROCmPackage):
     @property
     def libs(self) -> LibraryList:
         """In the order that a static link needs."""
-        parts = ("histogram", "cholesky", "volterra", "conv2d", "polynomial", "math", "core")
+        parts = ("histogram", "volterra", "cholesky", "conv2d", "polynomial", "math", "core")
         names = [f"libkaryon_{part}" for part in parts]
         shared = find_libraries(names, self.prefix, recursive=True)
         return shared or find_libraries(names, self.prefix, shared=False, recursive=True)
