@@ -15,6 +15,15 @@ namespace karyon::detail::volterra_kernels {
 template <class T>
 using Wide = std::conditional_t<is_complex<T>, Complex<double>, double>;
 
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Wide<T> widened(T number) {
+  if constexpr (is_complex<T>) {
+    return {number.re, number.im};
+  } else {
+    return number;
+  }
+}
+
 /// x and y, each as the input of a stream with one channel.
 template <class T>
 struct Record {
@@ -35,7 +44,8 @@ struct FitTables {
   Lags lags;
 };
 
-/// The rows of a chunk, from time -longest_shift on. Zeros follow, up to a whole step.
+/// The rows of a chunk, with room for max_run_length times before 0. On a host, zeros follow up to
+/// a whole step.
 template <class W>
 struct Chunk : FitTables {
   double* origin;  ///< of row 0, at time 0
@@ -79,10 +89,18 @@ struct SignalRange {
 template <class T>
 std::array<SignalRange, 2> measure_signals(Executor exec, const FitSignals<T>& signals);
 
-/// The chunk's time 0 is `first` in the record.
 template <class T>
-void write_rows(Executor exec, const Record<T>& record, Index first, FitScale scale,
-                const Chunk<Wide<T>>& chunk);
+struct ChunkSource {
+  Record<T> record;
+  Index first;  ///< the chunk's time 0
+  double x_scale;
+  double y_scale;
+};
+
+template <class T>
+void write_rows_on_host(Executor exec, const ChunkSource<T>& source, const Chunk<Wide<T>>& chunk);
+template <class T>
+void write_rows_on_device(Executor exec, const ChunkSource<T>& source, const Chunk<Wide<T>>& chunk);
 
 /// Sums of conj(leader) column over some times, as (parts of those times, leaders, columns). A host
 /// has one part.

@@ -116,7 +116,12 @@ void FitPass<T>::for_each_chunk(FitScale scale, const Visit& visit) const {
     Chunk<W> chunk{tables_, reinterpret_cast<double*>(rows_.data()), pitch_,
                    static_cast<int>(smaller<Index>(outputs_.end - first, chunk_length_)), planar};
     chunk.origin = chunk.at(0, row_lead);
-    write_rows(exec_, record_, first, scale, chunk);
+    const ChunkSource<T> source{record_, first, std::ldexp(1.0, -scale.x),
+                                std::ldexp(1.0, -scale.y)};
+    if (planar) write_rows_on_host(exec_, source, chunk);
+    if constexpr (has_device) {
+      if (!planar) write_rows_on_device(exec_, source, chunk);
+    }
     visit(chunk);
   }
 }

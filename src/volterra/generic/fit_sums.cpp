@@ -5,15 +5,6 @@
 namespace karyon::detail::volterra_kernels {
 namespace {
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Wide<T> widened(T number) {
-  if constexpr (is_complex<T>) {
-    return {number.re, number.im};
-  } else {
-    return number;
-  }
-}
-
 /// A thread takes `count` samples, which lie `step` apart.
 template <class T>
 struct MeasureSignals {
@@ -52,67 +43,6 @@ struct MeasureSignals {
       ranges.of[i] = {larger(ranges.of[i].largest, other.of[i].largest),
                       smaller(ranges.of[i].first_fault, other.of[i].first_fault)};
     }
-  }
-};
-
-/// A thread takes `count` times of one row, which lie `step` apart.
-template <class T>
-struct WriteRows {
-  using W = Wide<T>;
-
-  Record<T> record;
-  Index first;
-  double x_scale;
-  double y_scale;
-  Chunk<W> chunk;
-  int count;
-  int step;
-  Divisor row_threads;
-
-  KOKKOS_FUNCTION void operator()(Index thread) const {
-    auto row = static_cast<int>(thread);
-    int in_row = row_threads.pop_digit(row);
-    const int offset = step == 1 ? 0 : pop_digit(in_row, step);
-    const int begin = in_row * count * step + offset - chunk.longest_shift;
-    const int end = smaller(begin + count * step, chunk.padded_length());
-    // y is the one factor of its row.
-    const bool is_y = row == chunk.run_count - 1;
-    const Regressor leader = is_y ? Regressor{.factors = 1} : chunk.runs[row].leader;
-    const Strided<const T, 2> block = is_y ? record.y.x : record.x.x;
-    const double scale = is_y ? y_scale : x_scale;
-    const Chunk<W> own = chunk;
-    if (begin < end && end <= own.length &&
-        record.x.holds(first + begin - (own.lags.end - 1),
-                       Index{end} - begin + own.lags.size() - 1)) {
-      const Index stride = block.stride[1];
-      const T* now = &block(0, first + begin);
-      for (int time = begin; time < end; time += step, now += step * stride)
-        own.write(own.at(row, time),
-                  value_of(leader, [&](int lag) { return widened(now[-lag * stride]) * scale; }));
-      return;
-    }
-    for (int time = begin; time < end; time += step) {
-      const auto sample = [&](int lag) {
-        const Index at = first + time - lag;
-        return widened(is_y ? record.y.sample(0, at) : record.x.sample(0, at)) * scale;
-      };
-      own.write(own.at(row, time), time < own.length ? value_of(leader, sample) : W{});
-    }
-  }
-
-  template <class Sample>
-  KOKKOS_FORCEINLINE_FUNCTION static W value_of(const Regressor& own, const Sample& x) {
-    const auto last = [&](int lag) { return own.conjugates ? conjugate(x(lag)) : x(lag); };
-    if (own.factors == 0) return from_real<W>(1);
-    if (own.factors == 2) return x(own.lags[0]) * last(own.lags[1]);
-    if (own.factors == 3) return x(own.lags[0]) * x(own.lags[1]) * last(own.lags[2]);
-    if (own.power == 0) return x(own.lags[0]);
-    const W z = x(own.envelope_lag);
-    const double square = real_part(z * conjugate(z));
-    double envelope = own.power % 2 == 0 ? 1 : std::sqrt(square);
-    KARYON_NO_UNROLL
-    for (int left = own.power / 2; left > 0; --left) envelope *= square;
-    return x(own.lags[0]) * envelope;
   }
 };
 
@@ -214,19 +144,6 @@ std::array<SignalRange, 2> measure_signals(Executor exec, const FitSignals<T>& s
   return std::to_array(ranges.of);
 }
 
-template <class T>
-void write_rows(Executor exec, const Record<T>& record, Index first, FitScale scale,
-                const Chunk<Wide<T>>& chunk) {
-  const bool on_gpu = exec.kind == Executor::Kind::device;
-  const int count = on_gpu ? 8 : 512;
-  const int step = on_gpu ? 32 : 1;
-  const int row_threads =
-      ceil_div(chunk.longest_shift + chunk.padded_length(), count * step) * step;
-  for_each_index(exec, "karyon::volterra::write_rows", Index{chunk.run_count} * row_threads,
-                 WriteRows<T>{record, first, std::ldexp(1.0, -scale.x), std::ldexp(1.0, -scale.y),
-                              chunk, count, step, Divisor(row_threads)});
-}
-
 template <class W>
 void add_to_gram(Executor exec, const Chunk<W>& chunk, const Products<W>& products,
                  const Strided<W, 2>& gram) {
@@ -249,7 +166,6 @@ void rescale_gram(Executor exec, const FitTables& tables, FitScale from, FitScal
 }
 
 KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, measure_signals)
-KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, write_rows)
 KARYON_INSTANTIATE(KARYON_DOUBLES, add_to_gram)
 KARYON_INSTANTIATE(KARYON_DOUBLES, add_residual_parts)
 KARYON_INSTANTIATE(KARYON_DOUBLES, rescale_gram)

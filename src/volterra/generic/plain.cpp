@@ -60,18 +60,21 @@ struct AddParts {
   }
 };
 
-/// The past moves down by the length of x. A thread takes the places that lie that far apart, from
-/// the oldest on, so that none is overwritten before it is read.
+/// The past moves down by the length of x. A thread takes the places that lie `step` apart, from
+/// the oldest on. That is 1 or the length, so none is overwritten before it is read.
 template <class T>
 struct Advance {
   Signals<T> signals;
+  Index step;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
     const Index length = signals.x.extent[1];
     const Index kept = signals.past.extent[1];
-    const Index first = pop_digit(thread, smaller(length, kept));
-    for (Index place = first; place < kept; place += length)
-      signals.past(thread, place) = signals.sample(thread, length - kept + place);
+    Index place = step == 1 ? 0 : pop_digit(thread, smaller(step, kept));
+    T* const past = &signals.past(thread, 0);
+    for (; place < kept - length; place += step) past[place] = past[place + length];
+    const Strided<const T, 2> x = signals.x;
+    for (; place < kept; place += step) past[place] = x(thread, length - kept + place);
   }
 };
 
@@ -91,8 +94,10 @@ void add_parts(Executor exec, Sums<T> sums, Strided<T, 2> y) {
 
 template <class T>
 void advance(Executor exec, const Signals<T>& signals) {
-  const Index threads = signals.channels() * smaller(signals.x.extent[1], signals.past.extent[1]);
-  if (threads > 0) for_each_index(exec, "karyon::volterra::advance", threads, Advance<T>{signals});
+  const Index step = on_device(exec) ? signals.x.extent[1] : smaller<Index>(signals.x.extent[1], 1);
+  const Index threads = signals.channels() * smaller(step, signals.past.extent[1]);
+  if (threads > 0)
+    for_each_index(exec, "karyon::volterra::advance", threads, Advance<T>{signals, step});
 }
 
 template <class T>

@@ -127,26 +127,32 @@ class Segments {
   void read(const Place* places, Lags lags, Lanes<T>* window) const {
     const int count = length_ + lags.size() - 1;
     const Index oldest = signals_.first_time - (lags.end - 1);
-    // What all lanes have inside their signals still goes in vectors.
-    Lags inside{0, count};
-    for (int lane = 0; lane < width; ++lane) {
-      const Index start = oldest + places[lane].first;
-      inside = {static_cast<int>(std::clamp<Index>(-start, inside.begin, count)),
-                static_cast<int>(std::clamp<Index>(signals_.x.extent[1] - start, 0, inside.end))};
-    }
-    if (inside.size() > 0) {
+    const auto inside = [&](Place place) { return signals_.holds(oldest + place.first, count); };
+    if (std::all_of(places, places + width, inside)) {
       const T* x[width];
       for (int lane = 0; lane < width; ++lane)
-        x[lane] = &signals_.x(places[lane].channel, oldest + places[lane].first + inside.begin);
-      read_inside(x, signals_.x.stride[1], inside.size(), window + inside.begin);
+        x[lane] = &signals_.x(places[lane].channel, oldest + places[lane].first);
+      return read_inside(x, signals_.x.stride[1], count, window);
     }
-    for (const Lags edge : {Lags{0, inside.begin}, Lags{larger(inside.end, inside.begin), count}}) {
-      for (int lane = 0; lane < width && edge.size() > 0; ++lane) {
-        const auto [channel, first] = places[lane];
-        for (int k = edge.begin; k < edge.end; ++k)
-          set_lane(window[k], lane, signals_.sample(channel, oldest + first + k));
-      }
+    std::fill_n(window, count, Lanes<T>{});
+    for (int lane = 0; lane < width; ++lane) {
+      const Index start = oldest + places[lane].first;
+      read_lane(signals_.past, places[lane].channel, start + signals_.past.extent[1], count, lane,
+                window);
+      read_lane(signals_.x, places[lane].channel, start, count, lane, window);
     }
+  }
+
+  /// What an array has of the samples from `start` on.
+  template <class Element>
+  static void read_lane(const Strided<Element, 2>& array, Index channel, Index start, int count,
+                        int lane, Lanes<T>* window) {
+    const Index begin = larger<Index>(-start, 0);
+    const Index end = smaller<Index>(array.extent[1] - start, count);
+    if (begin >= end) return;
+    const T* x = &array(channel, start + begin);
+    for (Index k = begin, stride = array.stride[1]; k < end; ++k, x += stride)
+      set_lane(window[k], lane, *x);
   }
 
   static void read_inside(const T* const* x, Index stride, int count, Lanes<T>* window) {
