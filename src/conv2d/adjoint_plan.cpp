@@ -174,7 +174,7 @@ class Adjoint {
 
   /// Where the padding is no thin shell, its slabs would take longer than one more pass.
   bool pads_whole_images() {
-    constexpr double room = (64 << 20) / sizeof(T);
+    constexpr double room = double{64 << 20} / sizeof(T);
     const ConvExtents inside = std::to_array(input_.extent);
     ConvExtents padded = inside;
     Corner first{};

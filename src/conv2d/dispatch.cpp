@@ -26,6 +26,9 @@ bool has_short_steps(const ImageAxis& axis) {
   return axis.stride <= most && axis.dilation <= most;
 }
 
+/// Under a long stride, each phase of the taps waits for the same sectors again.
+int stage_waits(const ImageAxis& columns) { return columns.stride >= 3 ? 3 : 1; }
+
 /// A stage of one channel would then take one number from each sector.
 template <class T>
 bool has_channels_last(const Images<T>& images) {
@@ -69,7 +72,8 @@ double cost_in_scratch(const Convolution<T>& problem, StripShape strip,
   const double sums =
       product_of(channels, problem.columns.taps, span + strip.height * row_block * strip.filters);
   return on_threads(product_of(teams, strip_team_size),
-                    product_of(problem.planes.taps, rows.tap_blocks(row_block), stages + sums),
+                    product_of(problem.planes.taps, rows.tap_blocks(row_block),
+                               stage_waits(problem.columns) * stages + sums),
                     limits);
 }
 
@@ -83,10 +87,10 @@ double cost_in_lines(const Convolution<T>& problem, const DeviceLimits& limits) 
   const Index sectors = smaller<Index>(columns.cell_step(), sector_bytes / sizeof(T));
   const double stages = product_of(columns.tap_blocks(max_line_taps), 120 + 4 * outputs * sectors);
   const double sums = product_of(columns.taps, outputs * problem.pack_size() + 1);
-  return on_threads(
-      product_of(line_teams(problem), line_team_size),
-      product_of(problem.group_channels(), problem.planes.taps, problem.rows.taps, stages + sums),
-      limits);
+  return on_threads(product_of(line_teams(problem), line_team_size),
+                    product_of(problem.group_channels(), problem.planes.taps, problem.rows.taps,
+                               stage_waits(columns) * stages + sums),
+                    limits);
 }
 
 template <class T>
@@ -174,7 +178,7 @@ double cost_as_matrix(const Images<T>& images, const FieldShape& shape, bool is_
                                                                : ceil_div(axis.reach(), axis.size));
     places = is_separable ? places + own : places * own;
   }
-  const double sums = (matrix_fields<T> / 4 + 16) * smaller(std::ceil(results / 8) / 4, 1);
+  const double sums = (matrix_fields<T> / 4.0 + 16) * smaller(std::ceil(results / 8) / 4, 1);
   return on_threads(
       shape.teams<T>() * matrix_team_size,
       1000 + std::ceil(cells / matrix_depth) * 100 + cells * (0.8 * sums + 30 + 3 * places),

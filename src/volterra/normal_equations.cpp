@@ -244,9 +244,9 @@ void NormalEquations<W>::fail_as_singular(int column) const {
 template class NormalEquations<double>;
 template class NormalEquations<Complex<double>>;
 
-#define KARYON_COEFFICIENTS(name, T) \
-  template std::vector<T> NormalEquations<Wide<T>>::name<T>() const;
-KARYON_REALS_AND_COMPLEX(KARYON_COEFFICIENTS, coefficients)
-#undef KARYON_COEFFICIENTS
+template std::vector<float> NormalEquations<double>::coefficients() const;
+template std::vector<double> NormalEquations<double>::coefficients() const;
+template std::vector<Complex<float>> NormalEquations<Complex<double>>::coefficients() const;
+template std::vector<Complex<double>> NormalEquations<Complex<double>>::coefficients() const;
 
 }  // namespace karyon::detail::volterra_kernels
