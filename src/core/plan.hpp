@@ -43,7 +43,7 @@ SizedSetup<Setup> sized(Setup setup) {
 }
 
 template <class Setup>
-const Setup& setup_of(const Checks& check, PlanState<Setup> plan, const char* name = "this plan") {
+const Setup& setup_of(Checks check, PlanState<Setup> plan, const char* name = "this plan") {
   if (plan.setup == nullptr)
     check.fail(std::string(name) + " was moved from; expected one that still holds its memory");
   return *plan.setup;

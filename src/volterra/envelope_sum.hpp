@@ -33,10 +33,10 @@ KARYON_INLINE Value scale_and_add(const Value& z, const RealOf<Value>& a, const 
   if constexpr (is_complex<Value>) {
     return {scale_and_add(z.re, a, c.re), scale_and_add(z.im, a, c.im)};
   } else {
-#ifdef KARYON_DEVICE_PASS
-    return std::fma(z, a, c);
-#else
+#ifdef KARYON_HOST_KERNELS
     return z * a + c;
+#else
+    return std::fma(z, a, c);
 #endif
   }
 }

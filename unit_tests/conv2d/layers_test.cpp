@@ -109,6 +109,14 @@ TEST_P(ConvLayers, GradientsWithAChannelInEachLane) {
   }
 }
 
+TEST_P(ConvLayers, GradientsOfInterleavedImages) {
+  for (int trial = 0; trial < 9; ++trial) {
+    Conv2dShape shape = any_shape(1 + trial % 3, ConvCall::filter_gradient);
+    shape.images = pick(random, 2, 40);
+    expect_right(shape, Layout::left);
+  }
+}
+
 TEST_P(ConvLayers, Gradients) {
   for (Conv2dShape shape : {layer(70, 67, {7, 9}, {1, 1}), layer(22, 50, {9, 20}, {3, 2}),
                             layer(3, 60, {150}, {41}), layer(16, 60, {3, 4, 5}, {2, 2, 3})}) {

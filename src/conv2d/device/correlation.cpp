@@ -72,6 +72,11 @@ double instructions_with(const Gradient<T>& problem, TapTile tile, int lanes) {
     cell = output.extent[4] == 1 ? 16 : load(input.stride[4] * problem.columns.stride);
     result = output.extent[4] == 1 ? 16 : load(output.stride[4]);
   }
+  if (lanes > 1 && images_interleaved(input)) {
+    // Each run of images has a line of memory to itself.
+    cell = smaller(cell, load(input.stride[0]) + warp_size / input.extent[0]);
+    result = smaller(result, load(output.stride[0]) + warp_size / input.extent[0]);
+  }
   const Index columns = smaller<Index>(problem.columns.taps, tile.columns);
   const Index column =
       15 + cell * (tile.height + tile.rows - 1) + tile.filters * tile.rows * tile.height;
@@ -129,7 +134,8 @@ struct CorrelateInRegisters {
   Divisor channels;
   Divisor filter_sets;
   Divisor groups;
-  // and of a strip's.
+  // and of a strip's. Images come first where they are interleaved.
+  Divisor inner_images;
   Divisor columns;
   Divisor column_strips;
   Divisor planes;
@@ -214,9 +220,11 @@ struct CorrelateInRegisters {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_strip(const OwnTaps& own, int n, Sums& sums) const {
+    const int inner_image = inner_images.pop_digit(n);
     const int q = columns.pop_digit(n);
     int strip = column_strips.pop_digit(n);
     const int z = planes.pop_digit(n);
+    n += inner_image;
     int first_p = output_step.pop_digit(strip);
     first_p += strip * Height * output_step.value();
     int rows = static_cast<int>(problem.output.extent[3]) - first_p + output_step.value() - 1;
@@ -324,6 +332,7 @@ void correlate_in_registers(Executor exec, const Gradient<T>& problem) {
                          digit_of(shared ? problem.group_channels() : 1),
                          digit_of(ceil_div(problem.group_filters(), tile.filters)),
                          digit_of(shared ? problem.groups() : 1),
+                         digit_of(images_interleaved(problem.input) ? problem.input.extent[0] : 1),
                          digit_of(problem.output.extent[4]),
                          digit_of(strips_in_column(problem, tile)),
                          digit_of(problem.output.extent[2])};
