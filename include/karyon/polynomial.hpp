@@ -22,7 +22,7 @@ void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c,
   }
 }
 
-/// The same product modulo a prime q = 1 mod 2N, in [0, q). The operands need not be reduced.
+/// The same product modulo any q from 2 up, in [0, q). The operands need not be reduced.
 template <class Space, class A, class B, class C>
 void negacyclic_multiply(const Space& exec, const A& a, const B& b, const C& c, Modulus modulus) {
   constexpr bool views_fit = detail::ProductOf<A, B, C, std::uint32_t, std::uint64_t>;

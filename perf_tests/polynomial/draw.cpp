@@ -13,6 +13,9 @@ namespace {
 constexpr std::uint64_t prime20 = 786433;
 constexpr std::uint64_t prime32 = 4293918721;
 constexpr std::uint64_t prime50 = 1125899903827969;
+// No NTT works modulo these.
+constexpr std::uint64_t power_of_two = 8192;
+constexpr std::uint64_t even52 = 4503599627370486;
 
 int draw_length(Draw& draw, int least) {
   return static_cast<int>(std::bit_floor<unsigned>(draw.size(least, (1 << 17) - 1)));
@@ -34,9 +37,9 @@ WorkloadEntry draw_product(Draw& draw) {
   for (;;) {
     ProductShape shape{0, draw_length(draw, 1)};
     if (std::is_unsigned_v<T> && draw.one_in(2)) {
-      shape.options.modulus =
-          Modulus{sizeof(T) == 4 ? draw.one_of({prime20, prime32})
-                                 : draw.one_of({prime20, prime50, prime59, Goldilocks::modulus})};
+      shape.options.modulus = Modulus{
+          sizeof(T) == 4 ? draw.one_of({prime20, prime32, power_of_two})
+                         : draw.one_of({prime20, prime50, prime59, Goldilocks::modulus, even52})};
     }
     shape.small_b = !shape.options.modulus && draw.one_in(2);
     if (draw.one_in(4)) {

@@ -17,6 +17,11 @@ inline std::uint64_t inverse_of_length(std::uint64_t prime, int log_length) {
   return prime - ((prime - 1) >> log_length);
 }
 
+/// Whether an NTT can work modulo this: it is a prime, and X^length + 1 has its roots there.
+inline bool splits_negacyclic(std::uint64_t modulus, std::uint64_t length) {
+  return modulus % (2 * length) == 1 && is_prime(modulus);
+}
+
 /// A root of X^length + 1 modulo a prime = 1 mod 2 length.
 std::uint64_t negacyclic_root(std::uint64_t prime, std::uint64_t length);
 

@@ -64,6 +64,12 @@ void check_options(const Checks& check, const ProductOptions& options, int log_l
                 ", with signed elements; expected std::uint32_t or std::uint64_t");
   check.require(q <= ~std::uint64_t{0} >> (64 - type.bits), "modulus is ", q,
                 "; expected one that fits the ", type.bits, "-bit elements");
+  check.require(q >= 2, "modulus is ", q, "; expected 2 or more, or none for a product that wraps");
+  const std::uint64_t root = options.modulus->root;
+  if (root == 0) return;
+  check.require(splits_negacyclic(q, std::uint64_t{1} << log_length), "root is ", root,
+                ", but the modulus ", q, " is not a prime that is 1 modulo 2N = ", 2 << log_length,
+                "; expected no root, since a product needs none");
   check_modulus(check, *options.modulus, log_length);
 }
 
@@ -81,7 +87,7 @@ void check_prepared_by(const Checks& check, const PreparedSetup& prepared,
                        const ProductSetup& plan) {
   const ProductSetup& own = prepared.plan;
   check.require(own.log_length == plan.log_length && own.terms == plan.terms &&
-                    own.method == plan.method && own.target.prime() == plan.target.prime(),
+                    own.method == plan.method && own.target.modulus() == plan.target.modulus(),
                 "the operand was prepared with another length or other options (N = ", own.length(),
                 ", terms = ", own.terms, "); expected this plan's (N = ", plan.length(),
                 ", terms = ", plan.terms, "), and its method and modulus");

@@ -17,8 +17,9 @@ ProductSetup choose_method(const ProductOptions& options, int log_length, int wo
                               FftBound(log_length, options.terms).holds_for_any_limbs();
     setup.method = fft_is_exact ? ProductMethod::fft : ProductMethod::ntt;
   }
-  const std::uint64_t prime = setup.target.prime();
-  const bool own_prime = machine.gpu && word_bits == 64 && prime >= 1 << 30 && has_domain(prime);
+  const std::uint64_t modulus = setup.target.modulus();
+  const bool own_prime = machine.gpu && word_bits == 64 && modulus >= basis_prime_limit &&
+                         has_domain(modulus) && splits_negacyclic(modulus, setup.length());
   if (setup.method == ProductMethod::ntt && setup.transforms() && !own_prime)
     setup.basis.emplace(setup.target, word_bits, log_length, options.terms);
   return setup;

@@ -72,7 +72,7 @@ const Multiplication<Word>& kernel_for(Executor exec, const ProductSetup& setup)
     if (kernel == Kernel::device_limbs) return by_teams_in_limbs<Word>();
     if (kernel == Kernel::device_residues) return by_teams_in_residues<Word>();
     if constexpr (sizeof(Word) == 8) {
-      if (kernel == Kernel::device_own_prime) return by_teams_in_own_prime(setup.target.prime());
+      if (kernel == Kernel::device_own_prime) return by_teams_in_own_prime(setup.target.modulus());
     }
     if (kernel == Kernel::device_long_products) return by_blocks<Word>(setup);
   }
@@ -105,7 +105,7 @@ void fill_tables(const ProductCall& call) {
                      setup.basis_copy.in(memory),
                      reinterpret_cast<Multiplier<std::uint32_t>*>(roots));
   } else if (setup.uses_own_prime()) {
-    const std::uint64_t prime = setup.target.prime();
+    const std::uint64_t prime = setup.target.modulus();
     fill_ntt_roots(exec, table_shape<std::uint64_t>(setup.log_length, machine),
                    {prime, negacyclic_root(prime, setup.length())}, roots);
   } else {

@@ -48,13 +48,14 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
 ResidueBasis::ResidueBasis(const TargetRing& ring, int word_bits, int log_length, int terms)
     : size(0), prime{}, set{} {
   // A small target prime is a basis by itself: multiples of it do not change the result.
-  const bool small_target = ring.is_small_prime();
-  const auto target = static_cast<std::uint32_t>(ring.prime());
+  const bool small_target = ring.modulus() < basis_prime_limit &&
+                            splits_negacyclic(ring.modulus(), std::uint64_t{1} << log_length);
+  const auto target = static_cast<std::uint32_t>(ring.modulus());
   const auto primes =
       small_target ? std::span(&target, 1) : std::span<const std::uint32_t>(standard_primes);
   const double largest_norms = std::ldexp(1.0, 4 * word_bits + 2 * log_length) * terms * terms;
   for (const std::uint32_t p : primes) {
-    prime[size] = basis_prime(p, ring.prime() == 0 ? word_bits : 0, log_length);
+    prime[size] = basis_prime(p, ring.modulus() == 0 ? word_bits : 0, log_length);
     set[size] = prime_set(primes.first(size + 1), ring, log_length);
     if (set[size++].max_norms >= largest_norms) break;
   }

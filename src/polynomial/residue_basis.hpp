@@ -17,6 +17,7 @@ using namespace math;
 
 /// Six primes hold any sum of 2^20 products of 64-bit words.
 inline constexpr int max_primes = 6;
+inline constexpr std::uint64_t basis_prime_limit = 1 << 30;
 
 /// A prime of the basis, and what it takes to bring operands to it.
 struct BasisPrime {
@@ -61,7 +62,7 @@ struct PrimeSet {
 };
 
 struct ResidueBasis {
-  int size;  // enough for any operands
+  int size;  // enough for any operands, and so 1 only if the prime is the target's own
   BasisPrime prime[max_primes];
   PrimeSet set[max_primes];
 

@@ -39,7 +39,7 @@ struct ResidueScheme {
 
   /// The integer that a word stands for. Wrapping words count as signed, which keeps them small.
   [[nodiscard]] KARYON_INLINE Many<double> value(const Words& words) const {
-    if (target.prime() != 0) return Lanes::template cast<double>(words);
+    if (target.modulus() != 0) return Lanes::template cast<double>(words);
     return Lanes::template cast<double>(same_bits<Many<std::make_signed_t<Word>>>(words));
   }
 
@@ -73,11 +73,12 @@ struct ResidueScheme {
     Prime<std::uint32_t> prime;
     BasisTerm term;
     TargetRing target;
+    bool is_target_prime;
 
     KARYON_INLINE void settle(Point (&/*x*/)[radix]) const {}
     KARYON_INLINE void operator()(Sum& sum, Point x, int /*part*/) const {
       const Point digit = prime.scale(x, term.to_digit);
-      if (target.is_small_prime()) {
+      if (is_target_prime) {
         sum.words = Lanes::template cast<Word>(halve_range(digit, prime.p));
         return;
       }
@@ -88,11 +89,12 @@ struct ResidueScheme {
   };
 
   [[nodiscard]] KARYON_INLINE Adder adder(Schedule schedule, int i, int /*j*/) const {
-    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], target};
+    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], target,
+            has_target_prime()};
   }
 
   [[nodiscard]] KARYON_INLINE Words result(Schedule schedule, const Sum& sum) const {
-    if (target.is_small_prime()) return sum.words;
+    if (has_target_prime()) return sum.words;
     const auto multiples = Lanes::template cast<std::int32_t>(sum.multiples + 0.5F);
     return multiply_add(target, sum.words, same_bits<Point>(multiples),
                         basis->set[schedule.pieces_of_a - 1].minus_product);
@@ -103,9 +105,11 @@ struct ResidueScheme {
   [[nodiscard]] KARYON_INLINE Piece piece_in(int slot) const { return {slot, primes}; }
 
  private:
+  [[nodiscard]] KARYON_INLINE bool has_target_prime() const { return primes == 1; }
+
   KARYON_INLINE static Words multiply_add(const TargetRing& ring, const Words& sums, Point digits,
                                           std::uint64_t factor) {
-    if (ring.prime() == 0)
+    if (ring.modulus() == 0)
       return sums + Lanes::template cast<Word>(digits) * static_cast<Word>(factor);
     return Lanes::each(sums, digits, [&](Word sum, std::uint32_t digit) {
       return ring.multiply_add(sum, digit, factor);

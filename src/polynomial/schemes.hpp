@@ -16,7 +16,7 @@ Scheme scheme_of(const ProductSetup& setup, std::byte* memory = nullptr) {
     return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
             FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
   } else if constexpr (sizeof(typename Scheme::PreparedPoint) == 8) {
-    return {tables, setup.log_length, setup.target.prime()};
+    return {tables, setup.log_length, setup.target.modulus()};
   } else {
     return {memory != nullptr ? setup.basis_copy.in(memory) : nullptr,
             reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,

@@ -106,6 +106,8 @@ TEST(Dispatch, ProductsGoByLengthAndModulus) {
   EXPECT_EQ(kernel(13, {}, h100), Kernel::device_limbs);
   EXPECT_EQ(kernel(13, prime, h100), Kernel::device_long_products);
   EXPECT_EQ(kernel(13, prime, cpu), Kernel::host_products);
+  EXPECT_EQ(kernel(10, {.modulus = Modulus{0x100000001}}, h100),
+            Kernel::device_residues);  // 641 divides it
   EXPECT_TRUE(choose_method(prime, 13, 64, t4).uses_own_prime());
   EXPECT_FALSE(choose_method(prime, 13, 64, cpu).uses_own_prime());
   EXPECT_EQ(choose_transform_kernel(4, h100), TransformKernel::few_points);

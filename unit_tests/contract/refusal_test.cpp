@@ -477,13 +477,15 @@ TEST_F(Refusal, Polynomial) {
   expect_refusal(call + "method is fft, with 32-bit elements and N = 16384;",
                  square(16384, ProductMethod::fft));
   expect_refusal(call + "method is 7;", square(4, static_cast<ProductMethod>(7)));
-  expect_refusal(call + "modulus is 17, which is 17 modulo 2N = 32; expected 1",
-                 square(16, Modulus{17}));
+  expect_refusal(call +
+                     "root is 17, but the modulus 3329 is not a prime that is 1 modulo 2N = 512; "
+                     "expected no root",
+                 square(256, Modulus{3329, 17}));
   expect_refusal(call + "modulus is 18446744069414584321; expected one that fits the 32-bit",
                  square(4, Modulus{0xffffffff00000001}));
-  for (const std::uint64_t composite : {0U, 1U, 9U, 561U, 4096U, 3215031751U}) {
-    expect_refusal(call + "modulus is " + std::to_string(composite) + "; expected a prime",
-                   square(1, Modulus{composite}));
+  for (const std::uint64_t q : {0U, 1U}) {
+    expect_refusal(call + "modulus is " + std::to_string(q) + "; expected 2 or more",
+                   square(1, Modulus{q}));
   }
   const auto a = at<int>(0, 2, 4);
   expect_refusal(call + "b has extents (1, 4); expected (2, 4)",
@@ -553,7 +555,8 @@ TEST_F(Refusal, TransformPlans) {
   refuses("length is 1; expected a power of two from 2 to 65536", 1, {17});
   refuses("root is 3, whose power N = 4 is 81", 4, {998244353, 3});
   refuses("root is 19; expected one below the modulus 17", 4, {17, 19});
-  refuses("modulus is 33; expected a prime", 4, {33});
+  for (const std::uint64_t composite : {0U, 1U, 33U, 561U, 4096U, 3215031751U})
+    refuses("modulus is " + std::to_string(composite) + "; expected a prime", 4, {composite});
   refuses("modulus is 17, which is 17 modulo 2N = 32", 16, {17});
   refuses("modulus is 9223372036854775783; expected Goldilocks, or a prime below 2^62", 2,
           {9223372036854775783});

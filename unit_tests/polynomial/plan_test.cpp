@@ -111,6 +111,16 @@ TEST_P(PolynomialPlan, MatricesMatchTheReference) {
   }
 }
 
+TEST_P(PolynomialPlan, MatricesModuloAnyInteger) {
+  Random random(8);
+  for (const int n : {8, 256}) {
+    for (const uint64_t q : {3329U, 8192U, 1000000U})
+      expect_reference<uint32_t>(random, n, {.modulus = Modulus{q}});
+    for (const uint64_t q : {uint64_t{10}, prime59 + 1, ~uint64_t{0}})
+      expect_reference<uint64_t>(random, n, {.modulus = Modulus{q}});
+  }
+}
+
 TEST_P(PolynomialPlan, TheMatrixOfMlDsa) {
   Random random(3);
   constexpr uint32_t q = 8380417;

@@ -24,8 +24,8 @@ class Polynomial : public OnEverySpace {
     return c;
   }
 
-  template <class Operand, class... Prime>
-  static auto by_reference(const Operand& a, const Operand& b, Prime... modulus) {
+  template <class Operand, class... AnyModulus>
+  static auto by_reference(const Operand& a, const Operand& b, AnyModulus... modulus) {
     const auto c = zeros<typename Operand::value_type>(a.extent(0), a.extent(1));
     reference::negacyclic_multiply(a, b, c, modulus...);
     return values(c);
@@ -33,6 +33,19 @@ class Polynomial : public OnEverySpace {
 
   static std::array<Layout, 3> any_layouts(Random& random) {
     return {any_layout(random), any_layout(random), any_layout(random)};
+  }
+
+  /// In 64-bit words, and in 32-bit ones where the modulus fits them.
+  static void expect_reference_modulo(Random& random, uint64_t q, int n) {
+    SCOPED_TRACE(testing::Message() << "q = " << q << ", N = " << n);
+    const auto a = random_rows<uint64_t>(random, 3, n);
+    const auto b = random_rows<uint64_t>(random, 3, n);
+    EXPECT_EQ(multiply(a, b, Modulus{q}, any_layouts(random)), by_reference(a, b, Modulus{q}));
+    if (q >> 32 != 0) return;
+    const auto narrow_a = random_rows<uint32_t>(random, 3, n);
+    const auto narrow_b = random_rows<uint32_t>(random, 3, n);
+    EXPECT_EQ(multiply(narrow_a, narrow_b, Modulus{q}, any_layouts(random)),
+              by_reference(narrow_a, narrow_b, Modulus{q}));
   }
 
   /// The product of two constant rows is c_k = A B (2k + 2 - N).
@@ -79,6 +92,13 @@ TEST_P(Polynomial, SmallCases) {
             (std::vector{-56, -36, 2, 60}));
   EXPECT_EQ(multiply(counting<uint32_t>(1, 1, 4), counting<uint32_t>(5, 1, 4), Modulus{17}),
             (std::vector<uint32_t>{12, 15, 2, 9}));
+  EXPECT_EQ(multiply(counting<uint32_t>(1, 1, 4), counting<uint32_t>(5, 1, 4), Modulus{3329}),
+            (std::vector<uint32_t>{3273, 3293, 2, 60}));
+  EXPECT_EQ(multiply(counting<uint32_t>(1, 1, 4), counting<uint32_t>(5, 1, 4), Modulus{10}),
+            (std::vector<uint32_t>{4, 4, 2, 0}));
+  EXPECT_EQ(multiply(array_of<uint64_t>({3780255914740878}, 1, 1),
+                     array_of<uint64_t>({3724197286470134}, 1, 1), Modulus{4503599627370486}),
+            std::vector<uint64_t>{229641522601752});
   const auto unreduced = array_of<uint64_t>({~uint64_t{0}}, 1, 1);
   EXPECT_EQ(multiply(unreduced, unreduced, Modulus{goldilocks}),
             std::vector<uint64_t>{18446744056529682436U});
@@ -179,17 +199,31 @@ TEST_P(Polynomial, MatchesTheReferenceModuloAnyPrime) {
   for (const uint64_t q :
        {uint64_t{12289}, uint64_t{998244353}, uint64_t{1073479681}, uint64_t{2145390593},
         uint64_t{4293918721}, uint64_t{576460752303415297}, prime62, goldilocks, prime64}) {
-    for (const int n : {2, 8, 16, 128, 256, 512}) {
-      SCOPED_TRACE(testing::Message() << "q = " << q << ", N = " << n);
-      const auto a = random_rows<uint64_t>(random, 3, n);
-      const auto b = random_rows<uint64_t>(random, 3, n);
-      EXPECT_EQ(multiply(a, b, Modulus{q}, any_layouts(random)), by_reference(a, b, Modulus{q}));
-      if (q >> 32 != 0) continue;
-      const auto narrow_a = converted<uint32_t>(a);
-      const auto narrow_b = converted<uint32_t>(b);
-      EXPECT_EQ(multiply(narrow_a, narrow_b, Modulus{q}, any_layouts(random)),
-                by_reference(narrow_a, narrow_b, Modulus{q}));
-    }
+    for (const int n : {2, 8, 16, 128, 256, 512}) expect_reference_modulo(random, q, n);
+  }
+}
+
+TEST_P(Polynomial, MatchesTheReferenceModuloAnyInteger) {
+  Random random(7);
+  // 3329 is an NTT prime up to N = 128. 1025 and 2^32 + 1 are 1 modulo 2N, but not prime.
+  const std::vector<uint64_t> moduli{2,
+                                     3,
+                                     1025,
+                                     3329,
+                                     8192,
+                                     0xffffffff,
+                                     0x100000000,
+                                     0x100000001,
+                                     uint64_t{1} << 63,
+                                     uint64_t{3} << 62,
+                                     ~uint64_t{1},
+                                     ~uint64_t{0}};
+  for (const uint64_t q : moduli) {
+    for (const int n : {4, 128, 256}) expect_reference_modulo(random, q, n);
+  }
+  for (int twos = 0; twos < 63; ++twos) {
+    const uint64_t odd = random() >> pick(random, twos, 62) | 3;
+    expect_reference_modulo(random, odd << twos, twos % 2 == 0 ? 8 : 32);
   }
 }
 
@@ -215,7 +249,7 @@ TEST_P(Polynomial, LongProducts) {
   }
   expect_constant_product(uint64_t{1} << 63 | 1, uint64_t{1} << 63 | 3, 65536, ProductMethod::ntt);
   // The largest integers that any call meets: (q - 1)^2 (2k + 2 - N) is 2k + 2 - N modulo q.
-  for (const uint64_t q : {goldilocks, prime64}) {
+  for (const uint64_t q : {goldilocks, prime64, ~uint64_t{0}, ~uint64_t{1}}) {
     const auto minus_ones = square_wave(q - 1, 65536, 65536);
     EXPECT_TRUE(same(multiply(minus_ones, minus_ones, Modulus{q}),
                      mapped<uint64_t>(counting<int>(0, 1, 65536), [&](int k) {
@@ -224,10 +258,10 @@ TEST_P(Polynomial, LongProducts) {
   }
 }
 
-TEST_P(Polynomial, EachLengthModuloAWidePrime) {
+TEST_P(Polynomial, EachLengthUnderAWideModulus) {
   Random random(5);
   for (int n = 1024; n <= 16384; n *= 2) {
-    for (const uint64_t q : {goldilocks, prime62}) {
+    for (const uint64_t q : {goldilocks, prime62, prime62 + 1}) {
       const auto a = random_rows<uint64_t>(random, 2, n);
       const auto b = zeros<uint64_t>(2, n);
       const int shift = pick(random, 1, n - 1);

@@ -5,7 +5,7 @@
 
 namespace karyon {
 
-/// A prime modulus q = 1 mod 2N. The call that takes it checks it.
+/// Products take any modulus from 2 up, and transforms a prime = 1 mod 2N. Each call checks it.
 struct Modulus {
   std::uint64_t value;
   /// The psi of an NTT, with psi^N = -1, or 0 for the default. No product depends on it.
@@ -16,7 +16,7 @@ struct Modulus {
 enum class ProductMethod {
   automatic,
   fft,         ///< double FFTs, on 16-bit limbs where needed; no modulus, and N up to 8192
-  ntt,         ///< NTTs modulo the modulus, or as many 30-bit primes as the operands need
+  ntt,         ///< NTTs modulo a suitable modulus, or as many 30-bit primes as the operands need
   inexact_fft  ///< one double FFT whatever the operands; as `fft`, and 32-bit elements only
 };
 

@@ -147,7 +147,7 @@ class ByBlocks final : public ByScheme<Scheme> {
 template <class Word>
 const Multiplication<Word>& by_blocks(const ProductSetup& setup) {
   if constexpr (sizeof(Word) == 8) {
-    if (setup.target.prime() == Goldilocks::modulus)
+    if (setup.target.modulus() == Goldilocks::modulus)
       return instance_of<ByBlocks<OwnPrimeScheme<GoldilocksDomain>>>();
     if (setup.uses_own_prime()) return instance_of<ByBlocks<OwnPrimeScheme<PrimeDomain>>>();
   }

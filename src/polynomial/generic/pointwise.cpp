@@ -25,7 +25,7 @@ struct MultiplyPointwise {
       c(row, k) = accumulate ? add_product(c(row, k), a(row, k), b(row, k)) : a(row, k) * b(row, k);
     } else {
       Number sum = accumulate ? c(row, k) : 0;
-      if (sum >= ring.prime()) sum %= ring.prime();
+      if (sum >= ring.modulus()) sum %= ring.modulus();
       c(row, k) = ring.multiply_add(sum, a(row, k), ring.factor(b(row, k)));
     }
   }
