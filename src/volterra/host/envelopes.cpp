@@ -37,7 +37,9 @@ class EnvelopeTile {
   using Real = RealOf<T>;
   static constexpr int size = 2048;
   static constexpr int width = lanes<Real>;
-  static constexpr int plane_size = size + max_envelope_halo + 16;
+  /// Their outputs, their gains, a branch's sums and its envelopes fill the registers.
+  static constexpr int step_vectors = (vector_bytes == 64 ? 6 : 4) / (is_complex<T> ? 2 : 1);
+  static constexpr int plane_size = round_up(size, step_vectors* width) + max_envelope_halo + 16;
   static constexpr int planes = 6;
 
   EnvelopeTile(const PackedEnvelopes<T>& program, const Signals<T>& signals,
@@ -50,7 +52,7 @@ class EnvelopeTile {
             static_cast<int>(smaller<Index>(signals.channels() - corner_.channel, tiles.lanes()))),
         times_(
             static_cast<int>(smaller<Index>(signals.length() - corner_.time, size >> lane_bits_))),
-        outputs_(round_up(times_ << lane_bits_, Window::outputs * width)),
+        outputs_(round_up(times_ << lane_bits_, step_vectors * width)),
         samples_{memory, memory + plane_size},
         envelopes_{memory + 2 * plane_size, memory + 3 * plane_size},
         sums_{memory + 4 * plane_size, memory + 5 * plane_size} {}
@@ -70,8 +72,7 @@ class EnvelopeTile {
  private:
   struct Window {
     using Value = Lanes<T>;
-    /// The gains, their branch's sums and its envelopes fill the registers.
-    static constexpr int outputs = (vector_bytes == 64 ? 8 : 4) / (is_complex<T> ? 2 : 1);
+    static constexpr int outputs = step_vectors;
 
     Planes<T> samples;
     const Real* envelopes;
