@@ -4,6 +4,7 @@
 
 #include "support/back_ends.hpp"
 #include "support/programs.hpp"
+#include "support/refusals.hpp"
 #include "volterra/model.hpp"
 
 namespace karyon::test {
@@ -71,12 +72,7 @@ class AcrossRanks : public OnEverySpace {
   }
 
   static void expect_refusal(const std::string& words, const std::function<void()>& call) {
-    try {
-      call();
-      ADD_FAILURE() << "nothing was refused: " << words;
-    } catch (const std::invalid_argument& refusal) {
-      EXPECT_TRUE(contains(refusal.what(), words));
-    }
+    EXPECT_TRUE(refuses(words, call));
   }
 
   MPI_Comm comm = MPI_COMM_NULL;

@@ -10,14 +10,6 @@ using Terms = std::vector<EnvelopeTerm>;
 
 class MemoryPolynomial : public OnEverySpace {
  protected:
-  template <class Body>
-  static void for_each_scalar(const Body& body) {
-    body(float{});
-    body(double{});
-    body(Kokkos::complex<float>{});
-    body(std::complex<double>{});
-  }
-
   /// A c of one row is shared.
   template <class Signal, class T = typename Signal::value_type>
   static Array<T, 2> one_shot(const Signal& x, const Terms& terms, const Array<T, 2>& c,
@@ -91,7 +83,7 @@ TEST_P(MemoryPolynomial, AKnownCaseWithALeadingTerm) {
 }
 
 TEST_P(MemoryPolynomial, MatchesTheReferenceForAnyTerms) {
-  for_each_scalar([&]<class T>(T) {
+  for_each_floating_scalar([&]<class T>(T) {
     for (int trial = 0; trial < 24; ++trial) {
       SCOPED_TRACE(trial);
       const Terms terms = any_terms(pick(random, 0, 14), trial % 4 == 0 ? 700 : 5);
@@ -135,7 +127,7 @@ TEST_P(MemoryPolynomial, AnEnvelopeIsRightWhereItsSquareIsOutOfRange) {
 }
 
 TEST_P(MemoryPolynomial, AStreamIsLateByItsLongestLead) {
-  for_each_scalar([&]<class T>(T) {
+  for_each_floating_scalar([&]<class T>(T) {
     for (int trial = 0; trial < 6; ++trial) {
       Terms terms = any_terms(6, trial == 0 ? 300 : 6);
       int lead = 0;

@@ -124,6 +124,14 @@ auto exact_values(Random& random, Extents... extents) {
   });
 }
 
+template <class Body>
+void for_each_floating_scalar(const Body& body) {
+  body(float{});
+  body(double{});
+  body(Kokkos::complex<float>{});
+  body(std::complex<double>{});
+}
+
 /// Uniform in [-1, 1], in each part.
 template <class T, class... Extents>
 auto noise(Random& random, Extents... extents) {

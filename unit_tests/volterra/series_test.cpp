@@ -15,10 +15,7 @@ class VolterraTerms : public OnEverySpace {
 
   template <class Body>
   static void for_each_scalar(const Body& body) {
-    body(float{});
-    body(double{});
-    body(Kokkos::complex<float>{});
-    body(std::complex<double>{});
+    for_each_floating_scalar(body);
     body(std::int32_t{});
     body(std::int64_t{});
   }
