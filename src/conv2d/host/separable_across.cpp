@@ -42,10 +42,9 @@ struct LanePass {
       const TermList list = table[result];
       const bool in_blocks = is_long_sum<T>(std::ssize(list.terms));
       Vector<T> sums[tile_lines];
-      KARYON_UNROLL
-      for (int i = 0; i < tile_lines; ++i) sums[i] = Vector<T>{};
       Vector<T> totals[tile_lines];
-      if (in_blocks) std::ranges::fill(totals, Vector<T>{});
+      KARYON_UNROLL
+      for (int i = 0; i < tile_lines; ++i) sums[i] = totals[i] = Vector<T>{};
       Index room = in_blocks ? block_terms : -1;
       for (const AxisTerm& term : list.terms) {
         const T weight = factor(term.weight);
