@@ -27,4 +27,9 @@ KOKKOS_FORCEINLINE_FUNCTION T read_cell(const T* cell) {
   return packet.value[0];
 }
 
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void write_cell(T* cell, const T& value) {
+  *reinterpret_cast<Packet<T, 1>*>(cell) = {{value}};
+}
+
 }  // namespace karyon::detail

@@ -18,6 +18,21 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t wide_multiply_add(std::int32_t a, std::
 #endif
 }
 
+/// sum + a b modulo 2^64, in three multiply-adds.
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t add_product(std::uint64_t sum, std::uint64_t a,
+                                                      std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .u32 a0, a1, b0, b1, s0, s1; mov.b64 {a0, a1}, %1; mov.b64 {b0, b1}, %2;"
+      "mov.b64 {s0, s1}, %0; mad.lo.cc.u32 s0, a0, b0, s0; madc.hi.u32 s1, a0, b0, s1;"
+      "mad.lo.u32 s1, a0, b1, s1; mad.lo.u32 s1, a1, b0, s1; mov.b64 %0, {s0, s1}; }"
+      : "+l"(sum)
+      : "l"(a), "l"(b));
+  return sum;
+#else
+  return sum + a * b;
+#endif
+}
+
 /// Adds the carry of a + b to a number of 1 to 3 words, lowest first.
 template <int Count>
 KOKKOS_FORCEINLINE_FUNCTION void add_carry_of(std::uint32_t a, std::uint32_t b,

@@ -22,10 +22,11 @@ constexpr int max_few_outputs = 1 << 14;
 template <class T>
 bool in_segments(const SeriesLayout& series, const Signals<T>& signals,
                  const DeviceLimits& limits) {
-  const TeamDeal deal(limits, signals, scratch_for_cubes<T>(series));
+  const ChannelScratch each = scratch_for_cubes<T>(series);
+  const TeamDeal deal(limits, signals, each);
   const Index side_by_side =
       signals.interleaved() ? smaller<Index>(signals.channels(), sector_bytes / sizeof(T)) : 1;
-  const bool fills = signals.length() >= smaller(deal.threads * unrolled_outputs<T> / 3, 128);
+  const bool fills = signals.length() >= smaller(deal.threads * each.outputs / 3, 128);
   return fills && 2 * deal.channels >= side_by_side;
 }
 

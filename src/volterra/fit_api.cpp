@@ -46,14 +46,17 @@ void check_outputs(const Checks& check, const FitLayout& layout, Index outputs) 
 template <class T>
 FitScale scale_with(Executor exec, const Checks& check, const FitSignals<T>& signals,
                     FitScale scale) {
-  const auto exponent = [&](const char* name, const SignalRange& range, int before) {
-    check.require(range.first_fault == SignalRange::none, name, "(", range.first_fault,
-                  ") is NaN or infinite; cut the signals there, or replace such samples");
-    if (range.largest == 0) return before;
-    return std::clamp(std::ilogb(range.largest) + 1, before, -FitScale::least);
+  const auto exponent = [&](const char* name, const Strided<const T, 1>& signal, double largest,
+                            int before) {
+    if (!is_finite(largest)) {
+      check.fail(name + ("(" + std::to_string(find_fault(exec, signal))) +
+                 ") is NaN or infinite; cut the signals there, or replace such samples");
+    }
+    if (largest == 0) return before;
+    return std::clamp(std::ilogb(largest) + 1, before, -FitScale::least);
   };
   const auto [x, y] = measure_signals(exec, signals);
-  return {exponent("x", x, scale.x), exponent("y", y, scale.y)};
+  return {exponent("x", signals.x, x, scale.x), exponent("y", signals.y, y, scale.y)};
 }
 
 template <class T>
@@ -104,8 +107,7 @@ FitReport fit_once(Executor exec, const FitModel<T>& model, const FitSignals<T>&
   const Workspace<std::byte> memory(exec, "karyon::volterra::fit", setup.bytes);
   setup.initialise(exec, memory.data());
   const auto gram = setup.gram_at(setup.gram.in(memory.data()));
-  const FitPass<T> pass(exec, setup.tables(memory.data()), setup.record(memory.data(), signals),
-                        outputs);
+  const FitPass<T> pass(exec, setup, memory.data(), signals, outputs);
   pass.add_to(gram, scale);
   NormalEquations<Wide<T>> equations(exec, check, problem_of(setup, scale, outputs.size()), gram);
   equations.refine(
@@ -140,7 +142,7 @@ void FitSteps<T>::add(Executor exec, Plan plan, FitProgress& progress,
   const FitScale scale = scale_with(exec, check, signals, progress.scale);
   const OutputRange outputs = setup.completed(progress.record_samples, samples);
   const Record<T> record = setup.record(plan.memory, signals);
-  const FitPass<T> pass(exec, setup.tables(plan.memory), record, outputs);
+  const FitPass<T> pass(exec, setup, plan.memory, signals, outputs);
   const auto gram = setup.gram_at(setup.gram.in(plan.memory));
   rescale_gram(exec, setup.tables(plan.memory), progress.scale, scale, gram);
   pass.add_to(gram, scale);

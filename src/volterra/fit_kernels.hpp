@@ -1,11 +1,10 @@
 // A fit sums its Gram matrix, of the inner products of all columns, chunk by chunk. Only the leader
-// of each run is written out, as a row. The inner product of two columns is that of the first one's
-// leader with an earlier column, but for a few terms at each end. So the bulk of the work is one
-// product of the leaders with all columns.
+// of each run is worked out, as a row, and only for the few times that are being multiplied. The
+// inner product of two columns is that of the first one's leader with an earlier column, but for a
+// few terms at each end. So the bulk of the work is one product of the leaders with all columns.
 #pragma once
 
-#include "backend/device_limits.hpp"
-#include "volterra/fit_layout.hpp"
+#include "volterra/fit_patches.hpp"
 #include "volterra/signals.hpp"
 
 #define KARYON_DOUBLES(EACH, name) EACH(name, double) EACH(name, Complex<double>)
@@ -31,110 +30,73 @@ struct Record {
   Signals<T> y;
 };
 
-/// The product kernels take the samples in whole steps.
-inline constexpr int fit_step = 32;
-
-/// A FitLayout in the memory of the execution space.
-struct FitTables {
-  const Run* runs;
-  const FitColumn* columns;
-  int run_count;
-  int column_count;
-  int longest_shift;
-  Lags lags;
-};
-
-/// The rows of a chunk, with room for max_run_length times before 0. On a host, zeros follow up to
-/// a whole step.
-template <class W>
+/// Some consecutive outputs of a record, whose times count from the first of them.
+template <class T>
 struct Chunk : FitTables {
-  double* origin;  ///< of row 0, at time 0
-  Index pitch;     ///< in samples
-  int length;
-  bool planar;  ///< a row has its real parts and then its imaginary ones, or else both by turns
-
-  static constexpr int parts = is_complex<W> ? 2 : 1;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* at(int row, int time) const {
-    return origin + row * parts * pitch + (planar ? time : parts * time);
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* column_at(int column, int time) const {
-    return at(columns[column].run, time - columns[column].shift);
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION W read(const double* cell) const {
-    if constexpr (is_complex<W>) return {cell[0], cell[planar ? pitch : 1]};
-    return from_real<W>(cell[0]);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void write(double* cell, W value) const {
-    cell[0] = real_part(value);
-    if constexpr (is_complex<W>) cell[planar ? pitch : 1] = value.im;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION int padded_length() const { return round_up(length, fit_step); }
-  /// The times from 0 that all inner products share, in whole steps.
-  [[nodiscard]] KOKKOS_FUNCTION int core_length() const {
-    return larger(length - longest_shift, 0) / fit_step * fit_step;
-  }
-};
-
-/// The largest part of any sample, and the first sample that is not finite.
-struct SignalRange {
-  static constexpr Index none = std::numeric_limits<Index>::max();
-
-  double largest = 0;
-  Index first_fault = none;
-};
-
-/// Waits.
-template <class T>
-std::array<SignalRange, 2> measure_signals(Executor exec, const FitSignals<T>& signals);
-
-template <class T>
-struct ChunkSource {
   Record<T> record;
-  Index first;  ///< the chunk's time 0
+  Index first;
+  int length;
   double x_scale;
   double y_scale;
+
+  /// The times from 0 that all inner products share.
+  [[nodiscard]] KOKKOS_FUNCTION int core_length() const {
+    return larger(length - longest_shift, 0);
+  }
 };
 
-template <class T>
-void write_rows_on_host(Executor exec, const ChunkSource<T>& source, const Chunk<Wide<T>>& chunk);
-template <class T>
-void write_rows_on_device(Executor exec, const ChunkSource<T>& source, const Chunk<Wide<T>>& chunk);
+/// Each row at the times just before a chunk, and at those around the end of its core.
+template <class W>
+struct RowEnds {
+  W* cells;
+  int reach;  ///< the longest shift
+  int core_length;
+  int length;
 
-/// Sums of conj(leader) column over some times, as (parts of those times, leaders, columns). A host
-/// has one part.
+  [[nodiscard]] KOKKOS_FUNCTION int row_size() const { return 3 * reach; }
+  [[nodiscard]] KOKKOS_FUNCTION int time_of(int cell) const {
+    return cell < reach ? cell - reach : cell - 2 * reach + core_length;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION W at(int row, int time) const {
+    return cells[row * row_size() + (time < 0 ? time + reach : time + 2 * reach - core_length)];
+  }
+};
+
+/// The largest magnitude of any part of x, and of y. It is not finite if a sample is not. Waits.
+template <class T>
+std::array<double, 2> measure_signals(Executor exec, const FitSignals<T>& signals);
+
+/// The first sample that is not finite. Waits.
+template <class T>
+Index find_fault(Executor exec, const Strided<const T, 1>& signal);
+
+/// Sums of conj(leader) column over some times, as (parts of those times, leaders, columns).
 template <class W>
 using Products = Strided<W, 3>;
 
-/// A kernel that has more parts leaves their total in so many.
-inline constexpr int max_summed_parts = 48;
+// These give the products of all leaders over a chunk's core. With `weights`, they give those of
+// one leader over the whole chunk. That is the residual: the weighted sum of all columns, y among
+// them. It then also takes the place of y as a column.
 
-/// Over the core, for all leaders.
-template <class W>
-void multiply_leaders_on_host(Executor exec, const Chunk<W>& chunk, const Products<W>& products);
-template <class W>
-void multiply_leaders_on_device(Executor exec, const Chunk<W>& chunk, const Products<W>& products);
+template <class T>
+void multiply_on_host(Executor exec, const Chunk<T>& chunk, const Patches& patches,
+                      const Wide<T>* weights, const Products<Wide<T>>& products,
+                      std::span<double> workspace);
+template <class T>
+void multiply_on_device(Executor exec, const Chunk<T>& chunk, const Patches& patches,
+                        const Wide<T>* weights, const Products<Wide<T>>& products);
 
-/// The tile of a GPU's warp.
-inline constexpr int warp_leaders = 4;
-template <class W>
-inline constexpr int warp_columns = is_complex<W> ? 4 : 8;
-inline constexpr int residual_columns = 8;
-inline constexpr int resident_product_warps = 12;
+/// The numbers that one host thread takes.
+template <class T>
+Index fit_workspace_size(int rows);
 
-/// Takes the columns times `model` off the row of y. Then that is the one leader, at all times.
-template <class W>
-void multiply_residual_on_host(Executor exec, const Chunk<W>& chunk, const W* model,
-                               const Products<W>& products);
-template <class W>
-void multiply_residual_on_device(Executor exec, const Chunk<W>& chunk, const W* model,
-                                 const Products<W>& products);
+template <class T>
+void write_row_ends(Executor exec, const Chunk<T>& chunk, const RowEnds<Wide<T>>& ends);
 
 /// Of a Gram matrix, only the lower triangle is kept.
 template <class W>
-void add_to_gram(Executor exec, const Chunk<W>& chunk, const Products<W>& products,
-                 const Strided<W, 2>& gram);
+void add_to_gram(Executor exec, const FitTables& tables, const RowEnds<W>& ends,
+                 const Products<W>& products, const Strided<W, 2>& gram);
 
 /// Adds the parts of a residual's products to a sum for each column.
 template <class W>

@@ -11,10 +11,8 @@ namespace {
 
 /// Regressors that differ only in its last member are one signal under different delays.
 auto key_of(const Regressor& own) {
-  const auto from_first = [&](bool exists, int lag) { return exists ? lag - own.lags[0] : 0; };
-  return std::pair(std::array{own.factors, own.power, from_first(own.power > 0, own.envelope_lag),
-                              from_first(own.factors > 1, own.lags[1]),
-                              from_first(own.factors > 2, own.lags[2])},
+  return std::pair(std::array<int, 4>{own.factors, own.power, own.lags[1] - own.lags[0],
+                                      own.lags[2] - own.lags[0]},
                    own.lags[0]);
 }
 
@@ -46,8 +44,11 @@ FitLayout in_runs(const std::vector<Regressor>& regressors, bool merges) {
     layout.column_of[i] = static_cast<int>(layout.columns.size()) - 1;
     layout.longest_shift = larger(layout.longest_shift, layout.columns.back().shift);
   }
-  layout.runs.push_back({{}, static_cast<int>(layout.columns.size()), 1});
+  layout.runs.push_back({{.factors = 1}, static_cast<int>(layout.columns.size()), 1});
   layout.columns.push_back({static_cast<int>(layout.runs.size()) - 1, 0, 1});
+  std::uint32_t leaders = 0;
+  for (auto column = layout.columns.rbegin(); column != layout.columns.rend(); ++column)
+    column->leaders = leaders = 2 * leaders + (column->shift == 0 ? 1 : 0);
   return layout;
 }
 
@@ -59,7 +60,10 @@ FitLayout columns_of(const Checks& check, std::span<const EnvelopeTerm> terms,
   std::map<decltype(key_of({})), std::size_t> seen;
   for (const EnvelopeTerm& term : terms) {
     const std::size_t number = regressors.size();
-    regressors.push_back({1, {term.delay}, false, term.power, term.envelope_delay});
+    regressors.push_back(
+        {{term.delay, term.power > 0 ? term.envelope_delay : term.delay, term.delay},
+         1,
+         static_cast<std::uint8_t>(term.power)});
     const std::size_t first = seen.emplace(key_of(regressors.back()), number).first->second;
     check.require(first == number || options.ridge > 0, "the problem is singular, since term ",
                   number, " repeats term ", first, "; remove one, or give a ridge above 0");
@@ -82,12 +86,13 @@ FitLayout columns_of(const Checks& check, const VolterraTerms<T>& terms,
     check_unknowns(check, size / 6, "at least ");  // six orderings are the most that share one
     const bool conjugates = is_complex<T> && options.baseband && order > 1;
     for (Index entry = 0; entry < size; ++entry) {
-      Regressor own{.factors = order, .conjugates = conjugates};
+      Regressor own{.factors = static_cast<std::uint8_t>(order), .conjugates = conjugates};
       Index rest = entry;
       for (int axis = order - 1; axis >= 0; --axis)
         own.lags[axis] = term.delay[axis] +
                          static_cast<int>(pop_digit(rest, term.coefficients.extent[axis + 1]));
       std::ranges::stable_sort(std::span(own.lags, order - (conjugates ? 1 : 0)));
+      std::fill(own.lags + order, own.lags + 3, int{own.lags[0]});
       regressors.push_back(own);
     }
   }

@@ -15,15 +15,15 @@ namespace karyon::detail::volterra_kernels {
 inline constexpr int max_fit_coefficients = 4096;
 inline constexpr int max_run_length = 64;
 
-/// A product of up to three samples, times a power of an envelope.
-struct Regressor {
-  int factors = 0;
-  int lags[3] = {};
+/// A product of up to three samples, or one sample times a power of another's envelope.
+struct alignas(16) Regressor {
+  int lags[3] = {};  ///< those that it does not use repeat the first
+  std::uint8_t factors = 0;
+  std::uint8_t power = 0;
   bool conjugates = false;  ///< the last factor
-  int power = 0;
-  int envelope_lag = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION int degree() const { return factors + power; }
+  [[nodiscard]] KOKKOS_FUNCTION int samples() const { return power > 0 ? 2 : factors; }
 };
 
 struct Run {
@@ -34,8 +34,9 @@ struct Run {
 
 struct FitColumn {
   int run;
-  int shift;   ///< behind the run's leader
-  int copies;  ///< the caller's coefficients that share its value equally
+  int shift;                  ///< behind the run's leader
+  int copies;                 ///< the caller's coefficients that share its value equally
+  std::uint32_t leaders = 0;  ///< bit k tells whether the column k further on leads a run
 };
 
 /// The last run and column stand for y.

@@ -5,21 +5,6 @@
 
 namespace karyon::detail::volterra_kernels {
 
-namespace {
-
-/// Before time 0, a row has room for its longest shift, in whole lines of memory.
-constexpr int row_lead = max_run_length;
-
-template <class W>
-int chunk_length_for(const Machine& machine, const FitTables& tables, Index outputs) {
-  const Index bytes = machine.gpu ? 128 << 20 : 32 << 20;
-  const Index most = smaller<Index>(bytes / (tables.run_count * Index{sizeof(W)}) - 2 * row_lead,
-                                    machine.gpu ? 1 << 21 : 1 << 14);
-  return static_cast<int>(equal_part(larger<Index>(outputs, 1), most));
-}
-
-}  // namespace
-
 template <class T>
 FitSetup<T>::FitSetup(const Checks& check, const FitModel<T>& model, bool takes_blocks)
     : layout(fit_layout_of(check, model)),
@@ -56,7 +41,7 @@ template <class T>
 Index FitSetup<T>::add_tail(Executor exec, std::byte* memory, const FitProgress& progress,
                             W* sums) const {
   const OutputRange outputs = tail(progress.record_samples);
-  const FitPass<T> pass(exec, tables(memory), record(memory), outputs);
+  const FitPass<T> pass(exec, *this, memory, {}, outputs);
   if (const Strided<W, 1> own{gram.in(memory), {gram.count}, {1}}; sums != own.data)
     copy_elements(exec, "karyon::volterra::copy_sums", own, contiguous_like(sums, own));
   pass.add_to(gram_at(sums), progress.scale);
@@ -70,83 +55,65 @@ void FitSetup<T>::forget_record(Executor exec, std::byte* memory) const {
 }
 
 template <class T>
-FitPass<T>::FitPass(Executor exec, const FitTables& tables, const Record<T>& record,
-                    OutputRange outputs)
+FitPass<T>::FitPass(Executor exec, const FitSetup<T>& setup, std::byte* memory,
+                    const FitSignals<T>& block, OutputRange outputs)
     : exec_(exec),
       machine_(machine_of(exec)),
-      tables_(tables),
-      record_(record),
+      tables_(setup.tables(memory)),
+      record_(setup.record(memory, block)),
       outputs_(outputs),
-      chunk_length_(chunk_length_for<W>(machine_, tables, outputs.size())),
-      // An odd number of lines keeps the rows from sharing places in a cache.
-      pitch_(row_lead + round_up(chunk_length_, fit_step) + 8),
-      rows_(exec, "karyon::volterra::rows", outputs.size() > 0 ? tables.run_count * pitch_ : 0),
+      of_leaders_(choose_patches<W>(machine_, setup.layout, Leaders::all, outputs.size())),
+      of_residual_(choose_patches<W>(machine_, setup.layout, Leaders::residual, outputs.size())),
+      rows_size_(machine_.gpu || outputs.size() == 0
+                     ? 0
+                     : machine_.threads *
+                           fit_workspace_size<T>(larger(of_leaders_.rows, of_residual_.rows))),
+      rows_(exec, "karyon::volterra::rows", rows_size_),
+      ends_(exec, "karyon::volterra::row_ends",
+            Index{3} * tables_.run_count * tables_.longest_shift),
       products_(exec, "karyon::volterra::products",
-                outputs.size() > 0
-                    ? tables.column_count *
-                          larger(tables.run_count * parts(tables.run_count, chunk_length_),
-                                 parts(1, chunk_length_))
-                    : 0) {}
-
-template <class T>
-Index FitPass<T>::parts(int leaders, int length) const {
-  constexpr int min_part_length = 512;
-  if (!machine_.gpu || length == 0) return smaller(length, 1);
-  const int tiles =
-      ceil_div(leaders, warp_leaders) *
-      ceil_div(tables_.column_count, leaders == 1 ? residual_columns : warp_columns<W>);
-  const int warps = machine_.gpu->multiprocessors * resident_product_warps;
-  // One round of warps, or else so many that the last matters little.
-  return std::clamp((tiles > warps / 16 ? 4 : 1) * warps / tiles, 1,
-                    ceil_div(length, min_part_length));
-}
-
-template <class T>
-auto FitPass<T>::products(int leaders, int length) const -> Products<W> {
-  return contiguous_like(
-      products_.data(),
-      Products<W>{nullptr, {parts(leaders, length), leaders, tables_.column_count}, {}});
-}
+                Index{tables_.column_count} *
+                    larger(tables_.run_count * of_leaders_.parts, of_residual_.parts)) {}
 
 template <class T>
 template <class Visit>
-void FitPass<T>::for_each_chunk(FitScale scale, const Visit& visit) const {
-  const bool planar = !machine_.gpu;
-  for (Index first = outputs_.begin; first < outputs_.end; first += chunk_length_) {
-    Chunk<W> chunk{tables_, reinterpret_cast<double*>(rows_.data()), pitch_,
-                   static_cast<int>(smaller<Index>(outputs_.end - first, chunk_length_)), planar};
-    chunk.origin = chunk.at(0, row_lead);
-    const ChunkSource<T> source{record_, first, std::ldexp(1.0, -scale.x),
-                                std::ldexp(1.0, -scale.y)};
-    if (planar) write_rows_on_host(exec_, source, chunk);
+void FitPass<T>::for_each_chunk(FitScale scale, const W* weights, const Visit& visit) const {
+  if (outputs_.size() == 0) return;
+  const Patches& patches = weights == nullptr ? of_leaders_ : of_residual_;
+  const int leaders = weights == nullptr ? tables_.run_count : 1;
+  const Products<W> products = contiguous_like(
+      products_.data(), Products<W>{nullptr, {patches.parts, leaders, tables_.column_count}, {}});
+  const Index length = equal_part(outputs_.size(), patches.chunk_length);
+  for (Index first = outputs_.begin; first < outputs_.end; first += length) {
+    const Chunk<T> chunk{tables_,
+                         record_,
+                         first,
+                         static_cast<int>(smaller(outputs_.end - first, length)),
+                         std::ldexp(1.0, -scale.x),
+                         std::ldexp(1.0, -scale.y)};
+    if (!machine_.gpu)
+      multiply_on_host(exec_, chunk, patches, weights, products,
+                       std::span(rows_.data(), rows_size_));
     if constexpr (has_device) {
-      if (!planar) write_rows_on_device(exec_, source, chunk);
+      if (machine_.gpu) multiply_on_device(exec_, chunk, patches, weights, products);
     }
-    visit(chunk);
+    visit(chunk, products);
   }
 }
 
 template <class T>
 void FitPass<T>::add_to(const Strided<W, 2>& gram, FitScale scale) const {
-  for_each_chunk(scale, [&](const Chunk<W>& chunk) {
-    const Products<W> sums = products(tables_.run_count, chunk.core_length());
-    if (sums.size() > 0 && !machine_.gpu) multiply_leaders_on_host(exec_, chunk, sums);
-    if constexpr (has_device) {
-      if (sums.size() > 0 && machine_.gpu) multiply_leaders_on_device(exec_, chunk, sums);
-    }
-    add_to_gram(exec_, chunk, sums, gram);
+  for_each_chunk(scale, nullptr, [&](const Chunk<T>& chunk, const Products<W>& products) {
+    const RowEnds<W> ends{ends_.data(), chunk.longest_shift, chunk.core_length(), chunk.length};
+    write_row_ends(exec_, chunk, ends);
+    add_to_gram(exec_, tables_, ends, products, gram);
   });
 }
 
 template <class T>
-void FitPass<T>::correlate_residual(const W* model, FitScale scale, W* sums) const {
-  for_each_chunk(scale, [&](const Chunk<W>& chunk) {
-    const Products<W> own = products(1, chunk.length);
-    if (!machine_.gpu) multiply_residual_on_host(exec_, chunk, model, own);
-    if constexpr (has_device) {
-      if (machine_.gpu) multiply_residual_on_device(exec_, chunk, model, own);
-    }
-    add_residual_parts(exec_, own, sums);
+void FitPass<T>::correlate_residual(const W* weights, FitScale scale, W* sums) const {
+  for_each_chunk(scale, weights, [&](const Chunk<T>& /*chunk*/, const Products<W>& products) {
+    add_residual_parts(exec_, products, sums);
   });
 }
 

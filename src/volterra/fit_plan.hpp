@@ -72,26 +72,27 @@ template <class T>
 struct FitPass {
   using W = Wide<T>;
 
-  FitPass(Executor exec, const FitTables& tables, const Record<T>& record, OutputRange outputs);
+  FitPass(Executor exec, const FitSetup<T>& setup, std::byte* memory, const FitSignals<T>& block,
+          OutputRange outputs);
 
   void add_to(const Strided<W, 2>& gram, FitScale scale) const;
   /// Adds the sum of conj(residual) column to sums(column). The residual is the last column.
-  void correlate_residual(const W* model, FitScale scale, W* sums) const;
+  void correlate_residual(const W* weights, FitScale scale, W* sums) const;
 
  private:
   template <class Visit>
-  void for_each_chunk(FitScale scale, const Visit& visit) const;
-  [[nodiscard]] Products<W> products(int leaders, int length) const;
-  [[nodiscard]] Index parts(int leaders, int length) const;
+  void for_each_chunk(FitScale scale, const W* weights, const Visit& visit) const;
 
   Executor exec_;
   Machine machine_;
   FitTables tables_;
   Record<T> record_;
   OutputRange outputs_;
-  int chunk_length_;
-  Index pitch_;
-  Workspace<W> rows_;
+  Patches of_leaders_;
+  Patches of_residual_;
+  Index rows_size_;
+  Workspace<double> rows_;  ///< of the host's threads
+  Workspace<W> ends_;
   Workspace<W> products_;
 };
 

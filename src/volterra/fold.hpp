@@ -31,6 +31,16 @@ class Source {
     const bool inside =
         block.inner.holds(lags.i) && block.middle.holds(lags.j) && block.outer.holds(lags.l);
     if (!inside) return {};
+    if constexpr (is_complex<T>) {
+      if (term.is_by_pairs()) {
+        const auto [i, j, l] = lags;
+        const T of_q = folded<IsCube>(Fold::i_j, channel, lags);
+        if (i == l) return of_q;
+        const T of_conjugate = folded<IsCube>(Fold::i_j, channel, {j, l, i});
+        if (place % 2 == 0) return of_q + of_conjugate;
+        return {of_conjugate.im - of_q.im, of_q.re - of_conjugate.re};
+      }
+    }
     if (term.is_turned(block.middle)) lags = {lags.l, lags.j, lags.i};
     return kernels_.data == nullptr ? value_ : folded<IsCube>(term.fold, channel, lags);
   }

@@ -68,16 +68,18 @@ ChannelScratch scratch_for_rows(const SeriesLayout& series, int outputs) {
           series.is_shared ? max_team_size : static_cast<int>(std::bit_floor(fitting))};
 }
 
-/// Double spends its registers on fewer multiply-adds; float gains more from more teams.
+/// Double spends its registers on fewer multiply-adds; float gains more from more teams. In
+/// baseband, each output keeps a sum for each lag.
 template <class T>
-inline constexpr int unrolled_outputs = sizeof(T) == 4   ? 11
-                                        : sizeof(T) == 8 ? 7
-                                                         : 5;
+constexpr int unrolled_outputs(bool baseband) {
+  return (sizeof(T) == 4 ? 11 : sizeof(T) == 8 ? 7 : 5) - (baseband ? 2 : 0);
+}
 
 /// It has two windows of samples, and one of results.
 template <class T>
 ChannelScratch scratch_for_cubes(const SeriesLayout& series) {
-  return {unrolled_outputs<T>, 3, series.span, series.is_shared ? 0 : series.size_below(4)};
+  return {unrolled_outputs<T>(series.conjugates()), 3, series.span,
+          series.is_shared ? 0 : series.size_below(4)};
 }
 
 /// The choices for a GPU thread's outputs. They are odd, so that the threads of a warp read

@@ -106,11 +106,11 @@ void NormalEquations<W>::refine(const Residual& correlate) {
   double first = 0;
   double last = whole;
   for (int round = 0; round < max_rounds && whole > 0; ++round) {
-    Vector scaled = model_;
+    Vector weights(2 * penalties_.size());  // the sums follow them, and start at 0
     for (int i = 0; i < unknowns_; ++i)
-      scaled[i] = times_power_of_two(scaled[i], -penalties_[i].shrink);
-    send_elements<W>(exec_, vector_label, scaled, vectors_.data());
-    clear_elements(exec_, vector_label, std::span(sums, unknowns_ + 1));
+      weights[i] = -times_power_of_two(model_[i], -penalties_[i].shrink);
+    weights[unknowns_] = from_real<W>(1);
+    send_elements<W>(exec_, vector_label, weights, vectors_.data());
     correlate(vectors_.data(), sums);
     Vector side = fetch({sums, {unknowns_ + 1}, {1}});
     error_ = real_part(side.back());

@@ -27,7 +27,7 @@ class NormalEquations {
  public:
   using Vector = std::vector<W>;
   /// As FitPass::correlate_residual, with both in the memory of the execution space.
-  using Residual = std::function<void(const W* model, W* sums)>;
+  using Residual = std::function<void(const W* weights, W* sums)>;
 
   /// Solves them, and spoils `gram`. Throws if they are singular.
   NormalEquations(Executor exec, const Checks& check, const FitProblem& problem,

@@ -5,57 +5,57 @@
 
 namespace karyon::detail::volterra_kernels {
 
-/// From x(lag), which gives scaled samples or vectors of them. Their squares are in range.
-template <class Sample>
-KARYON_INLINE auto value_of(const Regressor& own, const Sample& x) {
-  using Value = decltype(x(0));
-  const RealOf<Value> one = RealOf<Value>{} + 1;
-  const auto last = [&](int lag) { return own.conjugates ? conjugate(x(lag)) : x(lag); };
-  if (own.factors == 0) return from_real<Value>(one);
-  const Value first = x(own.lags[0]);
-  if (own.factors == 2) return first * last(own.lags[1]);
-  if (own.factors == 3) return first * x(own.lags[1]) * last(own.lags[2]);
-  if (own.power == 0) return first;
-  const Value z = x(own.envelope_lag);
-  const RealOf<Value> square = real_part(z * conjugate(z));
-  RealOf<Value> envelope = one;
-  if (own.power % 2 == 1) {
-    if constexpr (is_complex<Value>) {
-      envelope = square_root(square);
-    } else {
-      envelope = z < 0 ? -z : z;
+/// A regressor at a few times. x(sample, n) gives what it reads for value n: a scaled number, whose
+/// square is in range, or a vector of them.
+template <class Value, int Count, class Sample>
+KARYON_INLINE void values_of(const Regressor& own, const Sample& x, Value (&values)[Count]) {
+  const auto update = [](auto(&array)[Count], const auto& next) {
+    KARYON_UNROLL
+    for (int n = 0; n < Count; ++n) array[n] = next(n);
+  };
+  if (own.factors == 0)
+    return update(values, [](int /*n*/) { return from_real<Value>(RealOf<Value>{} + 1); });
+  if (own.samples() == 1) return update(values, [&](int n) { return x(0, n); });
+  update(values, [&](int n) { return x(0, n); });
+  Value other[Count];
+  update(other, [&](int n) { return x(1, n); });
+  if (own.power == 0) {
+    if (own.factors == 3) {
+      update(values, [&](int n) { return values[n] * other[n]; });
+      update(other, [&](int n) { return x(2, n); });
     }
+    if (own.conjugates) update(other, [&](int n) { return conjugate(other[n]); });
+    return update(values, [&](int n) { return values[n] * other[n]; });
+  }
+  RealOf<Value> squares[Count];
+  update(squares, [&](int n) { return real_part(other[n] * conjugate(other[n])); });
+  if (own.power % 2 == 1) {
+    update(values, [&](int n) {
+      if constexpr (is_complex<Value>) {
+        return values[n] * square_root(squares[n]);
+      } else {
+        return values[n] * (other[n] < 0 ? -other[n] : other[n]);
+      }
+    });
   }
   KARYON_NO_UNROLL
-  for (int left = own.power / 2; left > 0; --left) envelope *= square;
-  return first * envelope;
+  for (int left = own.power / 2; left > 0; --left)
+    update(values, [&](int n) { return values[n] * squares[n]; });
 }
 
-/// What one row of a chunk is made from. y is the one factor of its row.
+/// One number of a row, wherever its samples lie.
 template <class T>
-struct RowSource {
-  const Signals<T>& signal;
-  Regressor leader;
-  Index first;  ///< the chunk's time 0
-  double scale;
-  Lags lags;
-
-  KARYON_INLINE RowSource(const ChunkSource<T>& source, const FitTables& tables, int row)
-      : signal(row == tables.run_count - 1 ? source.record.y : source.record.x),
-        leader(row == tables.run_count - 1 ? Regressor{.factors = 1} : tables.runs[row].leader),
-        first(source.first),
-        scale(row == tables.run_count - 1 ? source.y_scale : source.x_scale),
-        lags(tables.lags) {}
-
-  /// Whether the block has all that the times [begin, end) read.
-  [[nodiscard]] KARYON_INLINE bool is_inside(int begin, int end) const {
-    return signal.holds(first + begin - (lags.end - 1), Index{end} - begin + lags.size() - 1);
-  }
-
-  [[nodiscard]] KARYON_INLINE Wide<T> at(int time) const {
-    return value_of(leader,
-                    [&](int lag) { return widened(signal.sample(0, first + time - lag)) * scale; });
-  }
-};
+KARYON_INLINE Wide<T> row_at(const Chunk<T>& chunk, int row, int time) {
+  if (row == chunk.run_count - 1)
+    return widened(chunk.record.y.sample(0, chunk.first + time)) * chunk.y_scale;
+  const Regressor& leader = chunk.runs[row].leader;
+  const auto x = [&](int sample, int /*n*/) {
+    return widened(chunk.record.x.sample(0, chunk.first + time - leader.lags[sample])) *
+           chunk.x_scale;
+  };
+  Wide<T> value[1];
+  values_of(leader, x, value);
+  return value[0];
+}
 
 }  // namespace karyon::detail::volterra_kernels

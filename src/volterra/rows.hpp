@@ -7,6 +7,7 @@
 #pragma once
 
 #include "backend/shared_math.hpp"
+#include "backend/words.hpp"
 #include "volterra/series_layout.hpp"
 
 namespace karyon::detail::volterra_kernels {

@@ -53,6 +53,8 @@ struct SeriesLayout {
 
   [[nodiscard]] KOKKOS_FUNCTION bool has_one_staging() const { return window_lags == span; }
 
+  [[nodiscard]] bool conjugates() const { return terms[2].conjugates || terms[3].conjugates; }
+
   /// The coefficients of one channel, in the terms below an order.
   [[nodiscard]] KOKKOS_FUNCTION Index size_below(int order) const {
     Index sum = 0;

@@ -56,7 +56,7 @@ struct Packing {
   /// A tile's columns go in pairs to four threads, each of which has its own j, or else its own l.
   static constexpr Packing tiles() { return {Kind::tiles, 0, 0}; }
   /// A folded cube is one block, by l, then j, then i, so that each smaller cube is its beginning.
-  /// Where l is conjugated, each has such a cube of one order less.
+  /// Where l is conjugated, order 2 has a row for each l, and order 3 is held by pairs.
   static constexpr Packing cube(int packet) { return {Kind::cube, 0, packet}; }
 
   /// The most rows in a block.
@@ -78,6 +78,13 @@ KOKKOS_INLINE_FUNCTION constexpr int ordered_lags(int count, int side) {
   return count == 1   ? side
          : count == 2 ? side * (side + 1) / 2
                       : side * (side + 1) * (side + 2) / 6;
+}
+
+/// A conjugated cube of order 3 is the sum over i <= l and j <= l of x_j (a Re q + b Im q), where q
+/// is x_i conj(x_l). That takes both q and its conjugate with the multiply-adds of one product. For
+/// each l there are a and b of i = j = l, and then those of each i < l with each j.
+KOKKOS_INLINE_FUNCTION constexpr int paired_places(int side) {
+  return 2 * (side + (side - 1) * side * (side + 1) / 3);
 }
 
 struct TermLayout {
@@ -153,25 +160,34 @@ struct TermLayout {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int size_of(const Block& block) const {
+    if (is_by_pairs()) return paired_places(inner.size());
     if (is(Packing::Kind::cube))
-      return conjugates ? inner.size() * slice_size() : padded(ordered_lags(order, inner.size()));
+      return conjugates ? inner.size() * padded(inner.size())
+                        : padded(ordered_lags(order, inner.size()));
     if (is(Packing::Kind::rows)) return block.outer.size() * row_pitch(block);
     return ceil_div(block.inner.size(), Packing::tile_depth) * tiles_across(block) *
            Packing::tile_size;
   }
 
-  /// The coefficients of a conjugated cube at one l.
-  [[nodiscard]] KOKKOS_FUNCTION int slice_size() const {
-    return padded(ordered_lags(order - 1, inner.size()));
+  [[nodiscard]] KOKKOS_FUNCTION bool is_by_pairs() const {
+    return is(Packing::Kind::cube) && conjugates && order == 3;
   }
 
   /// The lags of a block's coefficient number `place`. Those of padding lie outside the block.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION LagTriple lags_at(const Block& block, int place) const {
+    if (is_by_pairs()) {
+      int l = 0;
+      while (place >= paired_places(l + 1)) ++l;
+      int i = (place - paired_places(l)) / 2 - 1;
+      if (i < 0) return {inner.begin + l, inner.begin + l, inner.begin + l};
+      const int j = pop_digit(i, l + 1);
+      return {inner.begin + i, inner.begin + j, inner.begin + l};
+    }
     if (is(Packing::Kind::cube)) {
       int l = 0;
       if (conjugates) {
         l = place;
-        place = pop_digit(l, slice_size());
+        place = pop_digit(l, padded(inner.size()));
         l += inner.begin;
       } else if (order >= 2) {
         l = inner.begin + pop_largest_lag(place, order);

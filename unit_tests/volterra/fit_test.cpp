@@ -148,7 +148,7 @@ TEST_P(VolterraFits, ManyRunsLongRunsAndSeveralChunks) {
   for (int k = 0; k < 19; ++k) terms.push_back({k, 3 * k, 2});
   expect_recovery(double{}, terms, 400);
   expect_recovery(Z{}, terms, 400);
-  expect_recovery(Z{}, {{0, 0, 0}, {1, 1, 0}}, on_gpu() ? (1 << 21) + 77 : 17000);
+  expect_recovery(Z{}, {{0, 0, 0}, {1, 1, 0}}, simulated ? 9000 : 1 << 22);
 }
 
 TEST_P(VolterraFits, TheLargestModelIsFoundAndALargerOneRefused) {
@@ -341,8 +341,8 @@ TEST_P(VolterraFits, MemoryDoesNotGrowWithTheSignal) {
     return record([&] { one_shot(x, x, memory_polynomial_terms(3, 2)); })
         .bytes_under("karyon::volterra::");
   };
-  const int chunk = on_gpu() ? 1 << 21 : 1 << 14;
-  EXPECT_EQ(bytes(chunk), bytes(3 * chunk));
+  const int enough_for_all_parts = 1 << 20;
+  EXPECT_EQ(bytes(enough_for_all_parts), bytes(3 * enough_for_all_parts));
 }
 
 TEST_P(VolterraFits, AMeasuredTransmitterGivesTheErrorsOfNumPy) {

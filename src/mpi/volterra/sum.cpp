@@ -16,9 +16,8 @@ namespace {
 double code_of(const FitLayout& layout) {
   Fingerprint code;
   for (const auto& [leader, first, count] : layout.runs) {
-    for (const int number :
-         {leader.factors, leader.lags[0], leader.lags[1], leader.lags[2], leader.conjugates ? 1 : 0,
-          leader.power, leader.power > 0 ? leader.envelope_lag : 0, count})
+    for (const int number : {int{leader.factors}, leader.lags[0], leader.lags[1], leader.lags[2],
+                             leader.conjugates ? 1 : 0, int{leader.power}, count})
       code.add(number);
   }
   for (const int column : layout.column_of) code.add(column);

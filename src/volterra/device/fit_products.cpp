@@ -1,97 +1,160 @@
-// The products of a fit on a GPU.
-#include "backend/teams.hpp"
-#include "volterra/fit_kernels.hpp"
+// The products of a fit on a GPU. The parts take the times by turns, a staging at once.
+#include "volterra/device/fit_rows.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
 
-constexpr int warp_size = 32;
-constexpr int product_team_size = 128;
+template <class T, bool OfResidual>
+struct MultiplyPatches {
+  using W = Wide<T>;
+  using Tile = ThreadTile<W>;
+  static constexpr int leaders = OfResidual ? 1 : Tile::leaders;
+  static constexpr int columns = Tile::sums / leaders;
+  /// The threads of a tile add up so many of their sums at once.
+  static constexpr int batch = Tile::sums / 4;
+  using Lines = W[batch][fit_team_size + 1];
 
-/// A warp has a tile of the products and a part of the times, which its lanes take by turns. The
-/// warps of a team read the same rows at the same times, and share them through the cache.
-template <class W, int Leaders, int Columns>
-struct MultiplyRows {
-  using Scratch = W[Columns][product_team_size + 1];
+  Chunk<T> chunk;
+  Patches patches;
+  const W* weights;
+  Products<W> products;
 
-  struct Samples {
-    W a[Leaders];
-    W b[Columns];
+  /// A thread's times in a staging.
+  struct Times {
+    int first;
+    int step;
+    int end;
   };
 
-  Chunk<W> chunk;
-  Products<W> products;  ///< its leaders are the chunk's last
-  int length;
-  int part_length;
-  Divisor leader_tiles;
-  Divisor column_tiles;
-
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int lane = team.team_rank() % warp_size;
-    int part = team.league_rank() * (product_team_size / warp_size) + team.team_rank() / warp_size;
-    const int first_leader = leader_tiles.pop_digit(part) * Leaders;
-    const int first_column = column_tiles.pop_digit(part) * Columns;
-    const auto leaders = static_cast<int>(products.extent[1]);
-    const bool exists = part < products.extent[0];
+    const PatchTiles& tiles = patches.tiles;
+    int part = team.league_rank();
+    const int number = pop_digit(part, patches.count());
+    const Patch patch = patches.at(chunk, number);
+    if (!OfResidual && chunk.mirrors(patch.leaders, patch.columns)) return;
+    int across = team.team_rank();
+    const Times times{pop_digit(across, tiles.threads) * Tile::times, tiles.threads * Tile::times,
+                      tiles.times};
+    const int first_leader = patch.leaders.begin + pop_digit(across, tiles.down) * leaders;
 
-    // A tile past the end repeats the last. All rows together have fewer than 2^31 numbers.
-    const auto offset_of = [&](const double* cell) {
-      return static_cast<int>((cell - chunk.origin) / chunk.parts);
-    };
-    int left[Leaders];
-    int right[Columns];
+    const StagedRows<T> rows(chunk, tiles, team_scratch<W>(team));
+    const auto own = rows.columns(patch, across);
+    const W* left[leaders];  // a tile past the end repeats the last
     KARYON_UNROLL
-    for (int i = 0; i < Leaders; ++i)
-      left[i] = offset_of(
-          chunk.at(chunk.run_count - leaders + smaller(first_leader + i, leaders - 1), 0));
-    KARYON_UNROLL
-    for (int j = 0; j < Columns; ++j)
-      right[j] = offset_of(chunk.column_at(smaller(first_column + j, chunk.column_count - 1), 0));
+    for (int i = 0; i < leaders; ++i)
+      left[i] =
+          rows.row(OfResidual ? patches.rows
+                              : patch.slot_of(smaller(first_leader + i, patch.leaders.end - 1)));
 
-    W sums[Leaders][Columns] = {};
-    const int end = exists ? smaller((part + 1) * part_length, length) : 0;
-    const auto load = [&](int time, Samples& to) {
-      const W* const now = reinterpret_cast<const W*>(chunk.origin) + smaller(time, length - 1);
-      KARYON_UNROLL
-      for (int i = 0; i < Leaders; ++i) to.a[i] = read_cell(now + left[i]);
-      KARYON_UNROLL
-      for (int j = 0; j < Columns; ++j) to.b[j] = read_cell(now + right[j]);
-    };
-    const auto add = [&](const Samples& from) {
-      KARYON_UNROLL
-      for (int k = 0; k < Leaders * Columns; ++k) {
-        W& sum = sums[k % Leaders][k / Leaders];
-        sum = add_conjugate_product(sum, from.a[k % Leaders], from.b[k / Leaders]);
-      }
-    };
-    // The samples of one step arrive while those of the other are multiplied.
-    Samples even;
-    Samples odd;
-    int time = part * part_length + lane;
-    load(time, even);
+    W sums[Tile::sums] = {};
+    const int end = OfResidual ? chunk.length : chunk.core_length();
+    const int step = patches.parts * tiles.times;
     KARYON_NO_UNROLL
-    for (; time < end; time += 2 * warp_size) {
-      load(time + warp_size, odd);
-      add(even);
-      load(time + 2 * warp_size, even);
-      if (time + warp_size < end) add(odd);
-    }
-
-    Scratch& lines = *team_scratch<Scratch>(team);
-    KARYON_UNROLL
-    for (int i = 0; i < Leaders; ++i) {
-      KARYON_UNROLL
-      for (int j = 0; j < Columns; ++j) lines[j][team.team_rank()] = sums[i][j];
-      plain_barrier(team);
-      if (exists && lane < Columns && first_leader + i < leaders &&
-          first_column + lane < chunk.column_count) {
-        W total = {};
-        KARYON_UNROLL_BY(8)
-        for (int other = 0; other < warp_size; ++other)
-          total = total + lines[lane][team.team_rank() - lane + other];
-        products(part, first_leader + i, first_column + lane) = total;
+    for (int first = part * tiles.times; first < end; first += step) {
+      prefetch(team, chunk.first + first + step);
+      if constexpr (OfResidual) {
+        stage_residual(team, rows, number, across, times, first);
+      } else {
+        rows.stage(team, patch, first, end);
       }
+      if (own.count == 0) continue;
+      KARYON_NO_UNROLL
+      for (int time = times.first; time < times.end; time += times.step) {
+        W a[Tile::times * leaders];
+        KARYON_UNROLL
+        for (int k = 0; k < Tile::times * leaders; ++k)
+          a[k] = read_cell(left[k % leaders] + time + k / leaders);
+        rows.template for_each<columns>(own, time, [&](int j, const W* b) {
+          KARYON_UNROLL
+          for (int k = 0; k < Tile::times * leaders; ++k) {
+            W& sum = sums[j * leaders + k % leaders];
+            sum = add_conjugate_product(sum, a[k], b[k / leaders]);
+          }
+        });
+      }
+    }
+    write_totals(team, patch, part, sums);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Team& team, Index first) const {
+    constexpr int apart = 64 / sizeof(T);
+    const int count = patches.tiles.times;
+    if (!chunk.record.x.holds(first, count)) return;
+    KARYON_NO_UNROLL
+    for (int time = team.team_rank() * apart; time < count; time += fit_team_size * apart) {
+      prefetch_line(&chunk.record.x.x(0, first + time));
+      prefetch_line(&chunk.record.y.x(0, first + time));
+    }
+  }
+
+  /// Sums the residual patch by patch, and ends with the rows of the team's own.
+  KOKKOS_FORCEINLINE_FUNCTION void stage_residual(const Team& team, const StagedRows<T>& rows,
+                                                  int own, int across, Times times,
+                                                  int first) const {
+    W* const residual = rows.row(patches.rows);
+    int number = own;
+    for (int turn = 0; turn < patches.across; ++turn) {
+      wraps(number, patches.across);
+      const Patch patch = patches.at(chunk, number);
+      rows.stage(team, patch, first, chunk.length);
+      const auto some = rows.columns(patch, across);
+      if (some.count > 0) write_share(rows, some, times, rows.row(patches.rows + 1 + across));
       plain_barrier(team);
+      const int shares = ceil_div(patch.columns.size(), patches.tiles.columns);
+      const bool replaces_y = number == own && own == patches.across - 1;
+      for (int time = team.team_rank(); time < times.end; time += fit_team_size) {
+        W total = {};
+        for (int k = turn == 0 ? 1 : 0; k <= shares; ++k)
+          total = total + read_cell(residual + k * patches.tiles.pitch + time);
+        if (first + time >= chunk.length) total = {};
+        write_cell(residual + time, total);
+        if (replaces_y) write_cell(rows.row(patch.runs.size() - 1) + time, total);
+      }
+    }
+    plain_barrier(team);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_share(const StagedRows<T>& rows,
+                                               const typename StagedRows<T>::Columns& some,
+                                               Times times, W* share) const {
+    KARYON_NO_UNROLL
+    for (int time = times.first; time < times.end; time += times.step) {
+      W sums[Tile::times] = {};
+      rows.template for_each<columns>(some, time, [&](int j, const W* b) {
+        W weight = {};
+        if (j < some.count) weight = read_cell(weights + some.first + j);
+        KARYON_UNROLL
+        for (int k = 0; k < Tile::times; ++k) sums[k] = add_product(sums[k], weight, b[k]);
+      });
+      KARYON_UNROLL
+      for (int k = 0; k < Tile::times; ++k) write_cell(share + time + k, sums[k]);
+    }
+  }
+
+  /// Adds up the threads of each tile.
+  KOKKOS_FORCEINLINE_FUNCTION void write_totals(const Team& team, const Patch& patch, int part,
+                                                const W (&sums)[Tile::sums]) const {
+    const PatchTiles& tiles = patches.tiles;
+    Lines& lines = *team_scratch<Lines>(team);
+    KARYON_UNROLL
+    for (int first = 0; first < Tile::sums; first += batch) {
+      plain_barrier(team);
+      KARYON_UNROLL
+      for (int k = 0; k < batch; ++k) lines[k][team.team_rank()] = sums[first + k];
+      plain_barrier(team);
+      for (int item = team.team_rank(); item < tiles.count() * batch; item += fit_team_size) {
+        int across = item / batch;
+        int j = first + item % batch;
+        const W* const line = lines[item % batch] + across * tiles.threads;
+        const int leader =
+            patch.leaders.begin + pop_digit(across, tiles.down) * leaders + pop_digit(j, leaders);
+        const int column = patch.columns.begin + across * tiles.columns + j;
+        if (leader >= products.extent[1] || j >= tiles.columns || column >= patch.columns.end)
+          continue;
+        W total = {};
+        for (int thread = 0; thread < tiles.threads; ++thread) total = total + line[thread];
+        products(part, leader, column) = total;
+      }
     }
   }
 };
@@ -111,63 +174,29 @@ struct FoldParts {
   }
 };
 
-template <int Leaders, int Columns, class W>
-void multiply_rows(Executor exec, const char* label, const Chunk<W>& chunk, int length,
-                   const Products<W>& products) {
-  using Functor = MultiplyRows<W, Leaders, Columns>;
-  const auto parts = static_cast<int>(products.extent[0]);
-  const auto down = static_cast<int>(ceil_div(products.extent[1], Leaders));
-  const int across = ceil_div(chunk.column_count, Columns);
-  for_each_team<product_team_size, resident_product_warps * warp_size / product_team_size>(
-      exec, label,
-      {ceil_div(Index{parts} * down * across * warp_size, product_team_size), product_team_size,
-       sizeof(typename Functor::Scratch)},
-      Functor{chunk, products, length, round_up(ceil_div(length, parts), warp_size), Divisor(down),
-              Divisor(across)});
-  if (parts > max_summed_parts)
-    for_each_device_index(exec, "karyon::volterra::fold_parts",
-                          max_summed_parts * products.stride[0], FoldParts<W>{products});
-}
-
-template <class W>
-struct SubtractModel {
-  Chunk<W> chunk;
-  const W* model;
-
-  KOKKOS_FUNCTION void operator()(Index thread) const {
-    const auto at = [&](int row) {
-      return reinterpret_cast<W*>(chunk.at(row, static_cast<int>(thread)));
-    };
-    W sum = read_cell(at(chunk.run_count - 1));
-    const W* c = model;
-    for (int run = 0; run < chunk.run_count - 1; ++run) {
-      const W* x = at(run);
-      KARYON_UNROLL_BY(4)
-      for (int left = chunk.runs[run].count; left > 0; --left)
-        sum = add_product(sum, -read_cell(c++), read_cell(x--));
-    }
-    *at(chunk.run_count - 1) = sum;
-  }
-};
-
 }  // namespace
 
-template <class W>
-void multiply_leaders_on_device(Executor exec, const Chunk<W>& chunk, const Products<W>& products) {
-  multiply_rows<warp_leaders, warp_columns<W>>(exec, "karyon::volterra::multiply_leaders", chunk,
-                                               chunk.core_length(), products);
+template <class T>
+void multiply_on_device(Executor exec, const Chunk<T>& chunk, const Patches& patches,
+                        const Wide<T>* weights, const Products<Wide<T>>& products) {
+  const auto launch = [&]<class Functor>(const char* label, const Functor& kernel) {
+    const std::size_t bytes = larger(sizeof(Wide<T>) * patches.tiles.rows * patches.tiles.pitch,
+                                     sizeof(typename Functor::Lines));
+    for_each_team<fit_team_size, resident_fit_teams>(
+        exec, label, {Index{patches.count()} * patches.parts, fit_team_size, bytes}, kernel);
+  };
+  if (weights == nullptr) {
+    launch("karyon::volterra::multiply_leaders",
+           MultiplyPatches<T, false>{chunk, patches, weights, products});
+  } else {
+    launch("karyon::volterra::multiply_residual",
+           MultiplyPatches<T, true>{chunk, patches, weights, products});
+  }
+  if (patches.parts > max_summed_parts)
+    for_each_device_index(exec, "karyon::volterra::fold_parts",
+                          max_summed_parts * products.stride[0], FoldParts<Wide<T>>{products});
 }
 
-template <class W>
-void multiply_residual_on_device(Executor exec, const Chunk<W>& chunk, const W* model,
-                                 const Products<W>& products) {
-  for_each_device_index(exec, "karyon::volterra::subtract_model", chunk.length,
-                        SubtractModel<W>{chunk, model});
-  multiply_rows<1, residual_columns>(exec, "karyon::volterra::multiply_residual", chunk,
-                                     chunk.length, products);
-}
-
-KARYON_INSTANTIATE(KARYON_DOUBLES, multiply_leaders_on_device)
-KARYON_INSTANTIATE(KARYON_DOUBLES, multiply_residual_on_device)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, multiply_on_device)
 
 }  // namespace karyon::detail::volterra_kernels

@@ -150,7 +150,7 @@ class TeamSegment {
       return;
     }
     KARYON_UNROLL
-    for (int n = 0; n < Outputs; ++n) reinterpret_cast<Cell*>(own(window))[n] = {{y[n]}};
+    for (int n = 0; n < Outputs; ++n) write_cell(own(window) + n, y[n]);
     plain_barrier(team_);
     write([&](int n) { return read_cell(window + (lane * all_.pitch + n)); });
   }

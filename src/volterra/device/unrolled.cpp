@@ -31,12 +31,15 @@ class CubeSum {
     if (term.blocks == 0) return;
     KARYON_UNROLL
     for (int k = 0; k < Outputs - 1; ++k) window_[k] = sample_(Outputs - 1 - k - term.inner.begin);
-    if constexpr (Baseband && Order > 1) {
-      const int size = term.slice_size();
+    if constexpr (Baseband && Order == 3) {
+      T gains[max_unrolled_side<T>][Outputs];
+      add_pairs_from<0>(reinterpret_cast<const Packet<T>*>(h), term.inner, gains);
+    } else if constexpr (Baseband && Order == 2) {
+      const int size = round_up(term.inner.size(), Packet<T>::count);
       KARYON_NO_UNROLL
       for (int l = term.inner.begin; l < term.inner.end; ++l, h += size) {
         T slice[Outputs];
-        add_from<Order - 1, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner, slice, true);
+        add_from<1, 0>(reinterpret_cast<const Packet<T>*>(h), term.inner, slice, true);
         KARYON_UNROLL
         for (int n = 0; n < Outputs; ++n)
           y[n] = add_conjugate_product(y[n], sample_(n - l), slice[n]);
@@ -55,6 +58,33 @@ class CubeSum {
     if constexpr (L + 1 < max_unrolled_side<T>) {
       if (L + 1 < lags.size()) add_from<Order, L + 1>(h, lags, total, false);
     }
+  }
+
+  /// The same for a cube that is held by pairs. gains[j] is what x_j will be multiplied by.
+  template <int L>
+  KOKKOS_FORCEINLINE_FUNCTION void add_pairs_from(const Packet<T>* h, Lags lags,
+                                                  T (&gains)[max_unrolled_side<T>][Outputs]) {
+    window_[Outputs - 1 + L] = sample_(-L - lags.begin);
+    const T diagonal = coefficient(h, paired_places(L));
+    KARYON_UNROLL
+    for (int n = 0; n < Outputs; ++n) gains[L][n] = diagonal * (x(n, L) * conjugate(x(n, L))).re;
+    KARYON_UNROLL
+    for (int k = 0; k < L * (L + 1); ++k) {
+      const T a = coefficient(h, paired_places(L) + 2 * k + 2);
+      const T b = coefficient(h, paired_places(L) + 2 * k + 3);
+      KARYON_UNROLL
+      for (int n = 0; n < Outputs; ++n) {
+        const T q = x(n, k / (L + 1)) * conjugate(x(n, L));
+        T& gain = gains[k % (L + 1)][n];
+        gain = {gain.re + a.re * q.re + b.re * q.im, gain.im + a.im * q.re + b.im * q.im};
+      }
+    }
+    if constexpr (L + 1 < max_unrolled_side<T>) {
+      if (L + 1 < lags.size()) add_pairs_from<L + 1>(h, lags, gains);
+    }
+    KARYON_UNROLL
+    for (int n = 0; n < Outputs; ++n)
+      y[n] = add_product(y[n], gains[L][n], sample_(n - L - lags.begin));
   }
 
   /// Adds the products of `Factors` samples whose largest lag is `lag`, of the cube at `place`.
@@ -104,9 +134,12 @@ class CubeSum {
 
 template <class T, bool Baseband, bool Several>
 struct FilterSegments {
-  static constexpr int outputs = unrolled_outputs<T>;
+  static constexpr int outputs = unrolled_outputs<T>(Baseband);
   static constexpr int paired_lags = std::is_same_v<T, double> ? 3 : 0;
-  static constexpr int resident_teams = sizeof(RealOf<T>) == 8 ? 3 : is_complex<T> ? 4 : 6;
+  static constexpr int resident_teams = sizeof(RealOf<T>) == 8 ? 3
+                                        : Baseband             ? 3
+                                        : is_complex<T>        ? 4
+                                                               : 6;
 
   Packed<T> series;
   Sources<T> sources;  ///< where the series is not packed
@@ -189,8 +222,7 @@ struct FilterAcrossChannels {
 
 template <class T, class Launch>
 void with_baseband(const SeriesLayout& series, const Launch& launch) {
-  const bool conjugates = series.terms[2].conjugates || series.terms[3].conjugates;
-  with_constant<0, is_complex<T> ? 1 : 0>(conjugates ? 1 : 0, launch);
+  with_constant<0, is_complex<T> ? 1 : 0>(series.conjugates() ? 1 : 0, launch);
 }
 
 template <class Functor, class T>

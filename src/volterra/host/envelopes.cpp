@@ -4,32 +4,10 @@
 
 #include "volterra/envelope_kernels.hpp"
 #include "volterra/envelope_sum.hpp"
+#include "volterra/host/planes.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
-
-template <class T>
-struct Planes {
-  RealOf<T>* re;
-  RealOf<T>* im;
-
-  KARYON_INLINE void set(Index cell, T x) const {
-    re[cell] = real_part(x);
-    if constexpr (is_complex<T>) im[cell] = x.im;
-  }
-  [[nodiscard]] KARYON_INLINE T at(Index cell) const {
-    if constexpr (is_complex<T>) return {re[cell], im[cell]};
-    return from_real<T>(re[cell]);
-  }
-  [[nodiscard]] KARYON_INLINE Lanes<T> vector(Index cell) const {
-    if constexpr (is_complex<T>) return {load(re + cell), load(im + cell)};
-    return from_real<Lanes<T>>(load(re + cell));
-  }
-  KARYON_INLINE void set_vector(Index cell, const Lanes<T>& x) const {
-    store(re + cell, real_part(x));
-    if constexpr (is_complex<T>) store(im + cell, x.im);
-  }
-};
 
 template <class T>
 class EnvelopeTile {
@@ -39,7 +17,8 @@ class EnvelopeTile {
   static constexpr int width = lanes<Real>;
   /// Their outputs, their gains, a branch's sums and its envelopes fill the registers.
   static constexpr int step_vectors = (vector_bytes == 64 ? 6 : 4) / (is_complex<T> ? 2 : 1);
-  static constexpr int plane_size = round_up(size, step_vectors* width) + max_envelope_halo + 16;
+  static constexpr int step = step_vectors * width;
+  static constexpr int plane_size = round_up(size, step) + max_envelope_halo + 16;
   static constexpr int planes = 6;
 
   EnvelopeTile(const PackedEnvelopes<T>& program, const Signals<T>& signals,
@@ -52,7 +31,7 @@ class EnvelopeTile {
             static_cast<int>(smaller<Index>(signals.channels() - corner_.channel, tiles.lanes()))),
         times_(
             static_cast<int>(smaller<Index>(signals.length() - corner_.time, size >> lane_bits_))),
-        outputs_(round_up(times_ << lane_bits_, step_vectors * width)),
+        outputs_(round_up(times_ << lane_bits_, step)),
         samples_{memory, memory + plane_size},
         envelopes_{memory + 2 * plane_size, memory + 3 * plane_size},
         sums_{memory + 4 * plane_size, memory + 5 * plane_size} {}
@@ -124,7 +103,7 @@ class EnvelopeTile {
   }
 
   [[gnu::noinline]] void add_pass(const EnvelopePass& pass, bool has_sums) const {
-    for (int first = 0; first < outputs_; first += Window::outputs * width) {
+    for (int first = 0; first < outputs_; first += step) {
       EnvelopeSum<Window> sum;
       for (int n = 0; n < Window::outputs && has_sums; ++n)
         sum.y[n] = sums_.vector(first + n * width);

@@ -1,19 +1,8 @@
 // The products of a fit on the host. Vectors run along time, and a tile of sums stays in registers.
-#include <algorithm>
-
-#include "backend/vector.hpp"
-#include "volterra/fit_kernels.hpp"
+#include "volterra/host/fit_rows.hpp"
 
 namespace karyon::detail::volterra_kernels {
 namespace {
-
-constexpr bool has_32_registers = vector_bytes == 64;
-
-template <class W>
-KARYON_INLINE Lanes<W> load_times(const double* cell, Index pitch) {
-  if constexpr (is_complex<W>) return {load(cell), load(cell + pitch)};
-  return from_real<Lanes<W>>(load(cell));
-}
 
 template <class W>
 KARYON_INLINE W sum_over_times(const Lanes<W>& sums) {
@@ -24,110 +13,173 @@ KARYON_INLINE W sum_over_times(const Lanes<W>& sums) {
   }
 }
 
-/// The leaders of `products` are the chunk's last. A tile past their end repeats the last.
 template <class W, int Leaders, int Columns>
-[[gnu::noinline]] void multiply_tile(const Chunk<W>& chunk, const Products<W>& products,
-                                     int first_leader, int first_column, Lags times) {
-  const auto leaders = static_cast<int>(products.extent[1]);
-  const double* left[Leaders];
-  const double* right[Columns];
-  for (int i = 0; i < Leaders; ++i)
-    left[i] = chunk.at(chunk.run_count - leaders + smaller(first_leader + i, leaders - 1), 0);
-  for (int j = 0; j < Columns; ++j)
-    right[j] = chunk.column_at(smaller(first_column + j, chunk.column_count - 1), 0);
-
+[[gnu::noinline]] void multiply_tile(double* const (&left)[Leaders],
+                                     double* const (&right)[Columns], int times,
+                                     W (&totals)[Leaders][Columns]) {
+  const auto at = [](double* row, Index time) { return BlockRows<W>::planes(row).vector(time); };
   Lanes<W> sums[Leaders][Columns] = {};
-  const Index pitch = chunk.pitch;
-  for (Index time = times.begin; time < times.end; time += lanes<double>) {
+  for (Index time = 0; time < times; time += lanes<double>) {
     Lanes<W> a[Leaders];
     KARYON_UNROLL
-    for (int i = 0; i < Leaders; ++i) a[i] = load_times<W>(left[i] + time, pitch);
+    for (int i = 0; i < Leaders; ++i) a[i] = at(left[i], time);
     KARYON_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      const Lanes<W> b = load_times<W>(right[j] + time, pitch);
+      const Lanes<W> b = at(right[j], time);
       KARYON_UNROLL
       for (int i = 0; i < Leaders; ++i) sums[i][j] = add_conjugate_product(sums[i][j], a[i], b);
     }
   }
   KARYON_UNROLL
-  for (int i = 0; i < Leaders; ++i) {
-    KARYON_UNROLL
-    for (int j = 0; j < Columns; ++j) {
-      if (first_leader + i >= leaders || first_column + j >= chunk.column_count) continue;
-      W& total = products(0, first_leader + i, first_column + j);
-      total = (times.begin == 0 ? W{} : total) + sum_over_times<W>(sums[i][j]);
-    }
-  }
+  for (int k = 0; k < Leaders * Columns; ++k)
+    totals[k / Columns][k % Columns] = sum_over_times<W>(sums[k / Columns][k % Columns]);
 }
 
-/// The threads share out the tiles, so the sums do not depend on their number.
-template <class W, int Leaders, int Columns>
-void multiply_in_tiles(Executor exec, const char* label, const Chunk<W>& chunk, int length,
-                       const Products<W>& products) {
-  constexpr int block = 512;  // a tile's leaders stay in the first-level cache
-  const int across = ceil_div(chunk.column_count, Columns);
-  const Index tiles = ceil_div(products.extent[1], Leaders) * across;
-  const int workers = worker_count(exec, tiles, ceil_div(1 << 14, larger(length, 1)));
-  for_each_worker(exec, label, tiles, workers, [&](WorkerRange own) {
-    for (int begin = 0; begin < length; begin += block) {
-      for (auto tile = static_cast<int>(own.begin); tile < own.end; ++tile)
-        multiply_tile<W, Leaders, Columns>(chunk, products, tile / across * Leaders,
-                                           tile % across * Columns,
-                                           Lags{0, length}.part(begin, block));
+/// One part of a chunk's times, block by block.
+template <class T>
+class FitPart {
+ public:
+  using W = Wide<T>;
+  using Rows = BlockRows<T>;
+
+  FitPart(const Chunk<T>& chunk, const Patches& patches, const Products<W>& products, int part,
+          double* memory)
+      : chunk_(chunk), patches_(patches), products_(products), part_(part), rows_(chunk, memory) {}
+
+  void multiply_leaders(const Patch& patch) const {
+    constexpr int leaders = (vector_bytes == 64 ? 4 : 3) - (is_complex<W> ? 1 : 0);
+    constexpr int columns = (vector_bytes == 64 ? 6 : 4) - (is_complex<W> ? 2 : 0);
+    if (chunk_.mirrors(patch.leaders, patch.columns)) return;
+    clear(patch.leaders, patch.columns);
+    for_each_block(chunk_.core_length(), [&](Lags times) {
+      rows_.write(patch, times);
+      for (int i = patch.leaders.begin; i < patch.leaders.end; i += leaders) {
+        const Lags own = patch.leaders.part(i, leaders);
+        for (int j = patch.columns.begin; j < patch.columns.end; j += columns) {
+          const Lags some = patch.columns.part(j, columns);
+          if (chunk_.mirrors(own, some)) continue;
+          add_tile<leaders, columns>(
+              own, some, times.size(), [&](int run) { return rows_.leader(patch, run); },
+              [&](int column) { return rows_.column(patch, column); });
+        }
+      }
+    });
+  }
+
+  void multiply_residual(const W* weights) const {
+    constexpr int columns = 6;
+    clear({0, 1}, {0, chunk_.column_count});
+    const Planes<W> residual = Rows::planes(rows_.residual());
+    for_each_block(chunk_.length, [&](Lags times) {
+      const int count = round_up(times.size(), Rows::step);
+      for (int number = 0; number < patches_.across; ++number) {
+        const Patch patch = patches_.at(chunk_, number);
+        rows_.write(patch, times);
+        add_to_residual(patch, weights, count);
+      }
+      for (int time = times.size(); time < count; ++time) residual.set(time, {});
+      // The rows of the last patch are still there.
+      for (int number = patches_.across - 1; number >= 0; --number) {
+        const Patch patch = patches_.at(chunk_, number);
+        if (number < patches_.across - 1) rows_.write(patch, times);
+        const auto column_at = [&](int column) {
+          return column == chunk_.column_count - 1 ? rows_.residual() : rows_.column(patch, column);
+        };
+        for (int j = patch.columns.begin; j < patch.columns.end; j += columns)
+          add_tile<1, columns>(
+              {0, 1}, patch.columns.part(j, columns), times.size(),
+              [&](int /*run*/) { return rows_.residual(); }, column_at);
+      }
+    });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_block(int length, const Visit& visit) const {
+    const int each = round_up(ceil_div(length, patches_.parts), Rows::step);
+    const Lags own = Lags{0, length}.part(part_ * each, each);
+    for (int first = own.begin; first < own.end; first += host_fit_block)
+      visit(own.part(first, host_fit_block));
+  }
+
+  void clear(Lags leaders, Lags columns) const {
+    for (int i = leaders.begin; i < leaders.end; ++i)
+      std::fill_n(&products_(part_, i, columns.begin), columns.size(), W{});
+  }
+
+  /// A tile past the end repeats the last row.
+  template <int Leaders, int Columns, class LeaderAt, class ColumnAt>
+  void add_tile(Lags leaders, Lags columns, int times, const LeaderAt& leader_at,
+                const ColumnAt& column_at) const {
+    double* left[Leaders];
+    double* right[Columns];
+    for (int i = 0; i < Leaders; ++i)
+      left[i] = leader_at(smaller(leaders.begin + i, leaders.end - 1));
+    for (int j = 0; j < Columns; ++j)
+      right[j] = column_at(smaller(columns.begin + j, columns.end - 1));
+    W totals[Leaders][Columns];
+    multiply_tile(left, right, times, totals);
+    for (int i = 0; i < leaders.size(); ++i) {
+      W* const sums = &products_(part_, leaders.begin + i, columns.begin);
+      for (int j = 0; j < columns.size(); ++j) sums[j] = sums[j] + totals[i][j];
+    }
+  }
+
+  void add_to_residual(const Patch& patch, const W* weights, int count) const {
+    const Planes<W> residual = Rows::planes(rows_.residual());
+    for (Index time = 0; time < count; time += Rows::step) {
+      Lanes<W> sums[Rows::step_vectors] = {};
+      KARYON_UNROLL
+      for (Index v = 0; v < Rows::step_vectors; ++v) {
+        if (patch.columns.begin > 0) sums[v] = residual.vector(time + v * Rows::width);
+      }
+      for (int column = patch.columns.begin; column < patch.columns.end; ++column) {
+        const Lanes<W> weight = spread(weights[column]);
+        const Planes<W> own = Rows::planes(rows_.column(patch, column) + time);
+        KARYON_UNROLL
+        for (Index v = 0; v < Rows::step_vectors; ++v)
+          sums[v] = add_product(sums[v], weight, own.vector(v * Rows::width));
+      }
+      KARYON_UNROLL
+      for (Index v = 0; v < Rows::step_vectors; ++v)
+        residual.set_vector(time + v * Rows::width, sums[v]);
+    }
+  }
+
+  const Chunk<T>& chunk_;
+  const Patches& patches_;
+  const Products<W>& products_;
+  int part_;
+  Rows rows_;
+};
+
+}  // namespace
+
+template <class T>
+Index fit_workspace_size(int rows) {
+  return BlockRows<T>::size(rows);
+}
+
+template <class T>
+void multiply_on_host(Executor exec, const Chunk<T>& chunk, const Patches& patches,
+                      const Wide<T>* weights, const Products<Wide<T>>& products,
+                      std::span<double> workspace) {
+  const int per_part = weights == nullptr ? patches.count() : 1;
+  const Index items = Index{patches.parts} * per_part;
+  const Index each = fit_workspace_size<T>(patches.rows);
+  const char* const label = weights == nullptr ? "karyon::volterra::multiply_leaders"
+                                               : "karyon::volterra::multiply_residual";
+  for_each_worker(exec, label, items, worker_count(exec, items), [&](WorkerRange own) {
+    for (auto item = static_cast<int>(own.begin); item < own.end; ++item) {
+      const FitPart<T> part(chunk, patches, products, item / per_part,
+                            &workspace[own.worker * each]);
+      if (weights == nullptr) part.multiply_leaders(patches.at(chunk, item % per_part));
+      if (weights != nullptr) part.multiply_residual(weights);
     }
   });
 }
 
-template <class W>
-void subtract_model(const Chunk<W>& chunk, const W* model, int first) {
-  constexpr int vectors = has_32_registers ? fit_step / lanes<double> : 4;
-  double* const y = chunk.at(chunk.run_count - 1, 0);
-  const Index pitch = chunk.pitch;
-  for (int time = first; time < first + fit_step; time += vectors * lanes<double>) {
-    Lanes<W> sums[vectors];
-    KARYON_UNROLL
-    for (Index v = 0; v < vectors; ++v)
-      sums[v] = load_times<W>(y + time + v * lanes<double>, pitch);
-    for (int column = 0; column < chunk.column_count - 1; ++column) {
-      const Lanes<W> c = spread(-model[column]);
-      const double* const own = chunk.column_at(column, time);
-      KARYON_UNROLL
-      for (Index v = 0; v < vectors; ++v)
-        sums[v] = add_product(sums[v], c, load_times<W>(own + v * lanes<double>, pitch));
-    }
-    KARYON_UNROLL
-    for (Index v = 0; v < vectors; ++v) {
-      store(y + time + v * lanes<double>, real_part(sums[v]));
-      if constexpr (is_complex<W>) store(y + pitch + time + v * lanes<double>, sums[v].im);
-    }
-  }
-  for (int time = chunk.length; time < first + fit_step; ++time) chunk.write(y + time, {});
-}
-
-}  // namespace
-
-template <class W>
-void multiply_leaders_on_host(Executor exec, const Chunk<W>& chunk, const Products<W>& products) {
-  constexpr int leaders = (has_32_registers ? 4 : 3) - (is_complex<W> ? 1 : 0);
-  constexpr int columns = (has_32_registers ? 6 : 4) - (is_complex<W> ? 2 : 0);
-  multiply_in_tiles<W, leaders, columns>(exec, "karyon::volterra::multiply_leaders", chunk,
-                                         chunk.core_length(), products);
-}
-
-template <class W>
-void multiply_residual_on_host(Executor exec, const Chunk<W>& chunk, const W* model,
-                               const Products<W>& products) {
-  const Index steps = chunk.padded_length() / fit_step;
-  for_each_worker(exec, "karyon::volterra::subtract_model", steps, worker_count(exec, steps, 8),
-                  [&](WorkerRange own) {
-                    for (auto step = static_cast<int>(own.begin); step < own.end; ++step)
-                      subtract_model(chunk, model, step * fit_step);
-                  });
-  multiply_in_tiles<W, 1, 6>(exec, "karyon::volterra::multiply_residual", chunk,
-                             chunk.padded_length(), products);
-}
-
-KARYON_INSTANTIATE(KARYON_DOUBLES, multiply_leaders_on_host)
-KARYON_INSTANTIATE(KARYON_DOUBLES, multiply_residual_on_host)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, fit_workspace_size)
+KARYON_INSTANTIATE(KARYON_REALS_AND_COMPLEX, multiply_on_host)
 
 }  // namespace karyon::detail::volterra_kernels
