@@ -13,16 +13,18 @@
 namespace karyon::detail::volterra_kernels {
 
 /// `Thread` says how one back end computes. It has
-///   Number, Value   a coefficient; and a sample, which on the host is a vector of them
+///   Number, Value   the scalar; and a sample, which on the host is a vector of them
+///   Coefficient     either of those
 ///   outputs, width  how many of those it takes at once, and its longest row
 ///   load(sample)    a Value
 ///   packet(h)       something whose `value[i]` is coefficient i of the packet at h
-///   spread(number)  as a Value
+///   spread(h)       a coefficient as a Value
 template <class Thread>
 class RowSum {
  public:
   using Number = typename Thread::Number;
   using Value = typename Thread::Value;
+  using Coefficient = typename Thread::Coefficient;
   static constexpr int outputs = Thread::outputs;
 
   Value y[outputs];
@@ -32,7 +34,7 @@ class RowSum {
   /// output, and stands in for the factors that a term does not have, so that one code serves every
   /// order.
   template <class Newest>
-  KARYON_INLINE void add(const TermLayout& term, const Block& block, const Number* h,
+  KARYON_INLINE void add(const TermLayout& term, const Block& block, const Coefficient* h,
                          const Newest& newest, const Value* ones) {
     const int pitch = round_up(static_cast<unsigned>(block.inner.size()), packet_size);
     const int padding = pitch - block.inner.size();
@@ -84,11 +86,11 @@ class RowSum {
   }
 
   /// Sums a row from place `I` on. `ahead` is the packet there, and becomes that after the last.
-  template <int I, class Coefficients>
-  KARYON_INLINE static void multiply_row(const Number* h, int padding, int length,
-                                         const Window& window, Coefficients& ahead,
+  template <int I, class Packet>
+  KARYON_INLINE static void multiply_row(const Coefficient* h, int padding, int length,
+                                         const Window& window, Packet& ahead,
                                          Value (&sums)[outputs]) {
-    const Coefficients packet = ahead;
+    const Packet packet = ahead;
     ahead = Thread::packet(h + I + packet_size);
     constexpr int last = packet_size - 1;
     KARYON_UNROLL

@@ -99,8 +99,10 @@ TEST_P(MemoryPolynomial, WholeTilesOfLongAndInterleavedChannels) {
   const Terms terms = memory_polynomial_terms(2, 3, {.leading = 1});
   for (const auto& [channels, samples] : {std::pair{1, 6200}, {35, 420}}) {
     const auto x = noise<Kokkos::complex<float>>(random, channels, samples);
-    const auto c = noise<Kokkos::complex<float>>(random, 1, terms.size());
-    expect_right(one_shot(x, terms, c, Layout::left), x, terms, c);
+    for (const int models : {1, channels}) {
+      const auto c = noise<Kokkos::complex<float>>(random, models, terms.size());
+      expect_right(one_shot(x, terms, c, Layout::left), x, terms, c);
+    }
   }
 }
 

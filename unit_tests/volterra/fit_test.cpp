@@ -151,6 +151,27 @@ TEST_P(VolterraFits, ManyRunsLongRunsAndSeveralChunks) {
   expect_recovery(Z{}, {{0, 0, 0}, {1, 1, 0}}, simulated ? 9000 : 1 << 22);
 }
 
+TEST_P(VolterraFits, ManyPatchesMatchLeastSquaresWithNearOrFarDelays) {
+  const auto on_scalar = [&]<class T>(T, int run_length, int lone_terms, int apart) {
+    SCOPED_TRACE(lone_terms);
+    Terms terms = memory_polynomial_terms(run_length, 2);
+    for (int k = 1; k <= lone_terms; ++k)
+      terms.push_back({k * apart, k * apart + k % 7 + 1, pick(random, 1, 2)});
+    const int reach = lone_terms * std::abs(apart);
+    const auto x = noise<T>(random, reach + 1100);
+    const auto y = noise<T>(random, x.size());
+    std::ranges::shuffle(terms, random);
+    const LeastSquares expected = by_reference(x, y, terms);
+    const Fitted<T> found = one_shot(x, y, terms);
+    EXPECT_LT(expected.distance(widened(found.c)), 1e-12);
+    EXPECT_NEAR(found.report.error_db, expected.error_db, 1e-9);
+  };
+  on_scalar(double{}, 3, 150, -1);
+  on_scalar(double{}, 40, 9, 200);
+  on_scalar(Z{}, 11, 75, 2);
+  on_scalar(Z{}, 2, 5, 300);
+}
+
 TEST_P(VolterraFits, TheLargestModelIsFoundAndALargerOneRefused) {
   const Terms too_many = memory_polynomial_terms(4097, 1);
   const auto x = noise<double>(random, 6000);

@@ -271,6 +271,22 @@ TEST_P(VolterraTerms, ManyChannelsThatAreShortOrInterleavedShareATeam) {
   });
 }
 
+TEST_P(VolterraTerms, ManyChannelsStreamInBlocksOfAFewSamples) {
+  Random random(25);
+  for_each_scalar([&]<class T>(T) {
+    for (int trial = 0; trial < 8; ++trial) {
+      SCOPED_TRACE(trial);
+      const int channels = pick(random, 16, 50);
+      Model<T> model = any_model<T>(random, channels, 4);
+      if (trial < 2) model = only(3, term<T>(random, {1, 1, 1}));
+      const auto x = exact_values<T>(random, channels, 30);
+      const Layout layout = trial % 2 == 0 ? Layout::left : any_layout(random);
+      EXPECT_TRUE(same(parts_of(streamed(model, x, {1, 3, 2, 19}, layout)),
+                       parts_of(model.outputs(x, causal))));
+    }
+  });
+}
+
 TEST_P(VolterraTerms, SmallComplexCubesOfEverySide) {
   Random random(24);
   const auto on_scalar = [&]<class T>(T) {

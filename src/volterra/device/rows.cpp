@@ -11,6 +11,7 @@ template <class T, int Outputs>
 struct DeviceThread {
   using Number = T;
   using Value = T;
+  using Coefficient = T;
   static constexpr int outputs = Outputs;
   static constexpr int width = device_row_width<T>;
 

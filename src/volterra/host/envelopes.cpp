@@ -4,6 +4,7 @@
 
 #include "volterra/envelope_kernels.hpp"
 #include "volterra/envelope_sum.hpp"
+#include "volterra/host/lane_copies.hpp"
 #include "volterra/host/planes.hpp"
 
 namespace karyon::detail::volterra_kernels {
@@ -20,6 +21,8 @@ class EnvelopeTile {
   static constexpr int step = step_vectors * width;
   static constexpr int plane_size = round_up(size, step) + max_envelope_halo + 16;
   static constexpr int planes = 6;
+  /// Channels that have more coefficients of their own do not share a tile.
+  static constexpr int max_own_slots = 256;
 
   EnvelopeTile(const PackedEnvelopes<T>& program, const Signals<T>& signals,
                const EnvelopeTiles& tiles, Index number, Real* memory)
@@ -34,16 +37,24 @@ class EnvelopeTile {
         outputs_(round_up(times_ << lane_bits_, step)),
         samples_{memory, memory + plane_size},
         envelopes_{memory + 2 * plane_size, memory + 3 * plane_size},
-        sums_{memory + 4 * plane_size, memory + 5 * plane_size} {}
+        sums_{memory + 4 * plane_size, memory + 5 * plane_size},
+        own_slots_(reinterpret_cast<Lanes<T>*>(memory + Index{planes} * plane_size)) {}
 
   void filter() const {
     for (int cell = 0; cell < outputs_ && program_.pass_count == 0; cell += width)
       sums_.set_vector(cell, Lanes<T>{});
+    const bool has_own = lane_bits_ > 0 && program_.slots.stride[0] != 0;
+    for (int lane = 0; lane < width && has_own; ++lane) {
+      const int channel = smaller(lane & ((1 << lane_bits_) - 1), channels_ - 1);
+      LanePieces<const T>{&program_.slots(corner_.channel + channel, 0), 0, 1, 1}.read_lane(
+          0, static_cast<int>(program_.slots.extent[1]), lane, own_slots_);
+    }
     for (int number = 0; number < program_.pass_count; ++number) {
       const EnvelopePass& pass = program_.passes[number];
       stage(pass.samples, samples_);
       if (pass.envelopes.size() > 0) stage_envelopes(pass);
-      add_pass(pass, number > 0);
+      if (has_own) add_pass(pass, own_slots_, number > 0);
+      if (!has_own) add_pass(pass, &program_.slots(corner_.channel, 0), number > 0);
     }
     write();
   }
@@ -65,6 +76,7 @@ class EnvelopeTile {
       return load(envelopes + first + (place << lane_bits) + Index{n} * width);
     }
     KARYON_INLINE static Value coefficient(const T* slot) { return spread(*slot); }
+    KARYON_INLINE static Value coefficient(const Value* slot) { return *slot; }
   };
 
   [[nodiscard]] int cells(Lags lags) const { return outputs_ + ((lags.size() - 1) << lane_bits_); }
@@ -102,14 +114,29 @@ class EnvelopeTile {
       store(to + cell, envelope_of<Real>(from.vector(first + cell), squared));
   }
 
-  [[gnu::noinline]] void add_pass(const EnvelopePass& pass, bool has_sums) const {
+  template <class Slot>
+  [[gnu::noinline]] void add_pass(const EnvelopePass& pass, const Slot* slots,
+                                  bool has_sums) const {
+    const bool prefetches =
+        !has_sums && times_ == size && signals_.x.stride[1] == 1 && signals_.y.stride[1] == 1;
     for (int first = 0; first < outputs_; first += step) {
+      if (prefetches) prefetch_step(first);
       EnvelopeSum<Window> sum;
       for (int n = 0; n < Window::outputs && has_sums; ++n)
         sum.y[n] = sums_.vector(first + n * width);
-      sum.add(Window{samples_, envelopes_.re, first, lane_bits_}, pass, program_.steps,
-              &program_.slots(corner_.channel, 0));
+      sum.add(Window{samples_, envelopes_.re, first, lane_bits_}, pass, program_.steps, slots);
       for (int n = 0; n < Window::outputs; ++n) sums_.set_vector(first + n * width, sum.y[n]);
+    }
+  }
+
+  /// Memory brings this tile's outputs and the next one's samples while a pass is summed.
+  KARYON_INLINE void prefetch_step(int first) const {
+    const T* const x = signals_.x.data + corner_.channel * signals_.x.stride[0];
+    const T* const y = &signals_.y(corner_.channel, corner_.time);
+    constexpr int line = cache_line_bytes / sizeof(T);
+    for (Index time = first; time < first + step; time += line) {
+      prefetch_ahead(x, signals_.first_time + corner_.time + size + time);
+      prefetch_ahead(y, time);
     }
   }
 
@@ -148,22 +175,27 @@ class EnvelopeTile {
   Planes<T> samples_;
   Planes<T> envelopes_;
   Planes<T> sums_;
+  Lanes<T>* own_slots_;
 };
 
 }  // namespace
 
 template <class T>
 Index envelope_workspace_size() {
-  return EnvelopeTile<T>::planes * EnvelopeTile<T>::plane_size;
+  using Tile = EnvelopeTile<T>;
+  return Tile::planes * Tile::plane_size +
+         Tile::max_own_slots * sizeof(Lanes<T>) / sizeof(RealOf<T>);
 }
 
 template <class T>
 void filter_envelopes_on_host(Executor exec, const PackedEnvelopes<T>& program,
                               const Signals<T>& signals, std::span<RealOf<T>> workspace) {
   using Tile = EnvelopeTile<T>;
-  // The lanes of a vector share their coefficients, so only channels that do too may share a tile.
-  const int max_lanes =
-      program.slots.stride[0] == 0 && (signals.interleaved() || signals.length() < 64) ? 32 : 1;
+  // Every vector of a tile has the same coefficients.
+  const int sharing = program.slots.stride[0] == 0                     ? 32
+                      : program.slots.extent[1] <= Tile::max_own_slots ? Tile::width
+                                                                       : 1;
+  const int max_lanes = signals.interleaved() || signals.length() < 64 ? sharing : 1;
   const EnvelopeTiles tiles(signals, program.span, Tile::size, max_lanes);
   const Index each = envelope_workspace_size<T>();
   const int workers =

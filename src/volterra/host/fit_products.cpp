@@ -25,7 +25,13 @@ template <class W, int Leaders, int Columns>
     for (int i = 0; i < Leaders; ++i) a[i] = at(left[i], time);
     KARYON_UNROLL
     for (int j = 0; j < Columns; ++j) {
-      const Lanes<W> b = at(right[j], time);
+      // Or GCC loads it again for each leader, across two cache lines.
+      Lanes<W> b = at(right[j], time);
+      if constexpr (is_complex<W>) {
+        b = {unfused(b.re), unfused(b.im)};
+      } else {
+        b = unfused(b);
+      }
       KARYON_UNROLL
       for (int i = 0; i < Leaders; ++i) sums[i][j] = add_conjugate_product(sums[i][j], a[i], b);
     }

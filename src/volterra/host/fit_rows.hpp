@@ -89,6 +89,11 @@ class BlockRows {
       for (Index k = 0; k < end - begin; ++k) to.set(begin + k, widened(x[k * stride]) * scale);
     };
     signal.x.stride[1] == 1 ? copy(std::integral_constant<Index, 1>()) : copy(signal.x.stride[1]);
+    // The next block arrives while this one is multiplied.
+    const Index apart = larger<Index>(
+        cache_line_bytes / (Index{sizeof(T)} * larger<Index>(signal.x.stride[1], 1)), 1);
+    for (Index k = 0; k < host_fit_block; k += apart)
+      prefetch_ahead(x, (end - begin + k) * signal.x.stride[1]);
   }
 
   static void write_row(const Regressor leader, const Planes<W> (&samples)[3], Lags times,
