@@ -16,12 +16,14 @@ Index parts_for(Index places, Index weights, Index most) {
   return std::clamp<Index>(smaller(places / min_places, max_sums / weights), 1, most);
 }
 
-/// The ways to lay a thread's strip of outputs: down the rows, the columns or the planes.
+/// What a thread's strip of outputs runs through.
+enum class StripAxis { rows, columns, planes };
+
 template <class T>
-Gradient<T> with_strips(const Gradient<T>& problem, int way) {
-  if (way == 0) return for_strips(with_images_inside(problem));
+Gradient<T> with_strips(const Gradient<T>& problem, StripAxis axis) {
+  if (axis == StripAxis::rows) return for_strips(with_images_inside(problem));
   Gradient<T> turned = along_memory(problem);
-  turned.swap(1, way == 1 ? 2 : 0);
+  turned.swap(1, axis == StripAxis::columns ? 2 : 0);
   return turned;
 }
 
@@ -36,7 +38,7 @@ enum class GradientKernel {
 struct GradientChoice {
   GradientKernel kernel;
   Index parts;
-  int way = 0;  ///< for device_strips
+  StripAxis axis = StripAxis::rows;  ///< for device_strips
 };
 
 template <class T>
@@ -52,14 +54,14 @@ GradientChoice choose_gradient_kernel(const Gradient<T>& problem, const Machine&
   }
   if constexpr (has_device) {
     GradientEffort least;
-    const auto consider = [&](GradientKernel kernel, const GradientEffort& effort, int way) {
+    const auto consider = [&](GradientKernel kernel, const GradientEffort& effort, StripAxis axis) {
       if (effort.instructions >= least.instructions) return;
       least = effort;
-      best = {kernel, effort.parts, way};
+      best = {kernel, effort.parts, axis};
     };
-    for (const int way : {0, 1, 2})
-      consider(device_strips, effort_in_registers(with_strips(problem, way), *machine.gpu), way);
-    consider(device_product, effort_by_product(problem, *machine.gpu), 0);
+    for (const StripAxis axis : {StripAxis::rows, StripAxis::columns, StripAxis::planes})
+      consider(device_strips, effort_in_registers(with_strips(problem, axis), *machine.gpu), axis);
+    consider(device_product, effort_by_product(problem, *machine.gpu), {});
   }
   return best;
 }
@@ -90,7 +92,7 @@ void find_filter_gradient(Executor exec, const Images<T>& forward, const Strided
     correlate_across_fields(exec, problem, buffers.span_in(memory.data()));
   if constexpr (has_device) {
     if (choice.kernel == device_strips)
-      correlate_in_registers(exec, with_strips(problem, choice.way));
+      correlate_in_registers(exec, with_strips(problem, choice.axis));
     if (choice.kernel == device_product) correlate_by_product(exec, problem);
   }
   add_parts(exec, problem, filter);
