@@ -21,7 +21,8 @@ add_library(karyon_kernel_tests OBJECT
   conv2d/layers_test.cpp conv2d/separable_test.cpp conv2d/small_fields_test.cpp
   histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
-  histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
+  histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp
+  polynomial/basis_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
   polynomial/spectra_test.cpp volterra/envelope_test.cpp volterra/fit_test.cpp
   volterra/series_test.cpp volterra/volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)

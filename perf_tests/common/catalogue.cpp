@@ -25,8 +25,9 @@ int Draw::size(Index least, Index most) {
 
 Index Draw::items(const Cost& each) const {
   constexpr double multiply_adds_in_a_byte = 16;  // in about the same time
-  return static_cast<Index>(static_cast<double>(bytes) /
-                            std::max(each.bytes, each.multiply_adds / multiply_adds_in_a_byte));
+  return static_cast<Index>(
+      static_cast<double>(bytes) /
+      std::max(each.bytes, (each.multiply_adds + each.word_products) / multiply_adds_in_a_byte));
 }
 
 const std::vector<Family>& families() {

@@ -1,4 +1,4 @@
-#include "backend/vector.hpp"
+#include "backend/vector_words.hpp"
 #include "common/limits.hpp"
 #include "core/instantiate.hpp"
 
@@ -7,12 +7,19 @@ namespace karyon::check {
 template <class T>
 double spin_host_vectors(int rounds) {
   constexpr int chains = 12;  // more than latency times units, on any current core
-  const auto half = detail::unfused(detail::broadcast(T{0.5}));
+  const auto factor =
+      detail::unfused(detail::broadcast(std::is_integral_v<T> ? 3 : static_cast<T>(0.5)));
   detail::Vector<T> sums[chains];
-  for (int chain = 0; chain < chains; ++chain) sums[chain] = half * static_cast<T>(chain);
+  for (int chain = 0; chain < chains; ++chain) sums[chain] = factor * static_cast<T>(chain);
   for (int round = 0; round < rounds; ++round) {
     KARYON_UNROLL
-    for (auto& sum : sums) sum = sum * half + half;
+    for (auto& sum : sums) {
+      if constexpr (std::is_integral_v<T>) {
+        sum = detail::product_of_halves(sum, factor);
+      } else {
+        sum = sum * factor + factor;
+      }
+    }
   }
   detail::Vector<T> total{};
   for (const auto& sum : sums) total += sum;
@@ -21,5 +28,6 @@ double spin_host_vectors(int rounds) {
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, spin_host_vectors)
+KARYON_ONE_FUNCTION(spin_host_vectors, std::uint64_t)
 
 }  // namespace karyon::check

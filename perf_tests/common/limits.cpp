@@ -50,14 +50,20 @@ struct SpinDevice {
   static constexpr int rounds = 1 << 12;
 
   Buffer<T> results;
-  T half = 0.5;
+  T factor = std::is_integral_v<T> ? 3 : static_cast<T>(0.5);
 
   KOKKOS_FUNCTION void operator()(int thread) const {
     T sums[chains];
     for (int chain = 0; chain < chains; ++chain) sums[chain] = static_cast<T>(thread + chain);
     KARYON_UNROLL_BY(32)
     for (int round = 0; round < rounds; ++round) {
-      for (T& sum : sums) sum = sum * half + half;
+      for (T& sum : sums) {
+        if constexpr (std::is_integral_v<T>) {
+          sum = T{static_cast<std::uint32_t>(sum)} * static_cast<std::uint32_t>(factor) + sum;
+        } else {
+          sum = sum * factor + factor;
+        }
+      }
     }
     T total = 0;
     for (const T sum : sums) total += sum;
@@ -89,7 +95,8 @@ double launch_seconds() {
 }
 
 Limits measure_limits() {
-  return {copy_rate(), multiply_add_rate<float>(), multiply_add_rate<double>()};
+  return {copy_rate(), multiply_add_rate<float>(), multiply_add_rate<double>(),
+          multiply_add_rate<std::uint64_t>()};
 }
 
 }  // namespace karyon::check

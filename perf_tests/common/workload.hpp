@@ -28,6 +28,7 @@ struct Cost {
   double bytes = 0;
   double multiply_adds = 0;
   bool in_float = false;
+  double word_products = 0;  ///< of 32 by 32 bits, to 64
 };
 
 /// Inputs on the default execution space, one call of Karyon on them, and the right answer.

@@ -45,6 +45,7 @@ elseif(NOT KARYON_DEVICE)
   karyon_add_peer(MKL HEADER mkl_compact.h LIBRARY mkl_rt SOURCES cholesky/peers/mkl.cpp)
   karyon_add_peer(oneDNN HEADER dnnl.hpp LIBRARY dnnl SOURCES conv2d/peers/onednn.cpp)
   karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES polynomial/peers/fftw.cpp)
+  karyon_add_peer(HEXL HEADER hexl/hexl.hpp LIBRARY hexl SOURCES polynomial/peers/hexl.cpp)
   karyon_add_peer(NTL HEADER NTL/lzz_pX.h LIBRARY ntl SOURCES polynomial/peers/ntl.cpp)
   # Eigen would start threads of its own inside each of ours.
   target_compile_definitions(karyon-perf PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -28,6 +28,7 @@ void add_products(Catalogue& list) {
     add_product<int>(list, Size::neighbour, shape);
   };
   add({.batch = 1024});
+  add({.batch = 1, .planned = true});
   add({.batch = 64, .planned = true});
   add({.batch = batch, .planned = true});
   add({.batch = batch, .options = {inexact_fft}, .planned = true});
@@ -73,11 +74,44 @@ void add_transforms(Catalogue& list) {
     add(Size::neighbour, {full_rows(list, length), length});
 }
 
+/// The sizes of homomorphic encryption: whole batches, one polynomial, and one under a basis.
+void add_long_ntts(Catalogue& list) {
+  for (const int length : {1024, 4096, 16384, 65536}) {
+    const int spacing = length / 64;
+    for (const auto& [prime, batch] :
+         {std::pair{prime50, full_rows(list, length)}, {prime50, 1}, {prime59, 1}}) {
+      for (const SpectrumOrder order : {SpectrumOrder::natural, SpectrumOrder::bit_reversed})
+        list.entries.push_back(spectra_entry(Size::neighbour, {.batch = batch,
+                                                               .length = length,
+                                                               .prime = prime,
+                                                               .spacing = spacing,
+                                                               .order = order}));
+      add_product<std::uint64_t>(list, Size::neighbour,
+                                 {.batch = batch,
+                                  .length = length,
+                                  .options = {.modulus = Modulus{prime}},
+                                  .small_b = false,
+                                  .planned = true,
+                                  .spacing = spacing});
+    }
+  }
+  for (const bool planned : {true, false}) {
+    add_product<std::uint64_t>(list, Size::neighbour,
+                               {.batch = 1,
+                                .length = 65536,
+                                .options = {.basis = RnsBasis{ntt_primes(50, 24, 65536)}},
+                                .small_b = false,
+                                .planned = planned,
+                                .spacing = 8192});
+  }
+}
+
 }  // namespace
 
 void add_polynomial_cases(Catalogue& list) {
   add_products(list);
   add_transforms(list);
+  add_long_ntts(list);
 }
 
 }  // namespace karyon::check

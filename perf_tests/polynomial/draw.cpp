@@ -12,7 +12,6 @@ namespace {
 // All are 1 modulo 2^17, and so serve every length.
 constexpr std::uint64_t prime20 = 786433;
 constexpr std::uint64_t prime32 = 4293918721;
-constexpr std::uint64_t prime50 = 1125899903827969;
 // No NTT works modulo these.
 constexpr std::uint64_t power_of_two = 8192;
 constexpr std::uint64_t even52 = 4503599627370486;
@@ -45,24 +44,30 @@ WorkloadEntry draw_product(Draw& draw) {
     if (draw.one_in(4)) {
       shape.matrix_rows = draw.size(1, 8);
       shape.options.terms = draw.size(1, 8);
+    } else if (shape.options.modulus && draw.one_in(3)) {
+      shape.options.modulus.reset();
+      const int bits = sizeof(T) == 4 ? 30 : draw.one_of({30, 40, 50, 60});
+      shape.options.basis = {ntt_primes(bits, draw.size(1, 32), shape.length)};
     }
     shape.planned = !shape.prepared() && draw.one_in(2);
     shape.layout = draw_layout(draw);
-    shape.spacing =
-        spacing_for(draw, shape.rows() * shape.terms() * shape.length * shape.length, shape.length);
-    shape.batch =
-        draw.items({shape.polynomials() * shape.length * sizeof(T), shape.multiply_adds()});
+    shape.spacing = spacing_for(
+        draw, shape.primes() * shape.rows() * shape.terms() * shape.length * shape.length,
+        shape.length);
+    shape.batch = draw.items(shape.cost(sizeof(T)));
     if (shape.batch > 0) return product_entry<T>(Size::full, shape);
   }
 }
 
 WorkloadEntry draw_transform(Draw& draw) {
   for (;;) {
-    SpectraShape shape{0, draw_length(draw, 2), draw.one_in(2),
-                       draw.one_of<std::uint64_t>({0, 0, prime20, prime59, Goldilocks::modulus}),
-                       draw_layout(draw)};
+    SpectraShape shape{
+        0, draw_length(draw, 2), draw.one_in(2),
+        draw.one_of<std::uint64_t>({0, 0, prime20, prime50, prime59, Goldilocks::modulus}),
+        draw_layout(draw)};
     const auto length = static_cast<Index>(shape.length);
     shape.spacing = spacing_for(draw, length * length, shape.length / 2);
+    shape.order = draw.one_of({SpectrumOrder::natural, SpectrumOrder::bit_reversed});
     shape.batch = draw.items({16.0 * shape.length});
     if (shape.batch > 0) return spectra_entry(Size::full, shape);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <karyon/polynomial/goldilocks.hpp>
 #include <karyon/polynomial/options.hpp>
 
 #include <algorithm>
@@ -9,7 +10,12 @@
 
 namespace karyon::check {
 
+// Both are 1 modulo 2^17.
+inline constexpr std::uint64_t prime50 = 1125899903827969;
 inline constexpr std::uint64_t prime59 = 576460752300015617;
+
+/// The largest primes below 2^bits that are 1 modulo 2 length.
+std::vector<std::uint64_t> ntt_primes(int bits, int count, int length);
 
 /// How many different rows the reference loops can answer for quickly. It is odd.
 inline Index distinct_rows(Index terms_per_row) {
@@ -19,6 +25,17 @@ inline Index distinct_rows(Index terms_per_row) {
 /// The multiply-adds of an FFT for N coefficients, at six for each butterfly.
 inline double fft_multiply_adds(int length) {
   return 1.5 * length * std::log2(std::max(length / 2, 1));
+}
+
+/// The word products of an NTT. A butterfly takes the upper half of one product and the lower
+/// halves of two, in the narrowest multiplier that holds the prime; Goldilocks takes one whole
+/// product.
+inline double ntt_word_products(int length, std::uint64_t prime) {
+  const int each = prime == Goldilocks::modulus ? 4
+                   : prime >> 30 == 0           ? 2
+                   : prime >> 50 == 0           ? 3
+                                                : 5;
+  return each * 0.5 * length * std::log2(length);
 }
 
 struct ProductShape {
@@ -38,10 +55,12 @@ struct ProductShape {
   [[nodiscard]] double polynomials() const {
     return prepared() ? static_cast<double>(rows() + terms()) : 3;
   }
-  [[nodiscard]] double multiply_adds() const {
-    return polynomials() * fft_multiply_adds(length) +
-           2 * static_cast<double>(rows() * terms() * length);
+  /// A basis has no prepared matrix here.
+  [[nodiscard]] Index primes() const {
+    return options.basis ? std::ssize(options.basis->primes) : 1;
   }
+  /// Of one item.
+  [[nodiscard]] Cost cost(double word_bytes) const;
 };
 
 struct SpectraShape {
@@ -51,6 +70,7 @@ struct SpectraShape {
   std::uint64_t prime = 0;  ///< of an NTT; 0 for the FFT
   Layout layout = Layout::right;
   int spacing = 1;  ///< as for a product
+  SpectrumOrder order = SpectrumOrder::natural;
 };
 
 /// Instantiated for each scalar that the family takes.

@@ -1,6 +1,7 @@
 // Transforms between the numbers of a spectrum, from one array to another.
 #pragma once
 
+#include "backend/scalar.hpp"
 #include "polynomial/workload.hpp"
 
 namespace karyon::check {
@@ -28,6 +29,7 @@ class SpectraWorkload : public Workload {
     transform(host_array<T**>(coefficients, distinct, m), host_array<T**>(spectra, distinct, m));
     Pattern<T> from{{{distinct}, {points()}}, spaced_out(coefficients, shape.spacing)};
     Pattern<T> to{{{distinct}, {m}}, spectra};
+    if (shape.order == SpectrumOrder::bit_reversed) to = bit_reversed(spectra, distinct, m);
     if (shape.inverse) std::swap(from, to);
     input.fill(from);
     answers_ = {{to.axes, exact_parts(to.values)}};
@@ -39,6 +41,8 @@ class SpectraWorkload : public Workload {
       answers_.scale = {largest_magnitude(answers_.values)};
       tolerance = 16 * std::numeric_limits<double>::epsilon();
       cost.multiply_adds = items * fft_multiply_adds(shape.length);
+    } else {
+      cost.word_products = items * ntt_word_products(shape.length, shape.prime);
     }
   }
 
@@ -59,11 +63,22 @@ class SpectraWorkload : public Workload {
  private:
   [[nodiscard]] Index points() const { return is_fft ? shape.length / 2 : shape.length; }
 
+  /// From spectra of m points, which repeat.
+  [[nodiscard]] Pattern<T> bit_reversed(const std::vector<T>& spectra, Index distinct,
+                                        Index m) const {
+    const int bits = std::countr_zero(static_cast<unsigned>(points()));
+    std::vector<T> whole(distinct * points());
+    for (Index i = 0; i < std::ssize(whole); ++i)
+      whole[i] = spectra[(i >> bits) * m +
+                         detail::reversed_bits(static_cast<int>(i % points()), bits) % m];
+    return {{{distinct}, {points()}}, whole};
+  }
+
   [[nodiscard]] Plan make_plan() const {
     if constexpr (is_fft) {
-      return {exec_, shape.length};
+      return {exec_, shape.length, shape.order};
     } else {
-      return {exec_, shape.length, {shape.prime}};
+      return {exec_, shape.length, Modulus{shape.prime}, shape.order};
     }
   }
 

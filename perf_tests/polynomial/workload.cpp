@@ -8,17 +8,59 @@
 
 namespace karyon::check {
 
+namespace {
+
+/// By Euler's criterion, which is enough to find some. The library checks them.
+bool seems_prime(std::uint64_t n) {
+  return std::ranges::all_of(std::array{2, 3, 5, 7, 11, 13, 17, 19}, [n](int base) {
+    reference::detail::Wide power = 1;
+    for (int bit = 63; bit > 0; --bit)
+      power = power * power % n * ((n >> bit & 1) != 0 ? base : 1) % n;
+    return power == 1 || power == n - 1;
+  });
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> ntt_primes(int bits, int count, int length) {
+  std::vector<std::uint64_t> primes;
+  const std::uint64_t step = 2 * static_cast<std::uint64_t>(length);
+  for (std::uint64_t n = (std::uint64_t{1} << bits) - step + 1; std::ssize(primes) < count;
+       n -= step) {
+    if (seems_prime(n)) primes.push_back(n);
+  }
+  return primes;
+}
+
+Cost ProductShape::cost(double word_bytes) const {
+  const double transforms = polynomials() * static_cast<double>(primes());
+  Cost own{transforms * length * word_bytes};
+  const std::uint64_t q = options.basis     ? options.basis->primes[0]
+                          : options.modulus ? options.modulus->value
+                                            : 0;
+  if (q % (2 * static_cast<std::uint64_t>(length)) == 1 && seems_prime(q)) {
+    own.word_products = transforms * ntt_word_products(length, q);
+  } else {
+    own.multiply_adds =
+        transforms * fft_multiply_adds(length) + 2 * static_cast<double>(rows() * terms() * length);
+  }
+  return own;
+}
+
 template <class T>
 WorkloadEntry product_entry(Size size, const ProductShape& shape) {
   constexpr std::array methods{"automatic", "fft", "ntt", "inexact_fft"};
   const ProductOptions& options = shape.options;
-  const std::string name =
-      text("N=", shape.length, ",", methods.at(static_cast<int>(options.method)),
-           ",batch=", shape.batch, std::is_unsigned_v<T> ? text(",uint", 8 * sizeof(T)) : "",
-           options.modulus ? text(",modulus=", options.modulus->value) : "",
-           shape.small_b ? "" : ",full_range", shape.planned ? ",plan" : "",
-           shape.layout == Layout::left ? ",layout_left" : word_for(shape.layout),
-           shape.prepared() ? text(",matrix=", shape.matrix_rows, "x", options.terms) : "");
+  const std::string name = text(
+      "N=", shape.length, ",", methods.at(static_cast<int>(options.method)), ",batch=", shape.batch,
+      std::is_unsigned_v<T> ? text(",uint", 8 * sizeof(T)) : "",
+      options.modulus ? text(",modulus=", options.modulus->value) : "",
+      options.basis
+          ? text(",basis=", shape.primes(), "x", std::bit_width(options.basis->primes[0]), "bits")
+          : "",
+      shape.small_b ? "" : ",full_range", shape.planned ? ",plan" : "",
+      shape.layout == Layout::left ? ",layout_left" : word_for(shape.layout),
+      shape.prepared() ? text(",matrix=", shape.matrix_rows, "x", options.terms) : "");
   return entry_of<ProductWorkload<T>>("polynomial", name, size, shape);
 }
 
@@ -31,7 +73,8 @@ WorkloadEntry spectra_entry(Size size, const SpectraShape& shape) {
                                : text("prime", std::bit_width(shape.prime));
   const std::string name =
       text("N=", shape.length, ",", kind, shape.inverse ? "_inverse" : "_forward",
-           ",batch=", shape.batch, word_for(shape.layout));
+           ",batch=", shape.batch, word_for(shape.layout),
+           shape.order == SpectrumOrder::natural ? "" : ",bit_reversed");
   return (shape.prime == 0 ? entry_of<FftWorkload> : entry_of<NttWorkload>)("polynomial", name,
                                                                             size, shape);
 }

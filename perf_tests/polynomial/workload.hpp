@@ -27,33 +27,47 @@ class ProductWorkload : public Workload {
 
   explicit ProductWorkload(const Shape& given)
       : shape(given),
-        a(shape.prepared() ? Array<T>({shape.rows(), shape.terms(), shape.length}) : items_of(1)),
-        b(items_of(shape.terms())),
-        c(items_of(shape.rows())) {
+        a(shape.prepared() ? Array<T>({shape.rows(), shape.terms(), shape.length})
+                           : items_of(shape.primes())),
+        b(items_of(shape.terms() * shape.primes())),
+        c(items_of(shape.rows() * shape.primes())) {
     const Index n = shape.length;
-    const Index distinct = distinct_rows(shape.rows() * shape.terms() * n * n / shape.spacing);
+    const Index distinct =
+        shape.options.basis ? 1
+                            : distinct_rows(shape.rows() * shape.terms() * n * n / shape.spacing);
     const Index left_rows = shape.prepared() ? shape.rows() : distinct;
-    const auto& modulus = shape.options.modulus;
-    const T least = std::numeric_limits<T>::min();
-    const T most = modulus ? static_cast<T>(modulus->value - 1) : std::numeric_limits<T>::max();
     Random random(5);
-    std::vector<T> left =
-        uniform_values(random, left_rows * shape.terms() * n / shape.spacing, least, most);
-    std::vector<T> right = uniform_values(random, distinct * shape.terms() * n, least, most);
-    if (shape.small_b) {
-      for (T& word : right) word = static_cast<T>(static_cast<std::make_signed_t<T>>(word) % 1001);
+    std::vector<T> lefts;
+    std::vector<T> rights;
+    std::vector<T> products;
+    for (Index prime = 0; prime < shape.primes(); ++prime) {
+      const auto modulus =
+          shape.options.basis ? Modulus{shape.options.basis->primes[prime]} : shape.options.modulus;
+      const T least = std::numeric_limits<T>::min();
+      const T most = modulus ? static_cast<T>(modulus->value - 1) : std::numeric_limits<T>::max();
+      std::vector<T> left =
+          uniform_values(random, left_rows * shape.terms() * n / shape.spacing, least, most);
+      std::vector<T> right = uniform_values(random, distinct * shape.terms() * n, least, most);
+      if (shape.small_b) {
+        for (T& word : right)
+          word = static_cast<T>(static_cast<std::make_signed_t<T>>(word) % 1001);
+      }
+      std::ranges::copy(spaced_out(left, shape.spacing), std::back_inserter(lefts));
+      std::ranges::copy(right, std::back_inserter(rights));
+      std::ranges::copy(products_of(left, right, distinct, modulus), std::back_inserter(products));
     }
-    a.fill({{{left_rows}, {shape.terms()}, {n}}, spaced_out(left, shape.spacing)});
-    b.fill({{{distinct}, {shape.terms()}, {n}}, right});
-    answers_ = {
-        {{{distinct}, {shape.rows()}, {n}}, exact_parts(products_of(left, right, distinct))}};
+    a.fill({{{left_rows}, {shape.terms() * shape.primes()}, {n}}, lefts});
+    b.fill({{{distinct}, {shape.terms() * shape.primes()}, {n}}, rights});
+    answers_ = {{{{distinct}, {shape.rows() * shape.primes()}, {n}}, exact_parts(products)}};
 
     if (shape.planned || shape.prepared()) plan_.emplace(exec_, n, shape.options);
     if (shape.prepared()) matrix_.emplace(exec_, *plan_, a.template view<T***>());
     if (shape.options.method == ProductMethod::inexact_fft) tolerance = inexact_tolerance;
     items = static_cast<double>(shape.batch);
     item_name = "products";
-    cost = {a.bytes() + b.bytes() + c.bytes(), items * shape.multiply_adds()};
+    const Cost each = shape.cost(sizeof(T));
+    cost = {a.bytes() + b.bytes() + c.bytes(), items * each.multiply_adds, false,
+            items * each.word_products};
   }
 
   void reset() override { c.spoil(); }
@@ -61,6 +75,13 @@ class ProductWorkload : public Workload {
   void run() override {
     if (matrix_)
       return plan_->multiply(exec_, *matrix_, b.template view<T***>(), c.template view<T***>());
+    if constexpr (std::is_unsigned_v<T>) {
+      if (const auto& basis = shape.options.basis) {
+        const auto all = [](const Array<T>& words) { return words.template view<T***>(); };
+        return plan_ ? plan_->multiply(exec_, all(a), all(b), all(c))
+                     : negacyclic_multiply(exec_, all(a), all(b), all(c), *basis);
+      }
+    }
     const auto rows = [](const Array<T>& words) {
       return Kokkos::subview(words.template view<T***>(), Kokkos::ALL, 0, Kokkos::ALL);
     };
@@ -88,7 +109,8 @@ class ProductWorkload : public Workload {
   }
 
   /// With a in X^spacing, each set of coefficients that lie that far apart is a shorter product.
-  std::vector<T> products_of(std::vector<T>& left, std::vector<T>& right, Index distinct) const {
+  std::vector<T> products_of(std::vector<T>& left, std::vector<T>& right, Index distinct,
+                             const std::optional<Modulus>& own_modulus) const {
     const Index n = shape.length;
     const Index m = n / shape.spacing;
     std::vector<T> products(distinct * shape.rows() * n);
@@ -105,7 +127,7 @@ class ProductWorkload : public Workload {
                                               some_of(right, shape.terms()),
                                               some_of(products, shape.rows()), modulus...);
       };
-      shape.options.modulus ? by_reference(*shape.options.modulus) : by_reference();
+      own_modulus ? by_reference(*own_modulus) : by_reference();
     }
     return products;
   }

@@ -37,6 +37,29 @@ KOKKOS_FORCEINLINE_FUNCTION Real square_root(Real x) {
   return std::sqrt(x);
 }
 
+/// a b + c, rounded once.
+KOKKOS_FORCEINLINE_FUNCTION double fused(double a, double b, double c) { return std::fma(a, b, c); }
+
+/// For templates that take vectors too, where it is true if any lane is.
+template <class Word, std::enable_if_t<std::is_unsigned_v<Word>, int> = 0>
+KOKKOS_FORCEINLINE_FUNCTION bool any_at_least(Word x, Word bound) {
+  return x >= bound;
+}
+
+/// The lowest `bits` bits of a number, in reverse.
+KOKKOS_FORCEINLINE_FUNCTION int reversed_bits(int number, int bits) {
+  auto x = static_cast<std::uint32_t>(number);
+#ifdef __CUDA_ARCH__
+  x = __brev(x);
+#else
+  x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+  x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+  x = (x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f);
+  x = x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
+#endif
+  return static_cast<int>(x >> 1 >> (31 - bits));
+}
+
 /// The size of the fewest equal parts of `whole` that are `most` at most.
 inline Index equal_part(Index whole, Index most) {
   return ceil_div(whole, ceil_div(whole, larger<Index>(most, 1)));
@@ -89,6 +112,18 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t high_product(std::uint64_t a, std::uin
   const std::uint64_t cross = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
   return (a >> 32) * (b >> 32) + (cross >> 32) + (((a & low) * (b >> 32) + (cross & low)) >> 32);
 #endif
+}
+
+// These add either half of the product of the lowest 52 bits of a and b.
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t add_low_52(std::uint64_t sum, std::uint64_t a,
+                                                     std::uint64_t b) {
+  return sum + (a * b << 12 >> 12);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t add_high_52(std::uint64_t sum, std::uint64_t a,
+                                                      std::uint64_t b) {
+  return sum + high_product(a << 12, b << 12 >> 12);
 }
 
 /// Division by a multiplication, where the dividend times the divisor is below 2^31.

@@ -7,5 +7,5 @@
 #include "backend/scalar.hpp"
 
 #ifdef KARYON_HOST_KERNELS
-#include "backend/vector.hpp"
+#include "backend/vector_words.hpp"
 #endif

@@ -14,6 +14,8 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #include "backend/scalar.hpp"
@@ -79,9 +81,9 @@ KARYON_INLINE void set_lane(Lanes<T>& values, int lane, T value) {
 }
 
 // A packed struct, and not memcpy, which GCC may split into halves that pass through the stack.
-template <class T>
+template <class T, int Count = lanes<T>>
 struct __attribute__((packed, may_alias)) Unaligned {
-  Vector<T> vector;
+  Vector<T, Count> vector;
 };
 
 template <class T>
@@ -230,30 +232,12 @@ inline Vector<float, 8> square_root(Vector<float, 8> x) { return _mm256_sqrt_ps(
 inline Vector<double, 4> square_root(Vector<double, 4> x) { return _mm256_sqrt_pd(x); }
 #endif
 
-inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
-  using Pairs = Vector<std::uint64_t>;
-  const auto multiply_low_halves = [](Pairs x, Pairs y) {
-    using Register = Vector<long long>;
-    return same_bits<Pairs>(KARYON_X86(mul_epu32)(same_bits<Register>(x), same_bits<Register>(y)));
-  };
-  const auto x = same_bits<Pairs>(a);
-  const auto y = same_bits<Pairs>(b);
-  const Pairs even = multiply_low_halves(x, y) >> 32;
-  const Pairs odd = multiply_low_halves(x >> 32, y >> 32) & 0xffffffff00000000;
-  return same_bits<Vector<std::uint32_t>>(even | odd);
-}
-
 #else
 
 template <class V, std::enable_if_t<!std::is_floating_point_v<V>, int> = 0>
 inline V square_root(V x) {
   for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = std::sqrt(x[lane]);
   return x;
-}
-
-inline Vector<std::uint32_t> high_product(Vector<std::uint32_t> a, Vector<std::uint32_t> b) {
-  for (int lane = 0; lane < lanes<std::uint32_t>; ++lane) a[lane] = high_product(a[lane], b[lane]);
-  return a;
 }
 
 #endif

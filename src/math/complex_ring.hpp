@@ -45,10 +45,14 @@ struct ComplexRing {
   const Root* roots;
 
   /// The root of a node's second child is -i times that of its first.
-  KARYON_INLINE static Root sibling(const Root& w) { return {w.im, -w.re}; }
+  template <class Factor>
+  KARYON_INLINE static Factor sibling(const Factor& w) {
+    return {w.im, -w.re};
+  }
 
   /// (a + w b, a - w b), in six multiply-adds, or in four and four additions.
-  KARYON_INLINE static void split(Point& a, Point& b, const Root& w) {
+  template <class Factor>
+  KARYON_INLINE static void split(Point& a, Point& b, const Factor& w) {
 #ifdef KARYON_HOST_KERNELS
     if constexpr (additions_are_cheap) {
       const Point high = multiply(b, w);
@@ -62,10 +66,11 @@ struct ComplexRing {
     a = sum;
   }
 
-  KARYON_INLINE static void join(Point& a, Point& b, const Root& w) {
+  template <class Factor>
+  KARYON_INLINE static void join(Point& a, Point& b, const Factor& w) {
     const Point difference{a.re - b.re, a.im - b.im};
     a = {a.re + b.re, a.im + b.im};
-    b = multiply(difference, Root{w.re, -w.im});
+    b = multiply(difference, Factor{w.re, -w.im});
   }
 
   template <class Other>

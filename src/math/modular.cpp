@@ -24,12 +24,15 @@ bool is_prime(std::uint64_t n) {
   constexpr std::array<std::uint64_t, 12> bases{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
   if (n <= bases.back()) return std::find(bases.begin(), bases.end(), n) != bases.end();
   const int halvings = std::countr_zero(n - 1);
-  return halvings > 0 && std::all_of(bases.begin(), bases.end(), [&](std::uint64_t base) {
-           std::uint64_t x = power_mod(base, (n - 1) >> halvings, n);
-           if (x == 1) return true;
-           for (int i = 1; i < halvings && x != n - 1; ++i) x = multiply_mod(x, x, n);
-           return x == n - 1;
-         });
+  if (halvings == 0) return false;
+  const OddModulus modulus{n};
+  const std::uint64_t one = modulus.scaled(1);
+  return std::ranges::all_of(bases, [&](std::uint64_t base) {
+    std::uint64_t x = modulus.power(modulus.scaled(base), (n - 1) >> halvings);
+    if (x == one) return true;
+    for (int i = 1; i < halvings && x != n - one; ++i) x = modulus.reduce_product(x, x);
+    return x == n - one;
+  });
 }
 
 std::uint64_t inverse_mod_word(std::uint64_t odd) {
@@ -39,18 +42,21 @@ std::uint64_t inverse_mod_word(std::uint64_t odd) {
 }
 
 std::uint64_t negacyclic_root(std::uint64_t prime, std::uint64_t length) {
+  const OddModulus modulus{prime};
   for (std::uint64_t candidate = 2;; ++candidate) {  // every non-square gives one
-    const std::uint64_t root = power_mod(candidate, (prime - 1) / (2 * length), prime);
-    if (power_mod(root, length, prime) == prime - 1) return root;
+    const std::uint64_t root = modulus.power(modulus.scaled(candidate), (prime - 1) / (2 * length));
+    if (modulus.reduce_product(modulus.power(root, length), 1) == prime - 1)
+      return modulus.reduce_product(root, 1);
   }
 }
 
 std::uint64_t least_negacyclic_root(std::uint64_t prime, std::uint64_t length) {
   std::uint64_t root = negacyclic_root(prime, length);
-  const std::uint64_t square = multiply_mod(root, root, prime);
+  const OddModulus modulus{prime};
+  const std::uint64_t square = modulus.scaled(multiply_mod(root, root, prime));
   std::uint64_t least = root;
   for (std::uint64_t odd_power = 1; odd_power < length; ++odd_power) {
-    root = multiply_mod(root, square, prime);
+    root = modulus.reduce_product(root, square);
     least = std::min(least, root);
   }
   return least;

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "backend/scalar.hpp"
+
 namespace karyon::detail::math {
 
 std::uint64_t multiply_mod(std::uint64_t a, std::uint64_t b, std::uint64_t modulus);
@@ -11,6 +13,38 @@ bool is_prime(std::uint64_t n);
 
 /// The x with odd x = 1 modulo 2^64.
 std::uint64_t inverse_mod_word(std::uint64_t odd);
+
+/// Montgomery's arithmetic, in which a scaled number stands for itself over 2^64.
+struct OddModulus {
+  std::uint64_t value = 1;
+  std::uint64_t inverse = 1;
+
+  OddModulus() = default;
+  explicit OddModulus(std::uint64_t odd) : value(odd), inverse(inverse_mod_word(odd)) {}
+
+  [[nodiscard]] std::uint64_t scaled(std::uint64_t x) const {
+    return multiply_mod(x, 0 - value, value);
+  }
+
+  /// a b / 2^64, reduced, for a reduced b.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t reduce_product(std::uint64_t a,
+                                                                         std::uint64_t b) const {
+    const std::uint64_t high = high_product(a, b);
+    const std::uint64_t excess = high_product(a * b * inverse, value);
+    return high - excess + (high < excess ? value : 0);
+  }
+
+  /// Takes and gives a scaled number. The exponent is at least 1.
+  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t power(std::uint64_t base,
+                                                    std::uint64_t exponent) const {
+    std::uint64_t result = base;
+    for (--exponent; exponent != 0; exponent /= 2) {
+      if (exponent % 2 != 0) result = reduce_product(result, base);
+      base = reduce_product(base, base);
+    }
+    return result;
+  }
+};
 
 /// 1 / 2^log_length, modulo a prime that is 1 modulo that.
 inline std::uint64_t inverse_of_length(std::uint64_t prime, int log_length) {

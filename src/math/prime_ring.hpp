@@ -17,10 +17,23 @@ struct alignas(2 * sizeof(Word)) Multiplier {
   Word quotient;
 };
 
+/// Of a scaled residue, where R is 2^Bits. 2^64 value is a multiple of p plus that, so the quotient
+/// follows modulo 2^64 with no division.
+template <class Word, int Bits>
+KARYON_INLINE Multiplier<Word> multiplier_of(OddModulus p, std::uint64_t scaled) {
+  return {static_cast<Word>(p.reduce_product(scaled, 1)),
+          static_cast<Word>((0 - scaled) * p.inverse >> (64 - Bits))};
+}
+
 /// From [0, 2 bound) to [0, bound).
 template <class Words, class Word>
 KARYON_INLINE Words halve_range(Words x, Word bound) {
   const Words lowered = x - bound;
+#if defined(KARYON_HOST_KERNELS) && !defined(__AVX512F__)
+  // These have no minimum of 64-bit words. The bound is below 2^63.
+  if constexpr (std::is_same_v<Words, WideWords>)
+    return same_bits<Vector<std::int64_t>>(lowered) < 0 ? x : lowered;
+#endif
   return lowered < x ? lowered : x;
 }
 
@@ -30,28 +43,15 @@ struct Prime {
   Word p;
   Word inverse;  // of p, modulo R
 
-  static Prime of(std::uint64_t prime) {
-    return {static_cast<Word>(prime), static_cast<Word>(inverse_mod_word(prime))};
-  }
-
-  /// For a value below p.
-  [[nodiscard]] Multiplier<Word> multiplier(std::uint64_t value) const {
-    return {static_cast<Word>(value), quotient_of(times_range(value))};
-  }
-
-  [[nodiscard]] Word times_range(std::uint64_t value) const {
-    return static_cast<Word>(multiply_mod(value, Word{0} - p, p));
-  }
-
-  /// R value = quotient p + remainder, so the quotient follows modulo R with no division.
-  [[nodiscard]] KARYON_INLINE Word quotient_of(Word remainder) const {
-    return (0 - remainder) * inverse;
-  }
-
   /// x w in [0, 2p), for any x.
-  template <class Words>
-  [[nodiscard]] KARYON_INLINE Words scale(Words x, Multiplier<Word> w) const {
-    return x * w.value - high_product(x, Words{} + w.quotient) * p;
+  template <class Words, class Parts>
+  [[nodiscard]] KARYON_INLINE Words scale(Words x, const Multiplier<Parts>& w) const {
+    const auto quotient = in_lanes<Words>(w.quotient);
+    if constexpr (sizeof(Word) == 8 && sizeof(Words) > 8) {
+      return halve_range(x * w.value - rough_high_product(x, quotient) * p, 2 * p);
+    } else {
+      return x * w.value - high_product(x, quotient) * p;
+    }
   }
 
   /// a b / R in [0, 2p), for a and b in [0, 2p).
@@ -61,16 +61,40 @@ struct Prime {
   }
 };
 
-template <class Word, class Words = Word>
+/// The same where R is 2^52, for the vectors that multiply so many bits at once.
+struct Prime52 {
+  static constexpr std::uint64_t mask = (std::uint64_t{1} << 52) - 1;
+
+  std::uint64_t p;
+  std::uint64_t inverse;
+
+  template <class Words, class Parts>
+  [[nodiscard]] KARYON_INLINE Words scale(Words x, const Multiplier<Parts>& w) const {
+    const Words quotient = add_high_52(Words{}, x, in_lanes<Words>(w.quotient));
+    return add_low_52(add_low_52(Words{}, x, in_lanes<Words>(w.value)), quotient,
+                      in_lanes<Words>(0 - p)) &
+           mask;
+  }
+
+  template <class Words>
+  [[nodiscard]] KARYON_INLINE Words reduce_product(Words a, Words b) const {
+    const Words multiple = add_low_52(Words{}, add_low_52(Words{}, a, b), in_lanes<Words>(inverse));
+    return add_high_52(in_lanes<Words>(p), a, b) -
+           add_high_52(Words{}, multiple, in_lanes<Words>(p));
+  }
+};
+
+template <class Word, class Words = Word, class AnyPrime = Prime<Word>>
 struct PrimeRing {
   using Point = Words;
   using Root = Multiplier<Word>;
 
   const Root* roots;
-  Prime<Word> prime;
+  AnyPrime prime;
 
   /// Takes and leaves [0, 4p).
-  KARYON_INLINE void split(Point& a, Point& b, Root w) const {
+  template <class Factor>
+  KARYON_INLINE void split(Point& a, Point& b, const Factor& w) const {
     const Point low = halve_range(a, 2 * prime.p);
     const Point high = prime.scale(b, w);
     a = low + high;
@@ -78,7 +102,8 @@ struct PrimeRing {
   }
 
   /// Takes and leaves [0, 2p).
-  KARYON_INLINE void join(Point& a, Point& b, Root w) const {
+  template <class Factor>
+  KARYON_INLINE void join(Point& a, Point& b, const Factor& w) const {
     const Point sum = halve_range(a + b, 2 * prime.p);
     b = prime.scale(b - a + 2 * prime.p, w);
     a = sum;
@@ -87,7 +112,8 @@ struct PrimeRing {
   /// a b / R, from [0, 4p) to [0, 2p).
   template <class Other>
   [[nodiscard]] KARYON_INLINE Point multiply(Point a, Other b) const {
-    return prime.reduce_product(halve_range(a, 2 * prime.p), Point{} + halve_range(b, 2 * prime.p));
+    return prime.reduce_product(halve_range(a, 2 * prime.p),
+                                in_lanes<Point>(halve_range(b, 2 * prime.p)));
   }
 
   template <class Other>

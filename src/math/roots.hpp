@@ -3,7 +3,6 @@
 
 #include "backend/device_limits.hpp"
 #include "math/complex_ring.hpp"
-#include "math/prime_ring.hpp"
 
 namespace karyon::detail::math {
 
@@ -11,7 +10,15 @@ namespace karyon::detail::math {
 /// the top levels lie in the first slots of those, which are otherwise unused.
 struct TableShape {
   int log_size;
-  int top_levels;
+  int top_levels = 0;
+  /// On the host, the last levels may have their roots in the order of the vectors above them.
+  int lane_levels = 0;
+
+  /// Where a table has what a plain one would have at `slot`.
+  [[nodiscard]] KOKKOS_FUNCTION int place_of(int slot) const {
+    const int bits = log_size - lane_levels;
+    return slot >> bits == 0 ? slot : (slot >> bits << bits) + reversed_bits(slot, bits);
+  }
 };
 
 template <class Point>
@@ -42,18 +49,6 @@ struct Node {
     return (2 * index + 1) << (log_size - 1 - level);
   }
 };
-
-/// Powers are taken times the word's range, the form that reduce_product() keeps.
-template <class Word>
-KOKKOS_FUNCTION Multiplier<Word> prime_root(Prime<Word> prime, Word scaled_psi, int exponent) {
-  Word power = scaled_psi;
-  for (--exponent; exponent != 0; exponent /= 2) {
-    if (exponent % 2 != 0) power = prime.reduce_product(power, scaled_psi);
-    scaled_psi = prime.reduce_product(scaled_psi, scaled_psi);
-  }
-  power = halve_range(power, prime.p);
-  return {halve_range(prime.reduce_product(power, Word{1}), prime.p), prime.quotient_of(power)};
-}
 
 void fill_complex_roots(Executor exec, const char* label, TableShape shape,
                         ComplexPoint<double>* table);

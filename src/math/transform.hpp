@@ -8,7 +8,7 @@
 // A Ring gives Point, Root, a table of roots, split(a, b, root) and join(a, b, root).
 #pragma once
 
-#include "backend/shared_math.hpp"
+#include "math/lanes.hpp"
 
 namespace karyon::detail::math {
 
@@ -24,9 +24,9 @@ inline constexpr int max_team_log_size = 12;
 template <class Point>
 inline constexpr int log_block_size = sizeof(Point) == 16 ? 11 : 12;
 
-/// The lowest `bits` bits of a number below 16, in reverse.
+/// The lowest `bits` bits of a number below 32, in reverse. It folds to a constant.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int reversed(int k, int bits = 3) {
-  return ((k & 1) << 3 | (k & 2) << 1 | (k & 4) >> 1 | k >> 3) >> (4 - bits);
+  return ((k & 1) << 4 | (k & 2) << 2 | (k & 4) | (k & 8) >> 2 | k >> 4) >> (5 - bits);
 }
 
 /// One pass of a transform of 2^log_size points. The first takes the odd levels.
@@ -73,47 +73,69 @@ KARYON_INLINE int root_slot(int level, int node) {
                                                         : (2 << level) - 1 - node;
 }
 
-/// Takes a group of a node through the levels of a pass. Below three levels, x[k] belongs to the
-/// node + reversed(k) 2^level. The inverse leaves a factor of 2 for each level. The roots lie
-/// 2^Spread apart.
-template <Direction Way, int Spread = 0, class Ring>
-KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
-                                   typename Ring::Point (&x)[radix]) {
+/// Its butterflies reduce nothing that they only add. That is left to some of the levels.
+template <class Ring>
+concept IsLazy = requires(const Ring& ring, typename Ring::Point x) {
+  ring.reduced(x);
+};
+
+template <int Count>
+inline constexpr int levels_of = 1 + levels_of<Count / 2>;
+template <>
+inline constexpr int levels_of<1> = 0;
+
+/// Takes the points of one node through some levels. root_of(depth, k) is that of the node's
+/// descendant number k. Below all levels, x[k] belongs to number reversed(k). The inverse leaves a
+/// factor of 2 for each level.
+template <Direction Way, class Ring, class RootOf, int Count>
+KARYON_INLINE void transform_levels(const Ring& ring, int levels, const RootOf& root_of,
+                                    typename Ring::Point (&x)[Count]) {
   KARYON_UNROLL
-  for (int step = 0; step < 3; ++step) {
-    const int depth = Way == Direction::forward ? step : 2 - step;
-    if (depth >= pass.levels) continue;
+  for (int step = 0; step < levels_of<Count>; ++step) {
+    const int depth = Way == Direction::forward ? step : levels_of<Count> - 1 - step;
+    if (depth >= levels) continue;
     const int blocks = 1 << depth;
-    const int half = 4 >> depth;
-    typename Ring::Root root{};
+    const int half = Count / 2 >> depth;
+    decltype(root_of(0, 0)) root{};
     KARYON_UNROLL
     for (int block = 0; block < blocks; ++block) {
-      const int child = node + (reversed(block, depth) << pass.level);
       if (!HasSiblings<Ring> || block % 2 == 0) {
-        root = ring.roots[root_slot<Way, Ring>(pass.level + depth, child) << Spread];
+        root = root_of(depth, reversed(block, depth));
       } else if constexpr (HasSiblings<Ring>) {
         root = Ring::sibling(root);
       }
       KARYON_UNROLL
       for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
-        if constexpr (Way == Direction::forward) {
-          ring.split(x[k], x[k + half], root);
-        } else {
-          ring.join(x[k], x[k + half], root);
+        if constexpr (Way == Direction::inverse) ring.join(x[k], x[k + half], root);
+        if constexpr (IsLazy<Ring>) {
+          if (depth % (Way == Direction::forward ? 4 : 2) == 0) x[k] = ring.reduced(x[k]);
         }
+        if constexpr (Way == Direction::forward) ring.split(x[k], x[k + half], root);
       }
     }
   }
 }
 
+/// The same for a pass, with the roots of the ring's table. They lie 2^Spread apart.
+template <Direction Way, int Spread = 0, class Ring, int Count>
+KARYON_INLINE void transform_group(const Ring& ring, Pass pass, int node,
+                                   typename Ring::Point (&x)[Count]) {
+  const auto root_of = [&](int depth, int k) {
+    return ring.roots[root_slot<Way, Ring>(pass.level + depth, node + (k << pass.level)) << Spread];
+  };
+  transform_levels<Way>(ring, pass.levels, root_of, x);
+}
+
 /// Between the order of the leaves in a group and their natural order. It moves only names.
-template <class Point>
-KARYON_INLINE void reverse_group(Point (&x)[radix]) {
-  KARYON_UNROLL
-  for (int k = 1; k < 4; k += 2) {
+template <class Point, int Count>
+KARYON_INLINE void reverse_group(Point (&x)[Count]) {
+  KARYON_UNROLL_BY(32)
+  for (int k = 0; k < Count; ++k) {
+    const int other = reversed(k, levels_of<Count>);
+    if (other <= k) continue;
     const Point point = x[k];
-    x[k] = x[reversed(k)];
-    x[reversed(k)] = point;
+    x[k] = x[other];
+    x[other] = point;
   }
 }
 

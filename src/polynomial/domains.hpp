@@ -1,110 +1,215 @@
-// The three kinds of public spectra. A domain has a ring, and converts between the caller's numbers
-// and the ring's points.
+// The kinds of NTT. A domain has the constants of one prime, and lies in a plan's memory. It gives
+//
+//   Ring<Lanes>, ring(table)    the transform's arithmetic
+//   root(scaled)                a residue that is scaled as OddModulus does, as the ring stores it
+//   product_bits                the ring's products are divided by 2 to this power
+//   enter(words)                from any words to points, for either direction
+//   leave(points)               from a spectrum to reduced words
+//   leave(points, factor)       the same for an inverse transform or a product, times a factor
 #pragma once
 
-#include <karyon/detail/complex.hpp>
-
-#include "math/complex_ring.hpp"
+#include "math/double_ring.hpp"
 #include "math/prime_ring.hpp"
+#include "polynomial/arithmetic.hpp"
 #include "polynomial/goldilocks_ring.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
 using namespace math;
 
-struct ComplexDomain {
-  using Number = Complex<double>;
-  using Point = ComplexPoint<double>;
-  static constexpr int fold = 2;
+struct PrimeField {
+  OddModulus modulus;
+  std::uint64_t reciprocal = ~std::uint64_t{0} / modulus.value;  ///< times 2^64
 
-  ComplexRing<double> ring;
-  double inverse_size;
-
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE static Point enter(Point x) {
+  /// For a prime below 2^63. Words are rarely as large as `bound`, and no longer are on return.
+  template <class Words>
+  [[nodiscard]] KARYON_INLINE Words below(std::uint64_t bound, Words x) const {
+    if (any_at_least(x, bound)) [[unlikely]]
+      x = halve_range(x - high_product(x, in_lanes<Words>(reciprocal)) * modulus.value,
+                      modulus.value);
     return x;
-  }
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Point leave(Point x) const {
-    return Way == Direction::forward ? x : Point{x.re * inverse_size, x.im * inverse_size};
-  }
-
-  [[nodiscard]] KARYON_INLINE static Point from_integers(const std::int32_t (&integers)[fold]) {
-    return {static_cast<double>(integers[0]), -static_cast<double>(integers[1])};
-  }
-  [[nodiscard]] KARYON_INLINE static std::int32_t to_integer(Point x, int part) {
-    return static_cast<std::int32_t>(
-        same_bits<std::uint64_t>(wrapped(part == 0 ? x.re : -x.im, 0x1p32) + rounder));
   }
 };
 
-/// An int32 enters as its residue, and leaves centred, then wrapped.
-struct CentredIntegers {
-  using Number = std::uint64_t;
-  using Point = std::uint64_t;
+/// Residues in words, whose products are reduced by their upper `Bits` bits.
+template <class Word, int Bits, RingKind Name>
+struct WordField : PrimeField {
+  static constexpr RingKind arithmetic = Name;
+  static constexpr int product_bits = Bits;
+  using Root = Multiplier<Word>;
+  using AnyPrime = std::conditional_t<Bits == 52, Prime52, Prime<Word>>;
+  template <class Lanes>
+  using Ring = PrimeRing<Word, Many<Lanes, Word>, AnyPrime>;
+
+  Root one = root(modulus.scaled(1));
+  Root half_word = root(modulus.scaled(std::uint64_t{1} << 32));
+
+  [[nodiscard]] KARYON_INLINE AnyPrime prime() const {
+    return {static_cast<Word>(modulus.value), static_cast<Word>(modulus.inverse)};
+  }
+
+  [[nodiscard]] KARYON_INLINE Root root(std::uint64_t scaled) const {
+    return multiplier_of<Word, Bits>(modulus, scaled);
+  }
+
+  template <class Lanes>
+  [[nodiscard]] KARYON_INLINE Ring<Lanes> ring(const Root* table) const {
+    return {table, prime()};
+  }
+
+  template <Direction Way, class Lanes, class Words>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, Word> enter(const Words& words) const {
+    const Word bound = 2 * prime().p;
+    auto x = Lanes::template cast<Word>(words);
+    if constexpr (sizeof(Word) == 8) {
+      return below(bound, x);
+    } else {
+      auto high = decltype(x){};
+      if constexpr (sizeof(words) > sizeof(x)) high = Lanes::template cast<Word>(words >> 32);
+      if (any_at_least(high, Word{1}) || any_at_least(x, bound)) [[unlikely]]
+        x = halve_range(prime().scale(x, one) + prime().scale(high, half_word), bound);
+      return x;
+    }
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, Word> x) const {
+    return Lanes::template cast<To>(halve_range(halve_range(x, 2 * prime().p), prime().p));
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, Word> x, const Root& factor) const {
+    return Lanes::template cast<To>(halve_range(prime().scale(x, factor), prime().p));
+  }
+};
+
+struct DoubleField : PrimeField {
+  static constexpr RingKind arithmetic = RingKind::doubles;
+  static constexpr int product_bits = 0;
+  using Root = double;
+  template <class Lanes>
+  using Ring = DoubleRing<Many<Lanes, double>>;
+
+  /// The lowest bits of a sum with this are the integer itself.
+  static constexpr double offset = 0x1p52;
+  static constexpr std::uint64_t offset_bits = std::uint64_t{1023 + 52} << 52;
+
+  double p = static_cast<double>(modulus.value);
+  double over_p = 1 / p;
+
+  [[nodiscard]] KARYON_INLINE Root root(std::uint64_t scaled) const {
+    const auto value = static_cast<double>(modulus.reduce_product(scaled, 1));
+    return 2 * value < p ? value : value - p;
+  }
+
+  template <class Lanes>
+  [[nodiscard]] KARYON_INLINE Ring<Lanes> ring(const Root* table) const {
+    return {table, p, over_p};
+  }
+
+  template <Direction Way, class Lanes, class Words>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, double> enter(const Words& words) const {
+    const auto residues = below(modulus.value, Lanes::template cast<std::uint64_t>(words));
+    return same_bits<Many<Lanes, double>>(residues | offset_bits) - offset;
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, double> x) const {
+    return as_words<To, Lanes>(ring<Lanes>(nullptr).reduced(x));
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, double> x, Root factor) const {
+    return as_words<To, Lanes>(ring<Lanes>(nullptr).scale(x, factor));
+  }
+
+  /// From within p of 0.
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE Many<Lanes, To> as_words(Many<Lanes, double> x) const {
+    using Reals = Many<Lanes, double>;
+    const Reals sum = x + (x < 0 ? in_lanes<Reals>(p + offset) : in_lanes<Reals>(double{offset}));
+    return Lanes::template cast<To>(same_bits<Many<Lanes, std::uint64_t>>(sum) ^ offset_bits);
+  }
+};
+
+struct GoldilocksField : PrimeField {
+  static constexpr RingKind arithmetic = RingKind::goldilocks;
+  static constexpr int product_bits = 64;
+  using Root = std::uint64_t;
+  template <class Lanes>
+  using Ring = GoldilocksRing<Many<Lanes, std::uint64_t>>;
+
+  [[nodiscard]] KARYON_INLINE static Root root(std::uint64_t scaled) { return scaled; }
+
+  template <class Lanes>
+  [[nodiscard]] KARYON_INLINE static Ring<Lanes> ring(const Root* table) {
+    return {table};
+  }
+
+  template <Direction Way, class Lanes, class Words>
+  [[nodiscard]] KARYON_INLINE static Many<Lanes, Root> enter(const Words& words) {
+    const auto x = Lanes::template cast<Root>(words);
+    return Way == Direction::forward ? x : Ring<Lanes>::residue(x);
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE static Many<Lanes, To> leave(Many<Lanes, Root> x) {
+    return Lanes::template cast<To>(Ring<Lanes>::residue(x));
+  }
+
+  template <class To, class Lanes>
+  [[nodiscard]] KARYON_INLINE static Many<Lanes, To> leave(Many<Lanes, Root> x, Root factor) {
+    return Lanes::template cast<To>(Ring<Lanes>::scale(x, factor));
+  }
+};
+
+template <class Field>
+struct PrimeDomain : Field {
+  using Root = typename Field::Root;
+  using Point = typename Field::template Ring<OneLane>::Point;
   static constexpr int fold = 1;
 
-  std::uint64_t modulus;
-  std::uint64_t lift;  // the least multiple of it that is 2^31 or more
+  std::uint64_t scaled_psi;
+  std::uint64_t lift;  ///< the least multiple of the prime that is above 2^31
+  // What undoes the factors that an inverse transform leaves, a product of spectra, and both.
+  Root after_inverse;
+  Root after_pointwise;
+  Root after_product;
 
-  explicit CentredIntegers(std::uint64_t prime)
-      : modulus(prime), lift(((std::uint64_t{1} << 31) / prime + 1) * prime) {}
+  PrimeDomain(Modulus prime, int log_length)
+      : Field{{OddModulus(prime.value)}},
+        scaled_psi(this->modulus.scaled(prime.root)),
+        lift(((std::uint64_t{1} << 31) / prime.value + 1) * prime.value),
+        after_inverse(factor(log_length, 0)),
+        after_pointwise(factor(0, Field::product_bits)),
+        after_product(factor(log_length, Field::product_bits)) {}
 
-  [[nodiscard]] KARYON_INLINE Point from_integers(const std::int32_t (&integers)[fold]) const {
-    return lift + static_cast<std::uint64_t>(std::int64_t{integers[0]});
-  }
-  [[nodiscard]] KARYON_INLINE std::int32_t to_integer(Point x, int /*part*/) const {
-    return static_cast<std::int32_t>(x > modulus / 2 ? x - modulus : x);
+ private:
+  /// 2^bits / 2^log_length.
+  [[nodiscard]] Root factor(int log_length, int bits) const {
+    const std::uint64_t prime = this->modulus.value;
+    return this->root(this->modulus.scaled(
+        multiply_mod(inverse_of_length(prime, log_length), power_mod(2, bits, prime), prime)));
   }
 };
 
-/// Whether one of the domains below serves a prime.
-inline bool has_domain(std::uint64_t prime) {
-  return prime == Goldilocks::modulus || prime < std::uint64_t{1} << 62;
+using NarrowDomain = PrimeDomain<WordField<std::uint32_t, 32, RingKind::narrow_words>>;
+using Domain52 = PrimeDomain<WordField<std::uint64_t, 52, RingKind::words_of_52_bits>>;
+using WideDomain = PrimeDomain<WordField<std::uint64_t, 64, RingKind::wide_words>>;
+using DoubleDomain = PrimeDomain<DoubleField>;
+using GoldilocksDomain = PrimeDomain<GoldilocksField>;
+
+/// Calls `function` with the std::type_identity of that domain, which is in the list.
+template <class... Domains, class Function>
+void with_one_of(RingKind arithmetic, const Function& function) {
+  ((arithmetic == Domains::arithmetic ? function(std::type_identity<Domains>()) : void()), ...);
 }
 
-struct GoldilocksDomain : CentredIntegers {
-  GoldilocksRing ring{};
-  GoldilocksRing::Root last_factor;
-
-  /// The inverse transform ends by multiplying with `factor`.
-  GoldilocksDomain(std::uint64_t prime, std::uint64_t factor)
-      : CentredIntegers(prime), last_factor(GoldilocksRing::factor(Goldilocks(factor))) {}
-
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE static Point enter(Point x) {
-    return Way == Direction::forward ? x : Goldilocks(x).value();
-  }
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Point leave(Point x) const {
-    return Way == Direction::forward ? Goldilocks(x).value()
-                                     : GoldilocksRing::scale(x, last_factor);
-  }
-};
-
-struct PrimeDomain : CentredIntegers {
-  PrimeRing<std::uint64_t> ring;
-  Multiplier<std::uint64_t> last_factor;
-  std::uint64_t reciprocal;  // floor(2^64 / p)
-
-  PrimeDomain(std::uint64_t prime, std::uint64_t factor)
-      : CentredIntegers(prime),
-        ring{nullptr, Prime<std::uint64_t>::of(prime)},
-        last_factor(ring.prime.multiplier(factor)),
-        reciprocal(ring.prime.multiplier(1).quotient) {}
-
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Point enter(Point x) const {
-    if (x >= 2 * modulus) [[unlikely]]
-      x -= high_product(x, reciprocal) * modulus;
-    return x;
-  }
-  template <Direction Way>
-  [[nodiscard]] KARYON_INLINE Point leave(Point x) const {
-    return halve_range(
-        Way == Direction::forward ? halve_range(x, 2 * modulus) : ring.prime.scale(x, last_factor),
-        modulus);
-  }
-};
+/// Those of any back end, and the others that are named.
+template <class... Others, class Function>
+void with_domain(RingKind arithmetic, const Function& function) {
+  with_one_of<NarrowDomain, DoubleDomain, WideDomain, GoldilocksDomain, Others...>(arithmetic,
+                                                                                   function);
+}
 
 }  // namespace karyon::detail::polynomial_kernels

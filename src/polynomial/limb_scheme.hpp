@@ -22,14 +22,13 @@ struct FftBound {
   [[nodiscard]] bool holds_for_any_limbs() const { return limb * limb <= most; }
 };
 
-template <class WordType, class Lanes = OneLane>
+template <class WordType, class LanesType = OneLane>
 struct LimbScheme {
-  template <class T>
-  using Many = typename Lanes::template Of<T>;
+  using Lanes = LanesType;
   using Word = WordType;
-  using Words = Many<Word>;
+  using Words = Many<Lanes, Word>;
   using Sum = Words;
-  using Ring = ComplexRing<Many<double>>;
+  using Ring = ComplexRing<Many<Lanes, double>>;
   using Point = typename Ring::Point;
   using PreparedPoint = ComplexPoint<double>;
 
@@ -43,11 +42,12 @@ struct LimbScheme {
   FftBound bound;
   bool exact;
 
+  [[nodiscard]] KARYON_INLINE const LimbScheme& of_prime(int /*number*/) const { return *this; }
   [[nodiscard]] KARYON_INLINE int max_pieces() const { return exact ? max_limbs : 1; }
   [[nodiscard]] KARYON_INLINE Ring ring(int /*piece*/) const { return {roots}; }
 
-  [[nodiscard]] KARYON_INLINE Many<double> value(Words words) const {
-    return Lanes::template cast<double>(same_bits<Many<std::make_signed_t<Word>>>(words));
+  [[nodiscard]] KARYON_INLINE Many<Lanes, double> value(Words words) const {
+    return Lanes::template cast<double>(same_bits<Many<Lanes, std::make_signed_t<Word>>>(words));
   }
 
   /// The smaller operand is cut only if even limbs of the larger are too large for it.
@@ -71,8 +71,8 @@ struct LimbScheme {
     int raise;
     int lower;
 
-    [[nodiscard]] KARYON_INLINE Many<double> limb(Words words) const {
-      using Signed = Many<std::make_signed_t<Word>>;
+    [[nodiscard]] KARYON_INLINE Many<Lanes, double> limb(Words words) const {
+      using Signed = Many<Lanes, std::make_signed_t<Word>>;
       return Lanes::template cast<double>(same_bits<Signed>((words + carries) << raise) >> lower);
     }
     KARYON_INLINE Point operator()(const Words (&words)[fold]) const {
@@ -94,13 +94,13 @@ struct LimbScheme {
     bool exact;
 
     /// Brings a group within the range of nearest(), where no bound has done so.
-    KARYON_INLINE void settle(Point (&x)[radix]) const {
+    KARYON_INLINE void settle(Point* x) const {
       if (exact) return;
       KARYON_UNROLL
-      for (Point& point : x) point = {wrapped(point.re, period), wrapped(point.im, period)};
+      for (int k = 0; k < radix; ++k) x[k] = {wrapped(x[k].re, period), wrapped(x[k].im, period)};
     }
-    [[nodiscard]] KARYON_INLINE Words nearest(Many<double> x) const {
-      return Lanes::template cast<Word>(same_bits<Many<std::uint64_t>>(x * scale + rounder) -
+    [[nodiscard]] KARYON_INLINE Words nearest(Many<Lanes, double> x) const {
+      return Lanes::template cast<Word>(same_bits<Many<Lanes, std::uint64_t>>(x * scale + rounder) -
                                         same_bits<std::uint64_t>(double{rounder}));
     }
     KARYON_INLINE void operator()(Sum& sum, const Point& x, int part) const {
@@ -112,9 +112,11 @@ struct LimbScheme {
     return {power_of_two(-log_size), power_of_two(32 + log_size), 16 * (i + j), bits > 32 || exact};
   }
 
-  [[nodiscard]] KARYON_INLINE static Words result(Schedule /*schedule*/, const Sum& sum) {
-    return sum;
-  }
+  struct Finisher {
+    KARYON_INLINE Words operator()(const Sum& sum) const { return sum; }
+  };
+
+  [[nodiscard]] KARYON_INLINE static Finisher finisher(Schedule /*schedule*/) { return {}; }
 
   // The top limbs of each count come first, and then the lower ones.
   [[nodiscard]] KARYON_INLINE int slots() const { return 2 * max_pieces() - 1; }

@@ -9,6 +9,8 @@
 #include "backend/execution.hpp"
 #include "core/instantiate.hpp"
 #include "core/plan.hpp"
+#include "polynomial/arithmetic.hpp"
+#include "polynomial/items.hpp"
 #include "polynomial/residue_basis.hpp"
 
 namespace karyon::detail::polynomial_kernels {
@@ -26,7 +28,8 @@ struct ProductSetup : PlanSetup {
   int terms = 1;
   ProductMethod method = {};  ///< never automatic
   TargetRing target;
-  std::optional<ResidueBasis> basis;  ///< for NTTs modulo 30-bit primes
+  NttPrimes own;                      ///< where products take the NTTs of their own moduli
+  std::optional<ResidueBasis> basis;  ///< for those of any other
   MemoryPart<std::byte> roots;
   MemoryPart<ResidueBasis> basis_copy;
   MemoryPart<std::byte> workspace;
@@ -34,7 +37,7 @@ struct ProductSetup : PlanSetup {
 
   [[nodiscard]] Index length() const { return Index{1} << log_length; }
   [[nodiscard]] bool transforms() const { return log_length >= min_transform_log_length; }
-  [[nodiscard]] bool uses_own_prime() const { return method == ProductMethod::ntt && !basis; }
+  [[nodiscard]] bool uses_own_prime() const { return !own.moduli.empty(); }
 };
 
 struct PreparedSetup : PlanSetup {
@@ -45,7 +48,7 @@ struct PreparedSetup : PlanSetup {
 
 /// What a workspace must serve.
 struct WorkspaceNeed {
-  Index batch;
+  Index batch;    ///< times the primes
   bool prepared;  ///< operands too
 };
 
@@ -69,6 +72,12 @@ struct PreparedMatrix {
   }
 };
 
+/// How the points of a prepared spectrum lie.
+struct PreparedOrder {
+  int top_levels = 0;   ///< cut it into blocks, in bit-reversed order. Each is in natural order
+  int lane_levels = 0;  ///< and squares of that order's vectors are then transposed
+};
+
 struct ProductCall {
   Executor exec;
   const ProductSetup& setup;
@@ -77,20 +86,12 @@ struct ProductCall {
   [[nodiscard]] std::byte* workspace() const { return setup.workspace.in(memory); }
 };
 
-/// The items from `first` on, and `most` of them at most.
-template <class T>
-Strided<T, 3> some_items(Strided<T, 3> rows, Index first, Index most) {
-  rows.data += first * rows.stride[0];
-  rows.extent[0] = smaller(rows.extent[0] - first, most);
-  return rows;
-}
-
-/// Rows of words are (item, term, coefficient). The arguments are checked, and not empty.
+/// The arguments are checked, and not empty.
 template <class Word>
 class Multiplication {
  public:
-  using Input = Strided<const Word, 3>;
-  using Output = Strided<Word, 3>;
+  using Input = Polynomials<const Word>;
+  using Output = Polynomials<Word>;
 
   virtual ~Multiplication() = default;
 
@@ -98,6 +99,9 @@ class Multiplication {
                                               WorkspaceNeed need) const = 0;
   /// Of one polynomial in a prepared matrix.
   [[nodiscard]] virtual Index prepared_bytes(const ProductSetup& setup) const = 0;
+  [[nodiscard]] virtual PreparedOrder prepared_order(const ProductSetup& /*setup*/) const {
+    return {};
+  }
   /// An item has one term here.
   virtual void multiply(const ProductCall& call, Input a, Input b, Output c) const = 0;
   virtual void prepare(const ProductCall& call, Input matrix,
@@ -110,20 +114,25 @@ class Multiplication {
 template <class Word>
 const Multiplication<Word>& by_schoolbook();
 
+/// The same for a few points modulo their own prime, with a thread for each product.
+template <class Word>
+const Multiplication<Word>& by_few_points(RingKind arithmetic);
+
 /// A GPU team takes products from their operands to their results.
-template <class Word>
-const Multiplication<Word>& by_teams_in_limbs();
-template <class Word>
-const Multiplication<Word>& by_teams_in_residues();
-const Multiplication<std::uint64_t>& by_teams_in_own_prime(std::uint64_t prime);
+template <class Scheme>
+const Multiplication<typename Scheme::Word>& by_teams();
 
 /// For longer products on a GPU: NTTs on blocks, through device memory.
-template <class Word>
-const Multiplication<Word>& by_blocks(const ProductSetup& setup);
+template <class Scheme>
+const Multiplication<typename Scheme::Word>& by_blocks();
 
-/// A lane of a host vector for each product.
 template <class Word>
-const Multiplication<Word>& by_lanes(ProductMethod method);
+const Multiplication<Word>& by_host_vectors(const ProductSetup& setup);
+
+/// Prepares an operand under the setup's own primes.
+template <class Word>
+void copy_spectra(const ProductCall& call, Polynomials<const Word> spectra, SpectrumOrder order,
+                  PreparedOrder prepared_order, PreparedMatrix<std::byte> prepared);
 
 template <class Algorithm>
 const Algorithm& instance_of() {

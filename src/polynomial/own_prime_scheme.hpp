@@ -1,5 +1,4 @@
-// Products modulo a 64-bit prime, through the NTT modulo that prime. A GPU takes one such transform
-// quicker than five of 32 bits; host vectors do not.
+// Products modulo an NTT prime, or each prime of a basis, through that prime's own NTT.
 #pragma once
 
 #include "polynomial/domains.hpp"
@@ -7,30 +6,36 @@
 
 namespace karyon::detail::polynomial_kernels {
 
-template <class Domain>
+template <class DomainType, class WordType, class LanesType = OneLane>
 struct OwnPrimeScheme {
-  using Word = std::uint64_t;
-  using Point = Word;
-  using PreparedPoint = Word;
-  using Sum = Word;
-  using Ring = decltype(Domain::ring);
+  using Domain = DomainType;
+  using Lanes = LanesType;
+  using Word = WordType;
+  using Words = Many<Lanes, Word>;
+  using Ring = typename Domain::template Ring<Lanes>;
+  using Point = typename Ring::Point;
+  using PreparedPoint = typename Domain::Point;
+  using Sum = Point;
 
   static constexpr const char* label = "karyon::polynomial::multiply_by_own_ntt";
   static constexpr int fold = 1;
 
-  Domain domain;
+  const Domain* domain;
+  const typename Domain::Root* roots;
   int log_size;
+  int prime = 0;
 
-  /// The inverse transform leaves a factor of N, and the pointwise product one of 2^-64.
-  OwnPrimeScheme(const std::byte* roots, int log_length, std::uint64_t prime)
-      : domain(prime, multiply_mod(inverse_of_length(prime, log_length), 0 - prime, prime)),
-        log_size(log_length) {
-    domain.ring.roots = reinterpret_cast<const typename Ring::Root*>(roots);
+  [[nodiscard]] KARYON_INLINE OwnPrimeScheme of_prime(int number) const {
+    return {domain + number, roots + (Index{number} << log_size), log_size, number};
   }
 
   [[nodiscard]] KARYON_INLINE static int max_pieces() { return 1; }
-  [[nodiscard]] KARYON_INLINE Ring ring(int /*piece*/) const { return domain.ring; }
-  [[nodiscard]] KARYON_INLINE static double value(Word /*word*/) { return 0; }
+  [[nodiscard]] KARYON_INLINE Ring ring(int /*piece*/) const {
+    return domain->template ring<Lanes>(roots);
+  }
+  [[nodiscard]] KARYON_INLINE static Many<Lanes, double> value(const Words& /*words*/) {
+    return Many<Lanes, double>{};
+  }
   [[nodiscard]] KARYON_INLINE static Schedule schedule(Norms /*norms*/) { return {1, 1}; }
   [[nodiscard]] KARYON_INLINE static PieceRange partners(Schedule /*schedule*/, int /*j*/) {
     return {0, 1};
@@ -39,27 +44,35 @@ struct OwnPrimeScheme {
   struct Reader {
     Domain domain;
 
-    KARYON_INLINE Point operator()(const Word (&words)[fold]) const {
-      return domain.template enter<Direction::forward>(words[0]);
+    KARYON_INLINE Point operator()(const Words (&words)[fold]) const {
+      return domain.template enter<Direction::forward, Lanes>(words[0]);
     }
   };
 
-  [[nodiscard]] KARYON_INLINE Reader reader(Piece /*piece*/) const { return {domain}; }
+  [[nodiscard]] KARYON_INLINE Reader reader(Piece /*piece*/) const { return {*domain}; }
 
   struct Adder {
-    KARYON_INLINE void settle(Point (&/*x*/)[radix]) const {}
+    KARYON_INLINE void settle(Point* /*x*/) const {}
     KARYON_INLINE void operator()(Sum& sum, Point x, int /*part*/) const { sum = x; }
   };
 
   [[nodiscard]] KARYON_INLINE static Adder adder(Schedule /*schedule*/, int /*i*/, int /*j*/) {
     return {};
   }
-  [[nodiscard]] KARYON_INLINE Word result(Schedule /*schedule*/, Sum sum) const {
-    return domain.template leave<Direction::inverse>(sum);
-  }
 
+  struct Finisher {
+    Domain domain;
+
+    KARYON_INLINE Words operator()(Sum sum) const {
+      return domain.template leave<Word, Lanes>(sum, domain.after_product);
+    }
+  };
+
+  [[nodiscard]] KARYON_INLINE Finisher finisher(Schedule /*schedule*/) const { return {*domain}; }
+
+  // The items of a prepared matrix have the primes in turn, so each has one slot.
   [[nodiscard]] KARYON_INLINE static int slots() { return 1; }
-  [[nodiscard]] KARYON_INLINE static int slot(Piece /*piece*/) { return 0; }
+  [[nodiscard]] KARYON_INLINE int slot(Piece /*piece*/) const { return prime; }
   [[nodiscard]] KARYON_INLINE static Piece piece_in(int /*slot*/) { return {0, 1}; }
 };
 

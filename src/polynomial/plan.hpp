@@ -1,4 +1,4 @@
-// The plans of products. Rows of words are (item, term, coefficient), and are checked.
+// The plans of products. Their arguments are checked.
 #pragma once
 
 #include "polynomial/dispatch.hpp"
@@ -17,11 +17,11 @@ template <class Word>
 const Multiplication<Word>& kernel_for(Executor exec, const ProductSetup& setup);
 
 template <class Word>
-void multiply_rows(const ProductCall& call, Strided<const Word, 3> a, Strided<const Word, 3> b,
-                   Strided<Word, 3> c);
+void multiply_rows(const ProductCall& call, Polynomials<const Word> a, Polynomials<const Word> b,
+                   Polynomials<Word> c);
 
 template <class Word>
 void apply_matrix(const ProductCall& call, PreparedMatrix<const std::byte> matrix,
-                  Strided<const Word, 3> x, Strided<Word, 3> y);
+                  Polynomials<const Word> x, Polynomials<Word> y);
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -11,11 +11,20 @@ namespace {
 constexpr std::array<std::uint32_t, max_primes> standard_primes{1073479681, 1071513601, 1070727169,
                                                                 1068236801, 1065484289, 1064697857};
 
+/// Of a value times 2^bits.
+Multiplier<std::uint32_t> narrow_multiplier(std::uint64_t p, std::uint64_t value, int bits) {
+  const OddModulus modulus{p};
+  return multiplier_of<std::uint32_t, 32>(modulus, modulus.scaled(value << bits));
+}
+
 BasisPrime basis_prime(std::uint32_t p, int sign_bits, int log_length) {
-  const auto prime = Prime<std::uint32_t>::of(p);
-  return {prime, prime.multiplier(1), prime.multiplier(prime.times_range(1)),
+  const OddModulus modulus{p};
+  return {{p, static_cast<std::uint32_t>(modulus.inverse)},
+          narrow_multiplier(p, 1, 0),
+          narrow_multiplier(p, 1, 32),
           sign_bits == 0 ? 0 : static_cast<std::uint32_t>(p - power_mod(2, sign_bits, p)),
-          prime.times_range(negacyclic_root(p, std::uint64_t{1} << log_length))};
+          modulus,
+          modulus.scaled(negacyclic_root(p, std::uint64_t{1} << log_length))};
 }
 
 PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring, int log_length) {
@@ -32,8 +41,7 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
       cofactor_in_ring = ring.multiply_add<std::uint64_t>(0, cofactor_in_ring, ring.factor(other));
       divisor = multiply_mod(divisor, other, p);
     }
-    const auto prime = Prime<std::uint32_t>::of(p);
-    set.term[i] = {prime.multiplier(prime.times_range(power_mod(divisor, p - 2, p))),
+    set.term[i] = {narrow_multiplier(p, power_mod(divisor, p - 2, p), 32),
                    ring.factor(cofactor_in_ring), 1 / static_cast<float>(p)};
     product *= static_cast<double>(p);
     product_in_ring = ring.multiply_add<std::uint64_t>(0, product_in_ring, ring.factor(p));
@@ -47,16 +55,10 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
 
 ResidueBasis::ResidueBasis(const TargetRing& ring, int word_bits, int log_length, int terms)
     : size(0), prime{}, set{} {
-  // A small target prime is a basis by itself: multiples of it do not change the result.
-  const bool small_target = ring.modulus() < basis_prime_limit &&
-                            splits_negacyclic(ring.modulus(), std::uint64_t{1} << log_length);
-  const auto target = static_cast<std::uint32_t>(ring.modulus());
-  const auto primes =
-      small_target ? std::span(&target, 1) : std::span<const std::uint32_t>(standard_primes);
   const double largest_norms = std::ldexp(1.0, 4 * word_bits + 2 * log_length) * terms * terms;
-  for (const std::uint32_t p : primes) {
+  for (const std::uint32_t p : standard_primes) {
     prime[size] = basis_prime(p, ring.modulus() == 0 ? word_bits : 0, log_length);
-    set[size] = prime_set(primes.first(size + 1), ring, log_length);
+    set[size] = prime_set(std::span(standard_primes).first(size + 1), ring, log_length);
     if (set[size++].max_norms >= largest_norms) break;
   }
 }

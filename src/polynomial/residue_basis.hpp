@@ -17,7 +17,6 @@ using namespace math;
 
 /// Six primes hold any sum of 2^20 products of 64-bit words.
 inline constexpr int max_primes = 6;
-inline constexpr std::uint64_t basis_prime_limit = 1 << 30;
 
 /// A prime of the basis, and what it takes to bring operands to it.
 struct BasisPrime {
@@ -25,7 +24,8 @@ struct BasisPrime {
   Multiplier<std::uint32_t> one;
   Multiplier<std::uint32_t> word_range;  // 2^32
   std::uint32_t negative_word;  // what a word's top bit adds: -2^32 or -2^64 if it is a sign, or 0
-  std::uint32_t scaled_psi;     // a root of X^N + 1, times 2^32
+  OddModulus modulus;
+  std::uint64_t scaled_psi;  // a root of X^N + 1
 
   /// The residue, in [0, 4p), of a 32-bit word.
   template <class Words>
@@ -62,7 +62,7 @@ struct PrimeSet {
 };
 
 struct ResidueBasis {
-  int size;  // enough for any operands, and so 1 only if the prime is the target's own
+  int size;  // enough for any operands
   BasisPrime prime[max_primes];
   PrimeSet set[max_primes];
 

@@ -7,20 +7,19 @@
 
 namespace karyon::detail::polynomial_kernels {
 
-template <class WordType, class Lanes = OneLane>
+template <class WordType, class LanesType = OneLane>
 struct ResidueScheme {
-  template <class T>
-  using Many = typename Lanes::template Of<T>;
+  using Lanes = LanesType;
   using Word = WordType;
-  using Words = Many<Word>;
-  using Point = Many<std::uint32_t>;
+  using Words = Many<Lanes, Word>;
+  using Point = Many<Lanes, std::uint32_t>;
   using Ring = PrimeRing<std::uint32_t, Point>;
   using PreparedPoint = std::uint32_t;
 
   /// A coefficient, while its digits y_i come in.
   struct Sum {
     Words words;
-    Many<float> multiples;
+    Many<Lanes, float> multiples;
   };
 
   static constexpr const char* label = "karyon::polynomial::multiply_by_ntt";
@@ -32,15 +31,16 @@ struct ResidueScheme {
   int primes;
   TargetRing target;
 
+  [[nodiscard]] KARYON_INLINE const ResidueScheme& of_prime(int /*number*/) const { return *this; }
   [[nodiscard]] KARYON_INLINE int max_pieces() const { return primes; }
   [[nodiscard]] KARYON_INLINE Ring ring(int piece) const {
     return {roots + (piece << log_size), basis->prime[piece].prime};
   }
 
   /// The integer that a word stands for. Wrapping words count as signed, which keeps them small.
-  [[nodiscard]] KARYON_INLINE Many<double> value(const Words& words) const {
+  [[nodiscard]] KARYON_INLINE Many<Lanes, double> value(const Words& words) const {
     if (target.modulus() != 0) return Lanes::template cast<double>(words);
-    return Lanes::template cast<double>(same_bits<Many<std::make_signed_t<Word>>>(words));
+    return Lanes::template cast<double>(same_bits<Many<Lanes, std::make_signed_t<Word>>>(words));
   }
 
   [[nodiscard]] KARYON_INLINE Schedule schedule(Norms norms) const {
@@ -73,31 +73,32 @@ struct ResidueScheme {
     Prime<std::uint32_t> prime;
     BasisTerm term;
     TargetRing target;
-    bool is_target_prime;
 
-    KARYON_INLINE void settle(Point (&/*x*/)[radix]) const {}
+    KARYON_INLINE void settle(Point* /*x*/) const {}
     KARYON_INLINE void operator()(Sum& sum, Point x, int /*part*/) const {
       const Point digit = prime.scale(x, term.to_digit);
-      if (is_target_prime) {
-        sum.words = Lanes::template cast<Word>(halve_range(digit, prime.p));
-        return;
-      }
       sum.words = multiply_add(target, sum.words, digit, term.cofactor);
-      sum.multiples +=
-          Lanes::template cast<float>(same_bits<Many<std::int32_t>>(digit)) * term.reciprocal;
+      sum.multiples += Lanes::template cast<float>(same_bits<Many<Lanes, std::int32_t>>(digit)) *
+                       term.reciprocal;
     }
   };
 
   [[nodiscard]] KARYON_INLINE Adder adder(Schedule schedule, int i, int /*j*/) const {
-    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], target,
-            has_target_prime()};
+    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], target};
   }
 
-  [[nodiscard]] KARYON_INLINE Words result(Schedule schedule, const Sum& sum) const {
-    if (has_target_prime()) return sum.words;
-    const auto multiples = Lanes::template cast<std::int32_t>(sum.multiples + 0.5F);
-    return multiply_add(target, sum.words, same_bits<Point>(multiples),
-                        basis->set[schedule.pieces_of_a - 1].minus_product);
+  struct Finisher {
+    TargetRing target;
+    std::uint64_t minus_product;
+
+    KARYON_INLINE Words operator()(const Sum& sum) const {
+      const auto multiples = Lanes::template cast<std::int32_t>(sum.multiples + 0.5F);
+      return multiply_add(target, sum.words, same_bits<Point>(multiples), minus_product);
+    }
+  };
+
+  [[nodiscard]] KARYON_INLINE Finisher finisher(Schedule schedule) const {
+    return {target, basis->set[schedule.pieces_of_a - 1].minus_product};
   }
 
   [[nodiscard]] KARYON_INLINE int slots() const { return primes; }
@@ -105,8 +106,6 @@ struct ResidueScheme {
   [[nodiscard]] KARYON_INLINE Piece piece_in(int slot) const { return {slot, primes}; }
 
  private:
-  [[nodiscard]] KARYON_INLINE bool has_target_prime() const { return primes == 1; }
-
   KARYON_INLINE static Words multiply_add(const TargetRing& ring, const Words& sums, Point digits,
                                           std::uint64_t factor) {
     if (ring.modulus() == 0)

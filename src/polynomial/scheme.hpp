@@ -8,15 +8,18 @@
 //   ring(piece)           the transform's arithmetic
 //   reader(piece)         from words to a point
 //   adder(schedule, i, j) from the points of a pair's product to their sums
-//   result(schedule, sum) from a sum to a word
+//   finisher(schedule)    from a sum to a word
+//   of_prime(number)      the scheme of the items that have one prime of a basis
 //   slot(piece)           where a prepared operand keeps each piece that it may be asked for
 #pragma once
 
 #include <type_traits>
 
-#include "backend/shared_math.hpp"
+#include "math/lanes.hpp"
 
 namespace karyon::detail::polynomial_kernels {
+
+using namespace math;
 
 /// The squares of the Euclidean norms of a product's operands, or bounds on them.
 struct Norms {
@@ -37,22 +40,6 @@ struct Piece {
 struct PieceRange {
   int begin;
   int end;
-};
-
-/// A scheme works on one product in a GPU thread, and on a vector of them on the host.
-struct OneLane {
-  template <class T>
-  using Of = T;
-
-  template <class To, class From>
-  KARYON_INLINE static To cast(From x) {
-    return static_cast<To>(x);
-  }
-
-  template <class T, class Other, class Function>
-  KARYON_INLINE static T each(T x, Other other, const Function& function) {
-    return function(x, other);
-  }
 };
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,130 +1,120 @@
 // A checked call of a transform's plan, and the algorithms for it.
 #pragma once
 
-#include <karyon/polynomial/detail/calls.hpp>
-
 #include "backend/execution.hpp"
 #include "core/instantiate.hpp"
-#include "polynomial/domains.hpp"
-#include "polynomial/target_ring.hpp"
-
-#define KARYON_DOMAINS(EACH, name) \
-  EACH(name, ComplexDomain) EACH(name, GoldilocksDomain) EACH(name, PrimeDomain)
-#define KARYON_SPECTRUM_NUMBERS(EACH, name) EACH(name, Complex<double>) EACH(name, std::uint64_t)
+#include "polynomial/cells.hpp"
+#include "polynomial/items.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
-template <class DomainType, Direction Way>
-struct TransformCall {
-  using Domain = DomainType;
-  using Number = typename Domain::Number;
-  using Point = typename Domain::Point;
-  static constexpr int fold = Domain::fold;
+/// The rows of a View, for all primes in turn. Its strides count in cells.
+template <class Byte>
+struct CellRows {
+  Byte* data;
+  CellKind cell;
+  int cell_bytes;
+  Index item_stride;
+  Index gap;
+  Index stride;
 
-  Domain domain;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Byte* row(Index item, int prime) const {
+    return data + (item * item_stride + prime * gap) * cell_bytes;
+  }
+  [[nodiscard]] bool is_interleaved() const { return item_stride < stride; }
+};
+
+/// What every call of a plan has.
+struct SpectraCall {
+  RingKind arithmetic;
+  const std::byte* domains;
   int log_size;
-  Index batch;
-  Rows<const Number> from;
-  Rows<Number> to;
+  Index batch;  ///< times the primes
+  PrimeTurns turns;
+
+  template <class Domain>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Domain domain_of(int prime) const {
+    if constexpr (Domain::fold == 2) {
+      return {power_of_two(-log_size)};
+    } else {
+      return reinterpret_cast<const Domain*>(domains)[prime];
+    }
+  }
+};
+
+struct AnyTransform : SpectraCall {
+  Direction way;
+  bool bit_reversed;
+  const std::byte* roots;
+  CellRows<const std::byte> from;
+  CellRows<std::byte> to;
   std::byte* workspace;
   Index workspace_bytes;
+};
 
-  /// The points first + k step of a row. Each branch starts all its loads before it uses one.
+template <class Domain, Direction Way>
+struct TransformCall : AnyTransform {
+  using Point = typename Domain::Point;
+
+  template <class Lanes = OneLane>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto ring_of(Index item) const {
+    const int prime = turns.prime_of(item);
+    const auto* const tables = reinterpret_cast<const typename Domain::Root*>(roots);
+    return domain_of<Domain>(prime).template ring<Lanes>(tables + (Index{prime} << log_size));
+  }
+
+  /// The points first + k step of a row.
   template <int Count>
-  KARYON_INLINE void read(Index row, int first, int step, Point (&x)[Count]) const {
-    if (Way == Direction::forward && from.in_integers) {
-      const auto& view = from.integers;
-      KARYON_UNROLL
-      for (int k = 0; k < Count; ++k) {
-        std::int32_t parts[fold];
-        for (int part = 0; part < fold; ++part)
-          parts[part] = (&view(row, first))[(k * step + (part << log_size)) * view.stride[1]];
-        x[k] = domain.from_integers(parts);
-      }
-    } else {
-      move(&from.numbers(row, first), step * from.numbers.stride[1], x);
-    }
-    KARYON_UNROLL
-    for (Point& point : x) point = domain.template enter<Way>(point);
+  KARYON_INLINE void read(Index item, int first, int step, Point (&x)[Count]) const {
+    const int prime = turns.prime_of(item);
+    CellReader<Domain, Way>{domain_of<Domain>(prime), from.row(item, prime), from.cell, from.stride,
+                            1 << log_size}
+        .read(first, step, x);
   }
 
   template <int Count>
-  KARYON_INLINE void write(Index row, int first, int step, Point (&x)[Count]) const {
-    KARYON_UNROLL
-    for (Point& point : x) point = domain.template leave<Way>(point);
-    if (Way == Direction::inverse && to.in_integers) {
-      const auto& view = to.integers;
-      KARYON_UNROLL
-      for (int k = 0; k < Count; ++k) {
-        for (int part = 0; part < fold; ++part) {
-          (&view(row, first))[(k * step + (part << log_size)) * view.stride[1]] =
-              domain.to_integer(x[k], part);
-        }
-      }
-    } else {
-      move(&to.numbers(row, first), step * to.numbers.stride[1], x);
-    }
-  }
-
- private:
-  /// Loads const cells and stores others, as whole points where they are aligned for that.
-  template <class Cell, int Count>
-  KARYON_INLINE static void move(Cell* cells, Index step, Point (&x)[Count]) {
-    if constexpr (alignof(Cell) < alignof(Point)) {
-      using Aligned = std::conditional_t<std::is_const_v<Cell>, const Point, Point>;
-      if (reinterpret_cast<std::uintptr_t>(cells) % alignof(Aligned) == 0)
-        return move(reinterpret_cast<Aligned*>(cells), step, x);
-    }
-    KARYON_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      if constexpr (std::is_const_v<Cell>) {
-        x[k] = converted<Point>(cells[k * step]);
-      } else {
-        cells[k * step] = converted<Cell>(x[k]);
-      }
-    }
-  }
-
-  template <class To, class From>
-  KARYON_INLINE static To converted(const From& x) {
-    if constexpr (std::is_same_v<To, From>) {
-      return x;
-    } else {
-      return {x.re, x.im};
-    }
+  KARYON_INLINE void write(Index item, int first, int step, const Point (&x)[Count]) const {
+    const int prime = turns.prime_of(item);
+    CellWriter<Domain, Way>{domain_of<Domain>(prime), to.row(item, prime), to.cell, to.stride,
+                            1 << log_size}
+        .write(first, step, x);
   }
 };
 
-template <class Domain>
-using Forward = TransformCall<Domain, Direction::forward>;
-template <class Domain>
-using Inverse = TransformCall<Domain, Direction::inverse>;
+/// Calls `function` with the TransformCall of its direction.
+template <class Domain, class Function>
+void with_direction(const AnyTransform& call, const Function& function) {
+  if (call.way == Direction::forward)
+    return function(TransformCall<Domain, Direction::forward>{call});
+  function(TransformCall<Domain, Direction::inverse>{call});
+}
 
 /// Fewer than 8 points, on any back end: one thread for each polynomial.
-template <class Domain>
-struct FewPointTransforms {
-  static void run(Executor exec, const Forward<Domain>& call);
-  static void run(Executor exec, const Inverse<Domain>& call);
-};
+void transform_few_points(Executor exec, const AnyTransform& call);
 
 /// A team for each polynomial that fits in scratch, or else for each block of it.
 template <class Domain>
-struct DeviceTransforms {
-  static Index workspace_bytes(int log_size);
-  static void run(Executor exec, const Forward<Domain>& call);
-  static void run(Executor exec, const Inverse<Domain>& call);
+void transform_on_device(Executor exec, const AnyTransform& call);
+
+inline Index device_transform_bytes(int log_size) {
+  return log_size > max_team_log_size ? Index{64} << 20 : 0;
+}
+
+void transform_on_host(Executor exec, const AnyTransform& call);
+Index host_transform_bytes(Executor exec, Index length);
+
+/// c = a b, or c += a b. All have one kind of cell.
+struct PointwiseCall : SpectraCall {
+  CellRows<const std::byte> a;
+  CellRows<const std::byte> b;
+  CellRows<std::byte> c;
+  bool accumulate;
 };
 
-template <class Domain>
-struct HostTransforms {
-  static Index workspace_bytes(Executor exec, int log_size);
-  static void run(Executor exec, const Forward<Domain>& call);
-  static void run(Executor exec, const Inverse<Domain>& call);
-};
+void multiply_pointwise(Executor exec, const PointwiseCall& call);
 
-/// c = a b, or c += a b. A `b` of one row has a stride of 0.
-template <class Number>
-void multiply_pointwise(Executor exec, const TargetRing& ring, Strided<const Number, 2> a,
-                        Strided<const Number, 2> b, Strided<Number, 2> c, bool accumulate);
+/// For residues in contiguous rows that fill any vector.
+void multiply_pointwise_on_host(Executor exec, const PointwiseCall& call);
+inline constexpr int min_host_pointwise_log_size = 4;
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,18 +1,23 @@
-// A GPU team reads a polynomial quickly only if its coefficients are neighbours. Where the items
-// are neighbours instead, as in LayoutLeft, products take some at a time through a buffer.
+// A polynomial is quick to read only if its coefficients are neighbours. Where the items are
+// neighbours instead, as in LayoutLeft, products take some at a time through a buffer.
 #pragma once
 
-#include "polynomial/multiplication.hpp"
+#include <algorithm>
 
-#include "backend/device_limits.hpp"
+#include "polynomial/multiplication.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
 /// Fewer neighbours than this do not fill a sector of memory.
 inline constexpr Index min_staged_items = 8;
 
-/// With less, the gaps between launches cost as much as the copies.
-inline Index max_staging_bytes(const Machine& machine) { return machine.gpu ? Index{48} << 20 : 0; }
+/// With less, the gaps between launches cost as much as the copies. Host vectors take short
+/// polynomials side by side anyway.
+inline Index max_staging_bytes(const Machine& machine, Index length, Index item_bytes) {
+  if (machine.gpu) return Index{48} << 20;
+  if (length < 256) return 0;
+  return machine.threads * std::clamp<Index>(2 * min_staged_items * item_bytes, 1 << 20, 24 << 20);
+}
 
 /// What one item takes in the buffer.
 template <class Word>
@@ -24,5 +29,8 @@ Index staged_bytes(const Strided<Word, 3>& rows) {
 /// A copy that is quick where the first axis of `from` is contiguous, and the last one of `to`.
 template <class Word>
 void transpose_on_device(Executor exec, Strided<const Word, 3> from, Strided<Word, 3> to);
+
+template <class Word>
+void transpose_on_host(Executor exec, Strided<const Word, 3> from, Strided<Word, 3> to);
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -8,108 +8,78 @@ namespace karyon::detail::polynomial_kernels {
 
 namespace {
 
-TransformSetup fft_setup(int log_length) {
-  const int log_size = log_length - 1;
-  return {{}, Index{1} << log_length, log_size, {}, {}, ComplexDomain{{}, power_of_two(-log_size)}};
-}
-
-TransformSetup ntt_setup(int log_length, Modulus modulus) {
-  const std::uint64_t p = modulus.value;
-  const bool goldilocks = p == Goldilocks::modulus;
-  const Index length = Index{1} << log_length;
-  if (modulus.root == 0) {
-    modulus.root = goldilocks ? Goldilocks::root_of_unity(log_length + 1).value()
-                              : least_negacyclic_root(p, length);
-  }
-  const std::uint64_t factor = inverse_of_length(p, log_length);
-  if (goldilocks)
-    return {{}, length, log_length, modulus, TargetRing(p), GoldilocksDomain(p, factor)};
-  return {{}, length, log_length, modulus, TargetRing(p), PrimeDomain(p, factor)};
-}
-
-/// Calls `function` with the setup's domain, whose spectra are of Number.
-template <class Number, class Function>
-void with_domain(const TransformSetup& setup, const Function& function) {
-  if constexpr (is_complex<Number>) {
-    function(std::get<ComplexDomain>(setup.domain));
-  } else if (const auto* const goldilocks = std::get_if<GoldilocksDomain>(&setup.domain)) {
-    function(*goldilocks);
-  } else {
-    function(std::get<PrimeDomain>(setup.domain));
-  }
-}
-
-template <class Domain>
-using RootOf = typename decltype(Domain::ring)::Root;
-
-template <Direction Way, class Domain, class Number>
-void run_kernel(Executor exec, PlanState<TransformSetup> plan, Domain domain, Index batch,
-                const Rows<const Number>& from, const Rows<Number>& to) {
-  const TransformSetup& setup = *plan.setup;
-  const MemoryPart<std::byte> roots = Way == Direction::forward ? setup.roots : setup.inverse_roots;
-  domain.ring.roots = reinterpret_cast<const RootOf<Domain>*>(roots.in(plan.memory));
-  const TransformCall<Domain, Way> call{domain,
-                                        setup.log_size,
-                                        batch,
-                                        from,
-                                        to,
-                                        setup.workspace.in(plan.memory),
-                                        setup.workspace.count};
-  const TransformKernel kernel = choose_transform_kernel(setup.size(), machine_of(exec));
-  if (kernel == TransformKernel::few_points) return FewPointTransforms<Domain>::run(exec, call);
-  if (kernel == TransformKernel::host_spectra) return HostTransforms<Domain>::run(exec, call);
-  if constexpr (has_device) DeviceTransforms<Domain>::run(exec, call);
+TableShape shape_of_blocks(const TransformSetup& setup, const Machine& machine) {
+  if (!machine.gpu && !setup.bit_reversed) return {setup.log_size};
+  return table_shape_for(setup.primes.arithmetic, setup.log_size, machine);
 }
 
 }  // namespace
 
-template <class Number>
-TransformSetup plan_transforms(Executor exec, int log_length, Modulus modulus) {
+TransformSetup plan_transforms(Executor exec, int log_length, NttPrimes primes,
+                               SpectrumOrder order) {
   const Machine machine = machine_of(exec);
-  TransformSetup setup =
-      is_complex<Number> ? fft_setup(log_length) : ntt_setup(log_length, modulus);
-  with_domain<Number>(setup, [&]<class Domain>(const Domain&) {
-    setup.roots = setup.inverse_roots =
-        setup.reserve<std::byte>(setup.size() * Index{sizeof(RootOf<Domain>)});
-    if (table_shape<Number>(setup.log_size, machine).top_levels > 0)
-      setup.inverse_roots = setup.reserve<std::byte>(setup.roots.count);
-    Index workspace = HostTransforms<Domain>::workspace_bytes(exec, setup.log_size);
-    if constexpr (has_device) {
-      if (machine.gpu) workspace = DeviceTransforms<Domain>::workspace_bytes(setup.log_size);
-    }
-    setup.workspace = setup.reserve<std::byte>(workspace);
-  });
+  const int log_size = primes.moduli.empty() ? log_length - 1 : log_length;
+  TransformSetup setup{{},
+                       Index{1} << log_length,
+                       log_size,
+                       order == SpectrumOrder::bit_reversed,
+                       std::move(primes)};
+  const TransformKernel kernel = choose_transform_kernel(setup.size(), machine);
+  Index table_bytes = setup.size() * Index{sizeof(ComplexPoint<double>)};
+  if (!setup.is_fft()) {
+    setup.primes.arithmetic =
+        choose_arithmetic(setup.primes, 64, kernel == TransformKernel::few_points, machine);
+    choose_roots(setup.primes, log_length, true);
+    table_bytes = reserve_domains(setup, setup.primes, log_length);
+  }
+  setup.roots = setup.inverse_roots = setup.reserve<std::byte>(table_bytes);
+  if (shape_of_blocks(setup, machine).top_levels > 0 && !setup.bit_reversed)
+    setup.roots = setup.reserve<std::byte>(table_bytes);
+  if (kernel != TransformKernel::few_points)
+    setup.workspace = setup.reserve<std::byte>(
+        machine.gpu ? device_transform_bytes(log_size) : host_transform_bytes(exec, setup.length));
   return setup;
 }
 
-template <class Number>
 void fill_transform_tables(Executor exec, PlanState<TransformSetup> plan) {
   const TransformSetup& setup = *plan.setup;
   const auto fill = [&](TableShape shape, std::byte* table) {
-    if constexpr (is_complex<Number>) {
+    if (!setup.is_fft()) return fill_ntt_roots(exec, setup.primes, shape, plan.memory, table);
+    if (shape.log_size > 0)
       fill_complex_roots(exec, fill_label, shape, reinterpret_cast<ComplexPoint<double>*>(table));
-    } else {
-      fill_ntt_roots(exec, shape, setup.modulus, table);
-    }
   };
-  if (setup.log_size == 0) return;
-  fill({setup.log_size, 0}, setup.roots.in(plan.memory));
-  const TableShape back = table_shape<Number>(setup.log_size, machine_of(exec));
-  if (back.top_levels > 0) fill(back, setup.inverse_roots.in(plan.memory));
+  if (!setup.is_fft()) write_domains(exec, setup.primes, setup.log_size, plan.memory);
+  fill(shape_of_blocks(setup, machine_of(exec)), setup.inverse_roots.in(plan.memory));
+  if (setup.roots.offset != setup.inverse_roots.offset)
+    fill({setup.log_size, 0}, setup.roots.in(plan.memory));
 }
 
-template <class Number>
-void run_transform(Executor exec, PlanState<TransformSetup> plan, Direction way, Index batch,
-                   const Rows<const Number>& from, const Rows<Number>& to) {
-  with_domain<Number>(*plan.setup, [&](const auto& domain) {
-    if (way == Direction::forward)
-      return run_kernel<Direction::forward>(exec, plan, domain, batch, from, to);
-    run_kernel<Direction::inverse>(exec, plan, domain, batch, from, to);
+void run_transform(Executor exec, PlanState<TransformSetup> plan, Direction way,
+                   const SpectraCall& items, const CellRows<const std::byte>& from,
+                   const CellRows<std::byte>& to) {
+  const TransformSetup& setup = *plan.setup;
+  const MemoryPart<std::byte> roots = way == Direction::forward ? setup.roots : setup.inverse_roots;
+  const AnyTransform call{items,
+                          way,
+                          setup.bit_reversed,
+                          roots.in(plan.memory),
+                          from,
+                          to,
+                          setup.workspace.in(plan.memory),
+                          setup.workspace.count};
+  const TransformKernel kernel = choose_transform_kernel(setup.size(), machine_of(exec));
+  if (kernel == TransformKernel::few_points) return transform_few_points(exec, call);
+  if (kernel == TransformKernel::host_spectra) return transform_on_host(exec, call);
+  with_domain<ComplexDomain>(call.arithmetic, [&]<class Domain>(std::type_identity<Domain>) {
+    if constexpr (has_device) transform_on_device<Domain>(exec, call);
   });
 }
 
-KARYON_INSTANTIATE(KARYON_SPECTRUM_NUMBERS, plan_transforms)
-KARYON_INSTANTIATE(KARYON_SPECTRUM_NUMBERS, fill_transform_tables)
-KARYON_INSTANTIATE(KARYON_SPECTRUM_NUMBERS, run_transform)
+void run_pointwise(Executor exec, const PointwiseCall& call) {
+  const bool in_vectors = !on_device(exec) && call.arithmetic != RingKind::complex &&
+                          call.log_size >= min_host_pointwise_log_size && call.a.stride == 1 &&
+                          call.b.stride == 1 && call.c.stride == 1;
+  in_vectors ? multiply_pointwise_on_host(exec, call) : multiply_pointwise(exec, call);
+}
 
 }  // namespace karyon::detail::polynomial_kernels

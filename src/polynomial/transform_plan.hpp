@@ -1,7 +1,5 @@
-// The plans of the FFT, whose Number is Complex<double>, and of the NTT.
+// The plans of the FFT and of the NTT.
 #pragma once
-
-#include <variant>
 
 #include "core/plan.hpp"
 #include "polynomial/spectra.hpp"
@@ -11,25 +9,26 @@ namespace karyon::detail::polynomial_kernels {
 struct TransformSetup : PlanSetup {
   Index length;
   int log_size;
-  Modulus modulus;
-  TargetRing target;
-  std::variant<ComplexDomain, GoldilocksDomain, PrimeDomain> domain;  ///< with no table yet
+  bool bit_reversed;
+  NttPrimes primes;  ///< none for the FFT
   MemoryPart<std::byte> roots = {};
   MemoryPart<std::byte> inverse_roots = {};  ///< the same, unless a GPU walks back another way
   MemoryPart<std::byte> workspace = {};
 
   [[nodiscard]] Index size() const { return Index{1} << log_size; }
+  [[nodiscard]] bool is_fft() const { return primes.moduli.empty(); }
 };
 
-/// For arguments that are checked. The FFT ignores the modulus.
-template <class Number>
-TransformSetup plan_transforms(Executor exec, int log_length, Modulus modulus);
+/// For arguments that are checked.
+TransformSetup plan_transforms(Executor exec, int log_length, NttPrimes primes,
+                               SpectrumOrder order);
 
-template <class Number>
 void fill_transform_tables(Executor exec, PlanState<TransformSetup> plan);
 
-template <class Number>
-void run_transform(Executor exec, PlanState<TransformSetup> plan, Direction way, Index batch,
-                   const Rows<const Number>& from, const Rows<Number>& to);
+void run_transform(Executor exec, PlanState<TransformSetup> plan, Direction way,
+                   const SpectraCall& items, const CellRows<const std::byte>& from,
+                   const CellRows<std::byte>& to);
+
+void run_pointwise(Executor exec, const PointwiseCall& call);
 
 }  // namespace karyon::detail::polynomial_kernels

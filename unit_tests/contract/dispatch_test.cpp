@@ -108,8 +108,14 @@ TEST(Dispatch, ProductsGoByLengthAndModulus) {
   EXPECT_EQ(kernel(13, prime, cpu), Kernel::host_products);
   EXPECT_EQ(kernel(10, {.modulus = Modulus{0x100000001}}, h100),
             Kernel::device_residues);  // 641 divides it
-  EXPECT_TRUE(choose_method(prime, 13, 64, t4).uses_own_prime());
-  EXPECT_FALSE(choose_method(prime, 13, 64, cpu).uses_own_prime());
+  EXPECT_EQ(kernel(3, prime, cpu), Kernel::few_points);
+  const auto arithmetic = [](std::vector<std::uint64_t> primes, const Machine& machine) {
+    return choose_method({.basis = RnsBasis{std::move(primes)}}, 10, 64, machine).own.arithmetic;
+  };
+  EXPECT_EQ(arithmetic({12289, 786433}, h100), RingKind::narrow_words);
+  EXPECT_EQ(arithmetic({12289, 4293918721}, h100), RingKind::doubles);
+  EXPECT_EQ(arithmetic({12289, 4293918721}, t4), RingKind::wide_words);
+  EXPECT_EQ(arithmetic({576460752300015617, 12289}, h100), RingKind::wide_words);
   EXPECT_EQ(choose_transform_kernel(4, h100), TransformKernel::few_points);
   EXPECT_EQ(choose_transform_kernel(8, h100), TransformKernel::device_spectra);
 }

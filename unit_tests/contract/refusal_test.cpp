@@ -552,7 +552,7 @@ TEST_F(Refusal, TransformPlans) {
     expect_refusal("karyon::NegacyclicNttPlan: " + reason,
                    [&] { NegacyclicNttPlan(exec, n, modulus); });
   };
-  refuses("length is 1; expected a power of two from 2 to 65536", 1, {17});
+  refuses("length is 1; expected a power of two from 2 to 131072", 1, {17});
   refuses("root is 3, whose power N = 4 is 81", 4, {998244353, 3});
   refuses("root is 19; expected one below the modulus 17", 4, {17, 19});
   for (const std::uint64_t composite : {0U, 1U, 33U, 561U, 4096U, 3215031751U})

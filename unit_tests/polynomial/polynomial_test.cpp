@@ -196,9 +196,9 @@ TEST_P(Polynomial, MatchesTheReferenceForEachLength) {
 
 TEST_P(Polynomial, MatchesTheReferenceModuloAnyPrime) {
   Random random(2);
-  for (const uint64_t q :
-       {uint64_t{12289}, uint64_t{998244353}, uint64_t{1073479681}, uint64_t{2145390593},
-        uint64_t{4293918721}, uint64_t{576460752303415297}, prime62, goldilocks, prime64}) {
+  for (const uint64_t q : {uint64_t{12289}, uint64_t{998244353}, uint64_t{1073479681},
+                           uint64_t{2145390593}, uint64_t{4293918721}, prime50,
+                           uint64_t{576460752303415297}, prime62, goldilocks, prime64}) {
     for (const int n : {2, 8, 16, 128, 256, 512}) expect_reference_modulo(random, q, n);
   }
 }
@@ -261,7 +261,7 @@ TEST_P(Polynomial, LongProducts) {
 TEST_P(Polynomial, EachLengthUnderAWideModulus) {
   Random random(5);
   for (int n = 1024; n <= 16384; n *= 2) {
-    for (const uint64_t q : {goldilocks, prime62, prime62 + 1}) {
+    for (const uint64_t q : {goldilocks, prime30, prime50, prime62, prime62 + 1}) {
       const auto a = random_rows<uint64_t>(random, 2, n);
       const auto b = zeros<uint64_t>(2, n);
       const int shift = pick(random, 1, n - 1);
@@ -280,7 +280,7 @@ TEST_P(Polynomial, AnyOperandMayHaveItsItemsInterleaved) {
   for (int interleaved = 1; interleaved < 8; ++interleaved) {
     // The last is more than a GPU stages at once.
     const int batch = interleaved == 7 && on_gpu() ? 270001 : pick(random, 8, 70);
-    const int n = interleaved % 2 == 1 ? 16 : 64;
+    const int n = interleaved % 2 == 1 ? 16 : 256;
     const auto a = random_rows<int32_t>(random, batch, n);
     const auto b = random_rows<int32_t>(random, batch, n);
     const auto layout = [&](int bit) {
@@ -300,14 +300,13 @@ TEST_P(Polynomial, ReachesEachAlgorithm) {
   EXPECT_TRUE(run(1024, ProductMethod::fft).launched("karyon::polynomial::multiply_by_fft"));
   EXPECT_TRUE(run(1024, ProductMethod::ntt).launched("karyon::polynomial::multiply_by_ntt"));
   EXPECT_TRUE(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_by_fft"));
-  const auto words = zeros<uint64_t>(8, 64);
+  const auto words = zeros<uint64_t>(8, 256);
   const Events interleaved =
       record([&] { multiply(words, words, Modulus{prime59}, {Layout::left}); });
-  for (const bool launched :
-       {run(8192, ProductMethod::ntt).launched("karyon::polynomial::multiply_blocks"),
-        interleaved.launched("karyon::polynomial::transpose"),
-        interleaved.launched("karyon::polynomial::multiply_by_own_ntt")})
-    EXPECT_EQ(launched, uses_gpu_kernels());
+  EXPECT_TRUE(interleaved.launched("karyon::polynomial::transpose"));
+  EXPECT_TRUE(interleaved.launched("karyon::polynomial::multiply_by_own_ntt"));
+  EXPECT_EQ(run(8192, ProductMethod::ntt).launched("karyon::polynomial::multiply_blocks"),
+            uses_gpu_kernels());
 }
 
 TEST_P(Polynomial, FalconKeys) {

@@ -15,6 +15,9 @@ using std::uint32_t;
 using std::uint64_t;
 
 inline constexpr uint64_t goldilocks = 0xffffffff00000001;
+// The largest below 2^30 and 2^50 that are 1 modulo 2^17.
+inline constexpr uint64_t prime30 = 1073479681;
+inline constexpr uint64_t prime50 = 1125899903827969;
 inline constexpr uint64_t prime59 = 576460752300015617;
 inline constexpr uint64_t prime62 =
     4611686018425815041;  // the largest below 2^62 that is 1 mod 2^17

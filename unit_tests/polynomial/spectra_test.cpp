@@ -10,17 +10,17 @@ namespace {
 using Complex = Kokkos::complex<double>;
 using Wide = reference::detail::Wide;
 
-class Spectra : public OnEverySpace {
+class Transforms : public OnEverySpace {
  protected:
   /// Calls `body(exec, plan)`. The FFT ignores the modulus.
   template <class Number, class Body>
-  static void with_plan(int n, Modulus modulus, const Body& body) {
+  void with_plan(int n, Modulus modulus, const Body& body) {
     with_space([&]<class Space>(const Space& exec) {
       if constexpr (std::is_same_v<Number, Complex>) {
-        NegacyclicFftPlan<Space> plan(exec, n);
+        NegacyclicFftPlan<Space> plan(exec, n, order);
         body(exec, plan);
       } else {
-        NegacyclicNttPlan<Space> plan(exec, n, modulus);
+        NegacyclicNttPlan<Space> plan(exec, n, modulus, order);
         body(exec, plan);
       }
     });
@@ -28,7 +28,7 @@ class Spectra : public OnEverySpace {
 
   template <class Number, class Input, class T = typename Input::value_type>
   Array<Number, 2> forward(const Input& input, Modulus modulus = {goldilocks}) {
-    constexpr int fold = sizeof(Number) / 8;
+    constexpr int fold = std::is_same_v<Number, Complex> ? 2 : 1;
     const int n = input.extent_int(1) * (std::is_same_v<T, Number> ? fold : 1);
     auto spectra = dirty<Number>(input.extent(0), n / fold);
     with_plan<Number>(n, modulus, [&](const auto& exec, auto& plan) {
@@ -41,7 +41,7 @@ class Spectra : public OnEverySpace {
 
   template <class T, class Input, class Number = typename Input::value_type>
   Array<T, 2> inverse(const Input& spectra, Modulus modulus = {goldilocks}) {
-    const int n = spectra.extent_int(1) * static_cast<int>(sizeof(Number) / 8);
+    const int n = spectra.extent_int(1) * (std::is_same_v<Number, Complex> ? 2 : 1);
     auto rows = dirty<T>(spectra.extent(0), std::is_same_v<T, Number> ? spectra.extent_int(1) : n);
     with_plan<Number>(n, modulus, [&](const auto& exec, auto& plan) {
       const auto output = place(exec, rows, any_layout(random));
@@ -76,12 +76,33 @@ class Spectra : public OnEverySpace {
     return testing::AssertionFailure() << "off by " << error / norm << " of the norm";
   }
 
+  /// From natural order to that of the plans.
+  template <class Rows, class T = typename Rows::value_type>
+  [[nodiscard]] Array<T, 2> ordered(const Rows& spectra) const {
+    const int size = spectra.extent_int(1);
+    return mapped<T>(counting<int>(0, spectra.extent(0), size), [&](int i) {
+      int point = 0;
+      for (int bit = 1; bit < size; bit *= 2) point = 2 * point + i / bit % 2;
+      return spectra(i / size, order == SpectrumOrder::natural ? i % size : point);
+    });
+  }
+
+  template <class Body>
+  void in_each_order(const Body& body) {
+    for (const SpectrumOrder own : {SpectrumOrder::natural, SpectrumOrder::bit_reversed}) {
+      SCOPED_TRACE(static_cast<int>(own));
+      order = own;
+      body();
+    }
+  }
+
+  SpectrumOrder order = SpectrumOrder::natural;
   Random random{1};
 };
 
-KARYON_ON_EVERY_SPACE(Spectra);
+KARYON_ON_EVERY_SPACE(Transforms);
 
-TEST_P(Spectra, KnownNtts) {
+TEST_P(Transforms, KnownNtts) {
   const auto small = counting<int32_t>(1, 1, 4);
   EXPECT_EQ(values(forward<uint64_t>(small)),
             (std::vector<uint64_t>{848823010196481, 18445901843574816258U, 840026850067457,
@@ -98,7 +119,7 @@ TEST_P(Spectra, KnownNtts) {
   EXPECT_EQ(with_root(256, 8380417).root, 1753U);
 }
 
-TEST_P(Spectra, KnownFfts) {
+TEST_P(Transforms, KnownFfts) {
   EXPECT_TRUE(near(forward<Complex>(counting<int32_t>(1, 1, 4)),
                    array_of<Complex>({{-0.41421356237309505, -7.2426406871192851},
                                       {2.414213562373095, 1.2426406871192851}},
@@ -110,42 +131,57 @@ TEST_P(Spectra, KnownFfts) {
   EXPECT_EQ(values(forward<Complex>(lowest)), std::vector(512, Complex(0, 2147483648.0)));
 }
 
-TEST_P(Spectra, TheFftMatchesTheReference) {
+TEST_P(Transforms, TheFftMatchesTheReference) {
   for (int n = 2; n <= 8192; n *= 2) {
     SCOPED_TRACE(n);
     const auto a = random_rows<int32_t>(random, n > 512 ? 1 : pick(random, 2, 19), n);
     const auto z = folded(a);
     const auto spectra = converted<Complex>(z);
     reference::negacyclic_fft(z, spectra);
-    EXPECT_TRUE(near(forward<Complex>(a), spectra));
-    EXPECT_TRUE(near(forward<Complex>(z), spectra));
-    EXPECT_TRUE(near(inverse<Complex>(spectra), z, 2));
-    EXPECT_TRUE(same(inverse<int32_t>(spectra), a));
+    in_each_order([&] {
+      EXPECT_TRUE(near(forward<Complex>(a), ordered(spectra)));
+      EXPECT_TRUE(near(forward<Complex>(z), ordered(spectra)));
+      EXPECT_TRUE(near(inverse<Complex>(ordered(spectra)), z, 2));
+      EXPECT_TRUE(same(inverse<int32_t>(ordered(spectra)), a));
+    });
   }
 }
 
-TEST_P(Spectra, TheNttMatchesTheReference) {
+TEST_P(Transforms, TheNttMatchesTheReference) {
   for (int n = 2; n <= 4096; n *= 2) {
-    for (const uint64_t p : {goldilocks, prime62, n > 512 ? 0 : uint64_t{12289}}) {
-      if (p == 0) continue;
+    for (const uint64_t p :
+         {goldilocks, prime62, prime50, uint64_t{4293918721}, prime30, uint64_t{40961}}) {
+      if (n > 1024 && p != prime50 && p != prime30) continue;
       SCOPED_TRACE(testing::Message() << "N = " << n << ", p = " << p);
       Modulus modulus = with_root(n, p);
       if (n % 3 == 1) modulus.root = p - modulus.root;
       const auto a = random_rows<uint64_t>(random, n > 512 ? 1 : pick(random, 2, 19), n);
       const auto spectra = converted<uint64_t>(a);
       reference::negacyclic_ntt(a, spectra, modulus);
-      EXPECT_TRUE(same(forward<uint64_t>(a, modulus), spectra));
       const auto reduced = [&](const auto& words) {
         return mapped<uint64_t>(words, [&](uint64_t word) { return word % p; });
       };
-      EXPECT_TRUE(same(inverse<uint64_t>(spectra, modulus), reduced(a)));
-      EXPECT_TRUE(same(forward<uint64_t>(inverse<uint64_t>(a, modulus), modulus), reduced(a)));
+      in_each_order([&] {
+        EXPECT_TRUE(same(forward<uint64_t>(a, modulus), ordered(spectra)));
+        EXPECT_TRUE(same(inverse<uint64_t>(ordered(spectra), modulus), reduced(a)));
+        EXPECT_TRUE(same(forward<uint64_t>(inverse<uint64_t>(a, modulus), modulus), reduced(a)));
+        const auto centred = mapped<int32_t>(random_rows<int32_t>(random, 2, n), [&](int32_t x) {
+          return x % static_cast<int64_t>(p / 2);
+        });
+        EXPECT_TRUE(same(inverse<int32_t>(forward<uint64_t>(centred, modulus), modulus), centred));
+        if (p >> 32 != 0) return;
+        EXPECT_TRUE(same(forward<uint32_t>(a, modulus), ordered(spectra)));
+        EXPECT_TRUE(
+            same(forward<uint64_t>(converted<uint32_t>(reduced(a)), modulus), ordered(spectra)));
+        EXPECT_TRUE(
+            same(inverse<uint32_t>(converted<uint32_t>(ordered(spectra)), modulus), reduced(a)));
+      });
     }
   }
 }
 
-TEST_P(Spectra, WordsAtTheEdgesOfEachCarry) {
-  for (const uint64_t p : {goldilocks, prime62}) {
+TEST_P(Transforms, WordsAtTheEdgesOfEachCarry) {
+  for (const uint64_t p : {goldilocks, prime62, prime50, prime30}) {
     const std::vector<uint64_t> edges{0,     1, 0xffffffff, 0x100000000, p / 2,
                                       p - 1, p, p + 1,      2 * p - 1,   ~uint64_t{0}};
     const auto a =
@@ -158,7 +194,46 @@ TEST_P(Spectra, WordsAtTheEdgesOfEachCarry) {
   }
 }
 
-TEST_P(Spectra, AnInt32EntersAsItsResidueAndLeavesCentredThenWrapped) {
+TEST_P(Transforms, MlDsaHasItsPublishedConstants) {
+  // FIPS 204, appendix B: entry k is 1753 to the power of k's 8 bits in reverse. The NTT of X has
+  // the entries from 128 on, each followed by its negative.
+  constexpr uint32_t q = 8380417;
+  order = SpectrumOrder::bit_reversed;
+  const auto powers_of_x = zeros<uint32_t>(3, 256);
+  powers_of_x(0, 1) = powers_of_x(1, 128) = powers_of_x(2, 32) = 1;
+  const auto spectra = forward<uint32_t>(powers_of_x, {q, 1753});
+  const auto expect_entries = [&](int row, int first, int step,
+                                  const std::vector<uint32_t>& entries) {
+    for (const uint32_t entry : entries) {
+      EXPECT_EQ(spectra(row, first), entry);
+      EXPECT_EQ(spectra(row, first + step), q - entry);
+      first += 2 * step;
+    }
+  };
+  expect_entries(0, 0, 1, {1753, 6444997, 5720892, 6924527});
+  expect_entries(0, 254, 1, {7648983});
+  expect_entries(1, 0, 128, {4808194});
+  expect_entries(2, 0, 32, {5178923, 5496691, 5234739, 5178987});
+  EXPECT_TRUE(same(inverse<uint32_t>(spectra, {q}), powers_of_x));
+}
+
+TEST_P(Transforms, SumsThatGrowAtEveryLevelStayExact) {
+  // The NTT of a constant is that constant everywhere, so the way back adds its largest numbers.
+  for (const uint64_t p : {prime30, prime50, prime62, goldilocks}) {
+    for (const int n : {16, 64, 2048, simulated ? 8192 : 65536}) {
+      const auto constants = zeros<uint64_t>(3, n);
+      constants(0, 0) = p - 1;
+      constants(1, 0) = p / 2;
+      constants(2, 0) = p / 2 + 1;
+      const auto spectra =
+          mapped<uint64_t>(counting<int>(0, 3, n), [&](int i) { return constants(i / n, 0); });
+      EXPECT_TRUE(same(inverse<uint64_t>(spectra, {p}), constants));
+      EXPECT_TRUE(same(inverse<uint64_t>(forward<uint64_t>(spectra, {p}), {p}), spectra));
+    }
+  }
+}
+
+TEST_P(Transforms, AnInt32EntersAsItsResidueAndLeavesCentredThenWrapped) {
   const auto a = array_of<int32_t>({std::numeric_limits<int32_t>::min(), -1, 9, 2147483647}, 1, 4);
   EXPECT_EQ(values(inverse<uint64_t>(forward<uint64_t>(a))),
             (std::vector<uint64_t>{goldilocks - 2147483648, goldilocks - 1, 9, 2147483647}));
@@ -171,15 +246,16 @@ TEST_P(Spectra, AnInt32EntersAsItsResidueAndLeavesCentredThenWrapped) {
             (std::vector{256, -3}));
 }
 
-TEST_P(Spectra, LongTransformsOfAPowerOfX) {
+TEST_P(Transforms, LongTransformsOfAPowerOfX) {
   for (const int n : {8192, 16384, 32768, 65536}) {
     // 129 of the longest rows are more than a GPU takes at once.
     const int batch = n == 65536 && on_gpu() ? 129 : 2;
     const auto a = zeros<int32_t>(batch, n);
     const auto power_in = [&](int row) { return (n / 3 + 7919 * row) % (n / 2); };
     for (int row = 0; row < batch; ++row) a(row, power_in(row)) = 1;
+    order = static_cast<SpectrumOrder>(n % 5 / 3);
     const auto fft = forward<Complex>(a);
-    EXPECT_TRUE(near(fft, mapped<Complex>(counting<int>(0, batch, n / 2), [&](int i) {
+    EXPECT_TRUE(near(ordered(fft), mapped<Complex>(counting<int>(0, batch, n / 2), [&](int i) {
                        const int64_t turns = int64_t{power_in(2 * i / n)} * (4 * (i % (n / 2)) + 1);
                        return Kokkos::polar(1.0, -std::numbers::pi * (turns % (2 * n)) / n);
                      })));
@@ -188,14 +264,14 @@ TEST_P(Spectra, LongTransformsOfAPowerOfX) {
     std::vector<uint64_t> powers(2 * n, 1);
     for (int e = 1; e < 2 * n; ++e) powers[e] = Wide{powers[e - 1]} * modulus.root % modulus.value;
     const auto ntt = forward<uint64_t>(a, modulus);
-    EXPECT_TRUE(same(ntt, mapped<uint64_t>(counting<int>(0, batch, n), [&](int i) {
+    EXPECT_TRUE(same(ordered(ntt), mapped<uint64_t>(counting<int>(0, batch, n), [&](int i) {
                        return powers[int64_t{power_in(i / n)} * (2 * (i % n) + 1) % (2 * n)];
                      })));
     EXPECT_TRUE(same(inverse<int32_t>(ntt, modulus), a));
   }
 }
 
-TEST_P(Spectra, InterleavedItemsHaveTheSpectraOfContiguousOnes) {
+TEST_P(Transforms, InterleavedItemsHaveTheSpectraOfContiguousOnes) {
   const auto compare = [&]<class Number>(int n, Number) {
     const int batch = n > 256 ? 9 : 37;
     const int size = n * 8 / static_cast<int>(sizeof(Number));
@@ -245,7 +321,7 @@ void expect_falcon_identity(const Space& exec, Plan& plan, int n) {
                                               [&](int i) { return i % n == 0 ? 12289 : 0; })));
 }
 
-TEST_P(Spectra, FalconKeys) {
+TEST_P(Transforms, FalconKeys) {
   KARYON_NEEDS_DATA();
   for (int n = 2; n <= 1024; n *= 2) {
     with_plan<Complex>(n, {}, [&](const auto& exec, auto& plan) {
@@ -259,43 +335,44 @@ TEST_P(Spectra, FalconKeys) {
   }
 }
 
-TEST_P(Spectra, PointwiseProductsTakeAnyWordsAndASharedRow) {
-  for (const uint64_t p : {goldilocks, prime62, uint64_t{17}}) {
-    const auto a = random_rows<uint64_t>(random, 5, 8);
-    const auto b = random_rows<uint64_t>(random, 1, 8);
-    const auto c = random_rows<uint64_t>(random, 5, 8);
-    a(0, 0) = b(0, 0) = c(0, 0) = ~uint64_t{0};
-    with_plan<uint64_t>(8, {p}, [&](const auto& exec, auto& plan) {
-      const auto sums = place(exec, c, any_layout(random));
-      plan.multiply_add(exec, place(exec, a).view(), place(exec, b).view(), sums.view());
-      EXPECT_TRUE(same(sums.read(), mapped<uint64_t>(counting<int>(0, 40), [&](int i) {
-                         return (Wide{a.data()[i]} * b(0, i % 8) + c.data()[i]) % p;
-                       })));
-    });
+TEST_P(Transforms, PointwiseProductsTakeAnyWordsAndASharedRow) {
+  for (const uint64_t p : {goldilocks, prime62, prime50, prime30, uint64_t{97}}) {
+    for (const Layout layout : {Layout::right, Layout::left}) {
+      const auto a = random_rows<uint64_t>(random, 5, 16);
+      const auto b = random_rows<uint64_t>(random, 1, 16);
+      const auto c = random_rows<uint64_t>(random, 5, 16);
+      a(0, 0) = b(0, 0) = c(0, 0) = ~uint64_t{0};
+      with_plan<uint64_t>(16, {p}, [&](const auto& exec, auto& plan) {
+        const auto sums = place(exec, c, layout);
+        plan.multiply_add(exec, place(exec, a).view(), place(exec, b).view(), sums.view());
+        EXPECT_TRUE(same(sums.read(), mapped<uint64_t>(counting<int>(0, 80), [&](int i) {
+                           return (Wide{a.data()[i]} * b(0, i % 16) + c.data()[i]) % p;
+                         })));
+      });
+    }
   }
 }
 
-TEST_P(Spectra, ComplexNumbersNeedOnlyTheAlignmentOfTheirParts) {
+TEST_P(Transforms, ComplexNumbersNeedOnlyTheAlignmentOfTheirParts) {
   with_space([]<class Space>(const Space& exec) {
-    using Points = detail::Strided<detail::Complex<double>, 2>;
     const auto parts = place(exec, counting<double>(1, 16), Layout::padded);
     ASSERT_EQ(reinterpret_cast<std::uintptr_t>(parts.view().data()) % 16, 8U);
     // A build of Kokkos without aligned complex numbers hands the library such rows.
     using Steps = detail::TransformSteps<detail::Complex<double>>;
     const detail::PlanStorage<Steps::Setup, Space> plan(
-        exec, "plan", Steps::set_up(detail::executor(exec), 16, {}));
+        exec, "plan", Steps::set_up(detail::executor(exec), 16, Modulus{}, {}));
     Steps::initialise(detail::executor(exec), plan.state());
-    const Points points{
-        reinterpret_cast<detail::Complex<double>*>(parts.view().data()), {1, 8}, {8, 1}};
-    const detail::Rows<const detail::Complex<double>> from{
-        {points.data, {1, 8}, {8, 1}}, {}, false};
-    Steps::forward(detail::executor(exec), plan.state(), from, {points, {}, false});
-    Steps::inverse(detail::executor(exec), plan.state(), from, {points, {}, false});
+    const Steps::Output points{
+        {{reinterpret_cast<std::byte*>(parts.view().data()), {1, 8, 1, 1}, {8, 1}}, 2},
+        detail::CellKind::number};
+    const auto from = std::bit_cast<Steps::Input>(points);
+    Steps::forward(detail::executor(exec), plan.state(), from, points);
+    Steps::inverse(detail::executor(exec), plan.state(), from, points);
     EXPECT_TRUE(within(parts.read(), counting<double>(1, 16), [](std::size_t) { return 1e-13; }));
   });
 }
 
-TEST_P(Spectra, ReachesEachAlgorithm) {
+TEST_P(Transforms, ReachesEachAlgorithm) {
   const auto launches = [&](const std::string& step, int n) {
     return record([&] { forward<uint64_t>(zeros<int32_t>(1, n)); })
         .launched("karyon::polynomial::" + step);

@@ -37,7 +37,7 @@ Outcome outcome_of(const check::WorkloadEntry& entry, decltype(check::table_repo
     return all;
   };
   std::ostringstream out;
-  const int status = check::run_workloads({entry}, {1e9, 1e9, 1e9}, gather,
+  const int status = check::run_workloads({entry}, {1e9, 1e9, 1e9, 1e9}, gather,
                                           *make_report(out, static_cast<int>(others.size()) + 1),
                                           [](const std::string&) {});
   return {status, out.str(), ""};

@@ -20,7 +20,7 @@ TEST(Sweep, NamesTheTenWorstShapesWithTheirKernelsAndCommands) {
   const check::Sweep sweep{&check::family_named("polynomial", "the test"), 7, 12, 1 << 14};
   std::ostringstream out;
   std::ostringstream progress;
-  ASSERT_TRUE(check::run_sweep(sweep, {1e9, 1e9, 1e9}, out, progress));
+  ASSERT_TRUE(check::run_sweep(sweep, {1e9, 1e9, 1e9, 1e9}, out, progress));
   EXPECT_TRUE(out.str().starts_with("polynomial, seed 7: the median score of 12 shapes is "));
   int named = 0;
   for (int number = 0; number < sweep.shapes; ++number) {
@@ -39,7 +39,7 @@ TEST(Sweep, ReportsAWrongResult) {
         return {"wrong", "name", check::Size::full, [] { return std::make_unique<AlwaysWrong>(); }};
       }};
   std::ostringstream out;
-  EXPECT_FALSE(check::run_sweep({&family, 1, 1}, {1e9, 1e9, 1e9}, out, out));
+  EXPECT_FALSE(check::run_sweep({&family, 1, 1}, {1e9, 1e9, 1e9, 1e9}, out, out));
   EXPECT_TRUE(
       contains(out.str(), "wrong result, off by 3: name\n" + std::string(32, ' ') + "karyon-perf"));
 }

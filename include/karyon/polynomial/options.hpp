@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace karyon {
 
@@ -11,6 +12,27 @@ struct Modulus {
   /// The psi of an NTT, with psi^N = -1, or 0 for the default. No product depends on it.
   std::uint64_t root = 0;
 };
+
+/// Distinct primes = 1 mod 2N, each below 2^62. Views then have an axis for them, before the last.
+struct RnsBasis {
+  std::vector<std::uint64_t> primes;
+  std::vector<std::uint64_t> roots = {};  ///< none, or one for each prime, as a Modulus has it
+};
+
+enum class SpectrumOrder {
+  natural,
+  bit_reversed  ///< point k lies at the place whose bits are those of k in reverse
+};
+
+/// Marks a View as the NTTs of some polynomials, and not their coefficients.
+template <class View>
+struct Spectra {
+  View points;
+  SpectrumOrder order = SpectrumOrder::natural;
+};
+
+template <class View>
+Spectra(View, SpectrumOrder = {}) -> Spectra<View>;
 
 /// How a product is formed. All but `inexact_fft` are exact for every input.
 enum class ProductMethod {
@@ -24,6 +46,7 @@ struct ProductOptions {
   ProductMethod method = ProductMethod::automatic;
   std::optional<Modulus> modulus = {};  ///< with none, products wrap
   int terms = 1;                        ///< the most columns that a prepared matrix may have
+  std::optional<RnsBasis> basis = {};   ///< in place of a modulus
 };
 
 }  // namespace karyon

@@ -26,31 +26,32 @@ class NegacyclicPlan {
   /// Row by row, c = a b, as negacyclic_multiply gives it.
   template <class A, class B, class C>
   void multiply(const Space& exec, const A& a, const B& b, const C& c) {
-    constexpr bool views_fit = detail::ProductOf<A, B, C, T>;
+    constexpr bool views_fit = detail::AnyProductOf<A, B, C, T>;
     static_assert(views_fit,
                   "karyon::NegacyclicPlan: a, b and a writable c must be rank-2 Views of the "
-                  "plan's scalar");
+                  "plan's scalar, or rank-3 ones under an RnsBasis");
     if constexpr (views_fit) {
       if constexpr (detail::check_space<Space, A, B, C>()) {
-        Steps::multiply(detail::executor(exec), storage_.state(), detail::reading(a),
-                        detail::reading(b), detail::writing(c));
+        Steps::multiply(detail::executor(exec), storage_.state(), detail::any_rank<const T>(a),
+                        detail::any_rank<const T>(b), detail::any_rank<T>(c));
       }
     }
   }
 
-  /// y(item, i) is the sum over j of matrix(i, j) x(item, j). Rank-2 Views are vectors of one.
+  /// y(item, i) is the sum over j of matrix(i, j) x(item, j). Vectors of one need no axis for j or
+  /// i.
   template <class X, class Y>
   void multiply(const Space& exec, const PreparedOperand<T, Space>& matrix, const X& x,
                 const Y& y) {
-    constexpr bool x_fits = detail::InputOf<X, 2, T> || detail::InputOf<X, 3, T>;
-    constexpr bool y_fits = detail::OutputOf<Y, 2, T> || detail::OutputOf<Y, 3, T>;
+    constexpr bool x_fits = detail::RowsOf<X, 2, 4, T>;
+    constexpr bool y_fits = detail::WritableRowsOf<Y, 2, 4, T>;
     static_assert(x_fits && y_fits,
                   "karyon::NegacyclicPlan: x and a writable y must be Views of the plan's scalar, "
-                  "of rank 2 or 3");
+                  "of rank 2 or 3, or one more under an RnsBasis");
     if constexpr (x_fits && y_fits) {
       if constexpr (detail::check_space<Space, X, Y>()) {
         Steps::apply(detail::executor(exec), storage_.state(), matrix.storage_.state(),
-                     detail::as_vectors<const T>(x), detail::as_vectors<T>(y));
+                     detail::any_rank<const T>(x), detail::any_rank<T>(y));
       }
     }
   }
@@ -66,7 +67,8 @@ class NegacyclicPlan {
 };
 
 /// One polynomial (N), or a matrix of them (rows, columns, N), transformed once. It serves any plan
-/// with the length and options of the one that prepared it.
+/// with the length and options of the one that prepared it. Under NTT primes, Spectra may stand for
+/// the View.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
 class PreparedOperand {
  public:
@@ -91,16 +93,22 @@ class PreparedOperand {
   using Steps = detail::ProductSteps<T>;
 
   template <class Operand>
-  static detail::Strided<const T, 3> matrix(const Operand& operand) {
-    constexpr bool fits = detail::InputOf<Operand, 1, T> || detail::InputOf<Operand, 3, T>;
+  static detail::Operand<T> matrix(const Operand& operand) {
+    constexpr bool fits = detail::RowsOf<Operand, 1, 4, T>;
     static_assert(
         fits,
-        "karyon::PreparedOperand: operand must be a View of the plan's scalar, of rank 1 or 3");
+        "karyon::PreparedOperand: operand must be a View of the plan's scalar, of rank 1 or 3, "
+        "or one more under an RnsBasis");
     if constexpr (fits) {
       if constexpr (detail::check_space<Space, Operand>())
-        return detail::as_vectors<const T>(operand);
+        return {detail::any_rank<const T>(operand), std::nullopt};
     }
     return {};
+  }
+
+  template <class View>
+  static detail::Operand<T> matrix(const Spectra<View>& spectra) {
+    return {matrix(spectra.points).view, spectra.order};
   }
 
   detail::PlanStorage<typename Steps::Shape, Space> storage_;

@@ -7,29 +7,29 @@
 namespace karyon {
 namespace detail {
 
-/// What the two transforms share. Spectra are Views of Element, in natural order.
-template <class Element, class Space>
+/// What the two transforms share. Spectra are Views of Element, or of the other Words.
+template <class Space, class Element, class... Words>
 class TransformPlan {
  public:
   /// `input` holds int32 coefficients, or is like `spectra`; then it may be `spectra`.
-  template <class Input, class Spectra>
-  void forward(const Space& exec, const Input& input, const Spectra& spectra) {
-    constexpr bool views_fit =
-        InputOf<Input, 2, std::int32_t, Element> && OutputOf<Spectra, 2, Element>;
-    if constexpr (check<views_fit, Input, Spectra>()) {
-      Steps::forward(executor(exec), storage_.state(), rows_of<const Number>(input),
-                     rows_of<Number>(spectra));
+  template <class Input, class Output>
+  void forward(const Space& exec, const Input& input, const Output& spectra) {
+    constexpr bool views_fit = RowsOf<Input, 2, max_rank, std::int32_t, Element, Words...> &&
+                               WritableRowsOf<Output, 2, max_rank, Element, Words...>;
+    if constexpr (check<views_fit, Input, Output>()) {
+      Steps::forward(executor(exec), storage_.state(), rows_of<const std::byte>(input),
+                     rows_of<std::byte>(spectra));
     }
   }
 
   /// Undoes forward(), scale and all.
-  template <class Spectra, class Output>
-  void inverse(const Space& exec, const Spectra& spectra, const Output& output) {
-    constexpr bool views_fit =
-        InputOf<Spectra, 2, Element> && OutputOf<Output, 2, std::int32_t, Element>;
-    if constexpr (check<views_fit, Spectra, Output>()) {
-      Steps::inverse(executor(exec), storage_.state(), rows_of<const Number>(spectra),
-                     rows_of<Number>(output));
+  template <class Input, class Output>
+  void inverse(const Space& exec, const Input& spectra, const Output& output) {
+    constexpr bool views_fit = RowsOf<Input, 2, max_rank, Element, Words...> &&
+                               WritableRowsOf<Output, 2, max_rank, std::int32_t, Element, Words...>;
+    if constexpr (check<views_fit, Input, Output>()) {
+      Steps::inverse(executor(exec), storage_.state(), rows_of<const std::byte>(spectra),
+                     rows_of<std::byte>(output));
     }
   }
 
@@ -49,32 +49,38 @@ class TransformPlan {
   [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
 
  protected:
-  using Number = ScalarOf<Element>;
-  using Steps = TransformSteps<Number>;
+  using Steps = TransformSteps<ScalarOf<Element>>;
 
-  TransformPlan(const Space& exec, std::int64_t length, Modulus modulus)
-      : storage_(exec, "karyon::polynomial::plan", Steps::set_up(executor(exec), length, modulus)) {
+  template <class Primes>
+  TransformPlan(const Space& exec, std::int64_t length, const Primes& primes, SpectrumOrder order)
+      : storage_(exec, "karyon::polynomial::plan",
+                 Steps::set_up(executor(exec), length, primes, order)) {
     Steps::initialise(executor(exec), storage_.state());
   }
 
   PlanStorage<typename Steps::Setup, Space> storage_;
 
  private:
+  static constexpr int max_rank = ComplexElement<Element> ? 2 : 3;
+
   template <bool ViewsFit, class... Views>
   static constexpr bool check() {
-    static_assert(ViewsFit,
-                  "karyon: a transform takes rank-2 Views, writable for results: spectra of "
-                  "Kokkos::complex<double> (FFT) or std::uint64_t (NTT), and coefficients of that "
-                  "type or std::int32_t");
+    static_assert(
+        ViewsFit,
+        "karyon: a transform takes rank-2 Views, writable for results: spectra of "
+        "Kokkos::complex<double> (FFT) or std::uint64_t (NTT), and coefficients of that "
+        "type or std::int32_t. An NTT also takes std::uint32_t, and rank 3 under an RnsBasis");
     if constexpr (ViewsFit) return check_space<Space, Views...>();
     return false;
   }
 
   template <class A, class B, class C>
   void pointwise(const Space& exec, const A& a, const B& b, const C& c, bool accumulate) const {
-    if constexpr (check<ProductOf<A, B, C, Element>, A, B, C>()) {
-      Steps::multiply(executor(exec), storage_.state(), reading(a), reading(b), writing(c),
-                      accumulate);
+    if constexpr (check < ProductOf<A, B, C, 2, Element, Words...> ||
+                      ProductOf<A, B, C, max_rank, Element, Words...>,
+                  A, B, C > ()) {
+      Steps::multiply(executor(exec), storage_.state(), rows_of<const std::byte>(a),
+                      rows_of<const std::byte>(b), rows_of<std::byte>(c), accumulate);
     }
   }
 };
@@ -84,24 +90,32 @@ class TransformPlan {
 /// Between (batch, N) int32 coefficients, or their N/2 folded points, and (batch, N/2) spectra of
 /// Kokkos::complex<double>. No call allocates or waits, and one must follow another.
 template <class Space = Kokkos::DefaultExecutionSpace>
-class NegacyclicFftPlan : public detail::TransformPlan<Kokkos::complex<double>, Space> {
+class NegacyclicFftPlan : public detail::TransformPlan<Space, Kokkos::complex<double>> {
  public:
-  NegacyclicFftPlan(const Space& exec, std::int64_t length)
-      : NegacyclicFftPlan::TransformPlan(exec, length, {}) {}
+  NegacyclicFftPlan(const Space& exec, std::int64_t length,
+                    SpectrumOrder order = SpectrumOrder::natural)
+      : NegacyclicFftPlan::TransformPlan(exec, length, Modulus{}, order) {}
 };
 
 /// Between (batch, N) coefficients, as int32 or as residues, and (batch, N) spectra of
-/// std::uint64_t. No call allocates or waits, and one must follow another.
+/// std::uint64_t, or of std::uint32_t where the prime fits. No call allocates or waits, and one
+/// must follow another.
 template <class Space = Kokkos::DefaultExecutionSpace>
-class NegacyclicNttPlan : public detail::TransformPlan<std::uint64_t, Space> {
+class NegacyclicNttPlan : public detail::TransformPlan<Space, std::uint64_t, std::uint32_t> {
  public:
   /// The modulus is Goldilocks, or a prime below 2^62.
-  NegacyclicNttPlan(const Space& exec, std::int64_t length, Modulus modulus = {Goldilocks::modulus})
-      : NegacyclicNttPlan::TransformPlan(exec, length, modulus) {}
+  NegacyclicNttPlan(const Space& exec, std::int64_t length, Modulus modulus = {Goldilocks::modulus},
+                    SpectrumOrder order = SpectrumOrder::natural)
+      : NegacyclicNttPlan::TransformPlan(exec, length, modulus, order) {}
 
-  /// With the root that is in use.
-  [[nodiscard]] Modulus modulus() const {
-    return detail::TransformSteps<std::uint64_t>::modulus(this->storage_.state());
+  /// Its Views are (batch, primes, N).
+  NegacyclicNttPlan(const Space& exec, std::int64_t length, const RnsBasis& basis,
+                    SpectrumOrder order = SpectrumOrder::natural)
+      : NegacyclicNttPlan::TransformPlan(exec, length, basis, order) {}
+
+  /// With the root that is in use. A basis has one for each of its primes.
+  [[nodiscard]] Modulus modulus(int prime = 0) const {
+    return detail::TransformSteps<std::uint64_t>::modulus(this->storage_.state(), prime);
   }
 };
 

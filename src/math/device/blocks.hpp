@@ -6,60 +6,57 @@
 
 namespace karyon::detail::math {
 
-/// One thread's 16 points, for up to four top levels. Half h has the points first(h) + k step().
-template <class Point>
+/// One thread's points first() + k step(), for as many top levels as they can take, or fewer.
+template <class Point, int Count>
 class TopGroup {
   static constexpr int log_block = log_block_size<Point>;
 
  public:
-  static Index threads(int log_size, Index polynomials) { return polynomials << (log_size - 4); }
+  static Index threads(int log_size, Index polynomials) {
+    return (polynomials << log_size) / Count;
+  }
 
   KOKKOS_FUNCTION TopGroup(int log_size, Index thread) : log_size_(log_size), thread_(thread) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int polynomial() const {
-    return static_cast<int>(thread_ >> (log_size_ - 4));
+    return static_cast<int>(thread_ >> (log_size_ - levels_of<Count>));
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int step() const { return 1 << (log_size_ - 4); }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first(int half) const {
-    return static_cast<int>(thread_ & (step() - 1)) + half * radix * step();
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int step() const {
+    return 1 << (log_size_ - levels_of<Count>);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first() const {
+    return static_cast<int>(thread_ & (step() - 1));
   }
 
   /// Transforms the points and stores them among a polynomial's `points`.
   template <class Ring>
-  KOKKOS_FORCEINLINE_FUNCTION void forward(const Ring& ring, Point (&x)[2][radix],
+  KOKKOS_FORCEINLINE_FUNCTION void forward(const Ring& ring, Point (&x)[Count],
                                            Point* points) const {
-    const typename Ring::Root root = ring.roots[1 << log_block];
+    transform_group<Direction::forward, log_block>(ring, {0, log_size_ - log_block}, 0, x);
     KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) ring.split(x[0][k], x[1][k], root);
-    KARYON_UNROLL
-    for (int half = 0; half < 2; ++half) {
-      transform_group<Direction::forward, log_block>(ring, lower_levels(), half, x[half]);
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) points[first(half) + k * step()] = x[half][k];
-    }
+    for (int k = 0; k < Count; ++k) points[first() + k * step()] = x[k];
   }
 
   template <class Ring>
   KOKKOS_FORCEINLINE_FUNCTION void inverse(const Ring& ring, const Point* points,
-                                           Point (&x)[2][radix]) const {
+                                           Point (&x)[Count]) const {
     KARYON_UNROLL
-    for (int k = 0; k < 2 * radix; ++k) x[k / radix][k % radix] = points[first(0) + k * step()];
-    KARYON_UNROLL
-    for (int half = 0; half < 2; ++half)
-      transform_group<Direction::inverse, log_block>(ring, lower_levels(), half, x[half]);
-    const typename Ring::Root root = ring.roots[1 << log_block];
-    KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) ring.join(x[0][k], x[1][k], root);
+    for (int k = 0; k < Count; ++k) x[k] = points[first() + k * step()];
+    transform_group<Direction::inverse, log_block>(ring, {0, log_size_ - log_block}, 0, x);
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pass lower_levels() const {
-    return {1, log_size_ - log_block - 1};
-  }
-
   int log_size_;
   Index thread_;
 };
+
+/// Calls `function` with the Count of a TopGroup, where there are at most `MaxLevels` top levels.
+template <class Point, int MaxLevels, class Function>
+void with_top_count(int log_size, const Function& function) {
+  with_constant<4, MaxLevels>(larger(log_size - log_block_size<Point>, 4), [&](auto levels) {
+    function(std::integral_constant<int, 1 << levels>());
+  });
+}
 
 /// One team's block. A thread has the points first() + k step of its polynomial in the buffer.
 template <class Point>
@@ -111,13 +108,16 @@ class TeamBlock {
     Transform(team_, log_block).template apply<Way>(ring, x);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void reverse_bits(Point (&x)[radix]) const {
+    Transform(team_, log_block).reverse_bits(x);
+  }
+
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int block() const {
     return team_.league_rank() & ((1 << top_levels_) - 1);
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int node() const {
-    const int lower = top_levels_ - 1;
-    return (block() >> lower) + 2 * reversed(block() & ((1 << lower) - 1), lower);
+    return reversed(block(), top_levels_);
   }
 
   const Team& team_;

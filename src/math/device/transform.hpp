@@ -1,6 +1,6 @@
 // Transforms by a GPU team: each thread holds 8 points, and trades them through scratch between
 // passes. Before and after a transform, a thread holds the points rank + k threads of its
-// polynomial, in natural order, so nothing is ever bit-reversed. A team takes several short ones.
+// polynomial, in natural order. A team takes several short ones.
 #pragma once
 
 #include <bit>
@@ -89,21 +89,46 @@ class TeamTransform {
     if constexpr (Way == Direction::forward) reverse_group(x);
   }
 
+  /// Between the natural order of a spectrum and its bit-reversed one.
+  KOKKOS_FORCEINLINE_FUNCTION void reverse_bits(Point (&x)[radix]) const {
+    // Neighbouring threads write far apart, so the top bits choose the padding.
+    const int log_period = larger(log_size() - 5, 3);
+    const auto cell = [&](int point) -> Cell& {
+      const int index = (place() << log_size()) + point;
+      return scratch_[index + (index >> log_period)];
+    };
+    const int first = radix * reversed_bits(rank(), log_size() - 3);
+    for_each_part(x, [&](const auto& held) {
+      plain_barrier(team_);
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) cell(first + reversed(k)) = held(k);
+      plain_barrier(team_);
+      KARYON_UNROLL
+      for (int k = 0; k < radix; ++k) held(k) = cell(rank() + k * threads());
+    });
+  }
+
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int place() const {
     if constexpr (Interleaved) return team_.team_rank() & (items(log_size()) - 1);
     return LogSize == LogPoints ? 0 : team_.team_rank() >> (log_size() - 3);
   }
 
+  /// Calls body(held), where held(k) is the part of a point that goes through scratch.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_part(Point (&x)[radix], const Body& body) {
+    if constexpr (in_parts) {
+      body([&](int k) -> Cell& { return x[k].re; });
+      body([&](int k) -> Cell& { return x[k].im; });
+    } else {
+      body([&](int k) -> Cell& { return x[k]; });
+    }
+  }
+
   /// Between a thread's places below `pass` and those above the next.
   template <Direction Way>
   KOKKOS_FORCEINLINE_FUNCTION void exchange(Pass pass, Point (&x)[radix]) const {
-    if constexpr (in_parts) {
-      exchange_cells<Way>(pass, [&](int k) -> Cell& { return x[k].re; });
-      exchange_cells<Way>(pass, [&](int k) -> Cell& { return x[k].im; });
-    } else {
-      exchange_cells<Way>(pass, [&](int k) -> Cell& { return x[k]; });
-    }
+    for_each_part(x, [&](const auto& held) { exchange_cells<Way>(pass, held); });
   }
 
   template <Direction Way, class Held>

@@ -13,7 +13,8 @@ struct FillComplexRoots {
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
     const Node node(shape, slot);
-    table[slot] = turn_clockwise((node.index + 0.25) / (1 << node.level));
+    table[shape.place_of(static_cast<int>(slot))] =
+        turn_clockwise((node.index + 0.25) / (1 << node.level));
   }
 };
 

@@ -10,14 +10,11 @@ namespace karyon::detail::math {
 /// and scattering them would otherwise wait for memory.
 class Lookahead {
  public:
-  /// Items that are not one block of memory are left to the hardware.
-  template <class Word>
-  void add(const Strided<Word, 3>& rows, Index first_item, Index items) {
-    const Index item_size = rows.extent[1] * rows.extent[2];
-    if (first_item >= rows.extent[0] || rows.stride[2] != 1 || rows.stride[0] != item_size) return;
-    const Word* const first = &rows(first_item, 0, 0);
-    const Word* const last = first + smaller(items, rows.extent[0] - first_item) * item_size;
-    spans_[count_++] = {reinterpret_cast<const char*>(first), reinterpret_cast<const char*>(last)};
+  /// A block that is too large to wait in the cache is left to the hardware.
+  void add(const void* block, Index bytes) {
+    constexpr Index max_bytes = 256 << 10;
+    if (bytes > max_bytes) return;
+    spans_[count_++] = {static_cast<const char*>(block), static_cast<const char*>(block) + bytes};
   }
 
   KARYON_INLINE void step() {

@@ -1,7 +1,9 @@
-// Transforms on the host, in place, with one polynomial in each vector lane. Every lane has the
-// same root, so no butterfly shuffles anything. Below the top pass they go depth first, which keeps
-// each block in the first-level cache. Spectra are in bit-reversed order.
+// Transforms on the host, in place. Every lane of a vector has the same root, so no butterfly
+// shuffles anything. Below the top pass they go depth first, which keeps each block in the
+// first-level cache. Spectra are in bit-reversed order.
 #pragma once
+
+#include <functional>
 
 #include "backend/execution.hpp"
 #include "math/host/lookahead.hpp"
@@ -10,12 +12,29 @@
 namespace karyon::detail::math {
 
 /// A source has read(first, step, x), and a sink write(first, step, x), for the points first + k
-/// step.
+/// step. This is both.
+template <class Point>
+struct InPlace {
+  Point* points;
+
+  template <int Count>
+  KARYON_INLINE void read(Index first, Index step, Point (&x)[Count]) const {
+    KARYON_UNROLL
+    for (int k = 0; k < Count; ++k) x[k] = points[first + k * step];
+  }
+  template <int Count>
+  KARYON_INLINE void write(Index first, Index step, const Point (&x)[Count]) const {
+    KARYON_UNROLL
+    for (int k = 0; k < Count; ++k) points[first + k * step] = x[k];
+  }
+};
+
+/// Each call takes `at_leaves(first, count)`, and calls it for every block of leaves while that is
+/// in the cache: after the way down, and before the way up.
 template <class Ring>
 class HostTransform {
  public:
   using Point = typename Ring::Point;
-  using Group = Point[radix];
 
   HostTransform(const Ring& ring, int log_size, Point* points, Lookahead& lookahead)
       : ring_(ring),
@@ -24,40 +43,30 @@ class HostTransform {
         points_(points),
         lookahead_(lookahead) {}
 
-  template <class Source>
-  void forward(const Source& source) const {
+  template <class Source, class AtLeaves>
+  void forward(const Source& source, const AtLeaves& at_leaves) const {
     enter(source);
-    below_top<Trip::down>(nullptr);
+    visit_children({true, false, std::cref(at_leaves)}, top_, 0, 0);
   }
 
-  template <class Sink>
-  void inverse(const Sink& sink) const {
-    below_top<Trip::up>(nullptr);
+  template <class AtLeaves, class Sink>
+  void inverse(const AtLeaves& at_leaves, const Sink& sink) const {
+    visit_children({false, true, std::cref(at_leaves)}, top_, 0, 0);
     leave(sink);
   }
 
-  /// Both, with a product by `spectrum` between them.
-  template <class Source, class Sink>
-  void multiply(const Source& source, const Point* spectrum, const Sink& sink) const {
+  template <class Source, class AtLeaves, class Sink>
+  void down_and_up(const Source& source, const AtLeaves& at_leaves, const Sink& sink) const {
     enter(source);
-    below_top<Trip::down_and_up>(spectrum);
+    visit_children({true, true, std::cref(at_leaves)}, top_, 0, 0);
     leave(sink);
   }
 
  private:
-  enum class Trip { down, up, down_and_up };
-
-  struct InPlace {
-    Point* points;
-
-    KARYON_INLINE void read(int first, int step, Group& x) const {
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) x[k] = points[first + k * step];
-    }
-    KARYON_INLINE void write(int first, int step, const Group& x) const {
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) points[first + k * step] = x[k];
-    }
+  struct Trip {
+    bool down;
+    bool up;
+    std::function<void(int, int)> at_leaves;
   };
 
   // The passes take their arguments by value, or every store would make them read those again.
@@ -67,7 +76,7 @@ class HostTransform {
     const Ring ring = ring_;
     const int step = 1 << (log_size_ - pass.level - 3);
     for (int first = 0; first < step; ++first) {
-      Group x;
+      Point x[radix];
       from.read(first, step, x);
       transform_group<Way>(ring, pass, node, x);
       to.write(first, step, x);
@@ -75,57 +84,67 @@ class HostTransform {
   }
 
   template <class Source>
-  [[gnu::noinline]] void enter(const Source& source) const {
-    apply_pass<Direction::forward>(top_, 0, source, InPlace{points_});
+  [[gnu::noinline, gnu::flatten]] void enter(const Source& source) const {
+    apply_pass<Direction::forward>(top_, 0, source, InPlace<Point>{points_});
   }
 
   template <class Sink>
-  [[gnu::noinline]] void leave(const Sink& sink) const {
-    apply_pass<Direction::inverse>(top_, 0, InPlace{points_}, sink);
+  [[gnu::noinline, gnu::flatten]] void leave(const Sink& sink) const {
+    apply_pass<Direction::inverse>(top_, 0, InPlace<Point>{points_}, sink);
   }
 
-  template <Trip Way>
-  void below_top(const Point* spectrum) const {
-    if (log_size_ > 3) return visit_children<Way>(top_, 0, 0, spectrum);
-    if constexpr (Way == Trip::down_and_up) {
-      for (int k = 0; k < radix; ++k) points_[k] = ring_.multiply(points_[k], spectrum[k]);
+  /// The roots of a block stay in registers.
+  template <Direction Way>
+  [[gnu::noinline]] void transform_block(int level, int node, int first) const {
+    const Ring ring = ring_;
+    typename Ring::Root roots[radix];
+    KARYON_UNROLL
+    for (int slot = 1; slot < radix; ++slot) {
+      const int depth = slot / 2 - slot / 6;
+      roots[slot] =
+          ring.roots[root_slot<Way, Ring>(level + depth, node + ((slot - (1 << depth)) << level))];
+    }
+    const InPlace<Point> block{points_ + first};
+    for (Index step = 1 << (log_size_ - level - 3), place = 0; place < step; ++place) {
+      Point x[radix];
+      block.read(place, step, x);
+      transform_levels<Way>(
+          ring, 3, [&](int depth, int k) { return roots[(1 << depth) + k]; }, x);
+      block.write(place, step, x);
+    }
+  }
+
+  /// The last pass, for all children of a node.
+  template <Direction Way>
+  [[gnu::noinline]] void transform_leaves(Pass above, int node, int first) const {
+    const Ring ring = ring_;
+    const InPlace<Point> leaves{points_ + first};
+    for (int k = 0; k < 1 << above.levels; ++k) {
+      lookahead_.step();
+      Point x[radix];
+      leaves.read(Index{k} * radix, 1, x);
+      transform_group<Way>(ring, {above.level + above.levels, 3},
+                           node + (reversed(k, above.levels) << above.level), x);
+      leaves.write(Index{k} * radix, 1, x);
     }
   }
 
   /// All the passes below `above`, for the block of `node` that begins at `first`.
-  template <Trip Way>
-  [[gnu::noinline]] void visit_children(Pass above, int node, int first,
-                                        const Point* spectrum) const {
+  void visit_children(const Trip& trip, Pass above, int node, int first) const {
     const Pass pass{above.level + above.levels, 3};
     const int size = 1 << (log_size_ - pass.level);
+    if (size <= radix) {
+      if (trip.down && size == radix) transform_leaves<Direction::forward>(above, node, first);
+      trip.at_leaves(first, size << above.levels);
+      if (trip.up && size == radix) transform_leaves<Direction::inverse>(above, node, first);
+      return;
+    }
     for (int k = 0; k < 1 << above.levels; ++k, first += size) {
       const int child = node + (reversed(k, above.levels) << above.level);
-      if (size == radix) {
-        visit_leaves<Way>(pass, child, first, spectrum);
-        continue;
-      }
-      const InPlace block{points_ + first};
-      if (Way != Trip::up) apply_pass<Direction::forward>(pass, child, block, block);
-      visit_children<Way>(pass, child, first, spectrum);
-      if (Way != Trip::down) apply_pass<Direction::inverse>(pass, child, block, block);
+      if (trip.down) transform_block<Direction::forward>(pass.level, child, first);
+      visit_children(trip, pass, child, first);
+      if (trip.up) transform_block<Direction::inverse>(pass.level, child, first);
     }
-  }
-
-  /// The last group stays in registers from its way down to its way up.
-  template <Trip Way>
-  KARYON_INLINE void visit_leaves(Pass pass, int node, int first, const Point* spectrum) const {
-    lookahead_.step();
-    const Ring ring = ring_;
-    const InPlace leaves{points_};
-    Group x;
-    leaves.read(first, 1, x);
-    if constexpr (Way != Trip::up) transform_group<Direction::forward>(ring, pass, node, x);
-    if constexpr (Way == Trip::down_and_up) {
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) x[k] = ring.multiply(x[k], spectrum[first + k]);
-    }
-    if constexpr (Way != Trip::down) transform_group<Direction::inverse>(ring, pass, node, x);
-    leaves.write(first, 1, x);
   }
 
   Ring ring_;
@@ -135,9 +154,9 @@ class HostTransform {
   Lookahead& lookahead_;
 };
 
-/// How many threads should share a batch that comes in `groups` vectors of polynomials.
+/// How many threads should share a batch that comes in `groups` groups of polynomials.
 inline int lane_workers(Executor exec, Index groups, Index length) {
-  constexpr int min_points_per_worker = 1 << 10;
+  constexpr int min_points_per_worker = 1 << 12;
   return worker_count(exec, groups, min_points_per_worker / length);
 }
 

@@ -2,11 +2,7 @@
 
 namespace karyon::detail::polynomial_kernels {
 
-template <class Word>
-const Multiplication<Word>& by_teams_in_limbs() {
-  return instance_of<ByTeams<LimbScheme<Word>>>();
-}
-
-KARYON_INSTANTIATE(KARYON_WORDS, by_teams_in_limbs)
+template const Multiplication<std::uint32_t>& by_teams<LimbScheme<std::uint32_t>>();
+template const Multiplication<std::uint64_t>& by_teams<LimbScheme<std::uint64_t>>();
 
 }  // namespace karyon::detail::polynomial_kernels

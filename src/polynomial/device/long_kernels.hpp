@@ -16,38 +16,43 @@ using Residues = Strided<typename Scheme::Point, 4>;
 template <class Scheme>
 struct LongItems {
   Scheme scheme;
+  PrimeTurns turns;
   const double* a_norms = nullptr;  // null if every prime is needed
   const double* b_norms = nullptr;
   int b_norm_step = 0;
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION decltype(auto) scheme_of(int item) const {
+    return scheme.of_prime(turns.prime_of(item));
+  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Schedule schedule(int item) const {
     if (a_norms == nullptr) return {scheme.max_pieces(), scheme.max_pieces()};
     return scheme.schedule({a_norms[item], b_norms[item * b_norm_step]});
   }
 };
 
-template <class Scheme>
+template <class Scheme, int Count>
 struct SplitIntoBlocks {
   using Word = typename Scheme::Word;
   using Point = typename Scheme::Point;
 
   LongItems<Scheme> items;
-  Strided<const Word, 3> rows;
+  Polynomials<const Word> rows;
   Residues<Scheme> residues;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const TopGroup<Point> group(items.scheme.log_size, thread);
+    const TopGroup<Point, Count> group(items.scheme.log_size, thread);
     int item = group.polynomial();
     const int term = pop_digit(item, static_cast<int>(rows.extent[1]));
+    const auto& scheme = items.scheme_of(item);
     const int primes = items.schedule(item).pieces_of_a;
     for (int prime = 0; prime < primes; ++prime) {
-      Point x[2][radix];
+      Point x[Count];
       KARYON_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        ThreadRow<const Word, 1>(rows, item, term, group.first(half), group.step())
-            .read(items.scheme, {prime, primes}, x[half]);
+      for (int k = 0; k < Count; k += radix) {
+        ThreadRow<const Word, 1>(rows, item, term, group.first() + k * group.step(), group.step())
+            .read(scheme, {prime, primes}, x + k);
       }
-      group.forward(items.scheme.ring(prime), x, &residues(item, term, prime, 0));
+      group.forward(scheme.ring(prime), x, &residues(item, term, prime, 0));
     }
   }
 };
@@ -68,7 +73,7 @@ struct TransformBlocks {
     if (prime >= items.schedule(item).pieces_of_a) return;
     Point x[radix];
     block.load(&residues(item, term, prime, 0), x);
-    block.template transform<Direction::forward>(items.scheme.ring(prime), x);
+    block.template transform<Direction::forward>(items.scheme_of(item).ring(prime), x);
     block.store(x, &residues(item, term, prime, 0));
   }
 };
@@ -82,6 +87,7 @@ struct MultiplyBlocks {
   LongItems<Scheme> items;
   Residues<Scheme> a;
   Strided<const Point, 4> b;
+  Index b_prime_step;  ///< for the primes of a basis
   Residues<Scheme> products;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -89,14 +95,16 @@ struct MultiplyBlocks {
     int item = block.polynomial();
     const int prime = pop_digit(item, items.scheme.max_pieces());
     if (prime >= items.schedule(item).pieces_of_a) return;
-    const auto ring = items.scheme.ring(prime);
+    const auto ring = items.scheme_of(item).ring(prime);
+    const Point* const own_b = b.data + items.turns.prime_of(item) * b_prime_step +
+                               item * b.stride[0] + prime * b.stride[2];
     Point x[radix] = {};
     for (Index term = 0; term < (Transformed ? a.extent[1] : 1); ++term) {
       Point left[radix];
       Point right[radix];
       block.load(&a(item, term, prime, 0), left);
       if constexpr (!Transformed) block.template transform<Direction::forward>(ring, left);
-      block.load(&b(item, term, prime, 0), right);
+      block.load(own_b + term * b.stride[1], right);
       if constexpr (!Transformed) block.template transform<Direction::forward>(ring, right);
       KARYON_UNROLL
       for (int k = 0; k < radix; ++k) x[k] = ring.multiply_add(x[k], left[k], right[k]);
@@ -106,31 +114,32 @@ struct MultiplyBlocks {
   }
 };
 
-template <class Scheme>
+template <class Scheme, int Count>
 struct JoinBlocks {
   using Point = typename Scheme::Point;
 
   LongItems<Scheme> items;
   Residues<Scheme> products;
-  Strided<typename Scheme::Word, 3> results;
+  Polynomials<typename Scheme::Word> results;
   int row;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const Scheme& scheme = items.scheme;
-    const TopGroup<Point> group(scheme.log_size, thread);
+    const TopGroup<Point, Count> group(items.scheme.log_size, thread);
     const int item = group.polynomial();
+    const auto& scheme = items.scheme_of(item);
     const Schedule schedule = items.schedule(item);
-    ThreadSums<Scheme> lower;
-    ThreadSums<Scheme> upper;
+    ThreadSums<Scheme> sums[Count / radix];
     for (int prime = 0; prime < schedule.pieces_of_a; ++prime) {
-      Point x[2][radix];
+      Point x[Count];
       group.inverse(scheme.ring(prime), &products(item, 0, prime, 0), x);
       const auto adder = scheme.adder(schedule, prime, prime);
-      lower.add(adder, x[0]);
-      upper.add(adder, x[1]);
+      KARYON_UNROLL
+      for (int k = 0; k < Count; k += radix) sums[k / radix].add(adder, x + k);
     }
-    lower.write(scheme, schedule, {results, item, row, group.first(0), group.step()});
-    upper.write(scheme, schedule, {results, item, row, group.first(1), group.step()});
+    KARYON_UNROLL
+    for (int k = 0; k < Count; k += radix)
+      sums[k / radix].write(scheme, schedule,
+                            {results, item, row, group.first() + k * group.step(), group.step()});
   }
 };
 

@@ -1,5 +1,6 @@
 // Public spectra that are too long for scratch. Their natural order makes one of the two kernels
 // skip through memory. Each direction is cut so that it skips as it reads, which costs far less.
+// Bit-reversed spectra are whole blocks, both ways.
 #pragma once
 
 #include "math/device/blocks.hpp"
@@ -38,7 +39,8 @@ struct TransformClasses {
     typename Domain::Point x[radix];
     rows.call.read(rows.first_row + row, first + (team.team_rank() << levels),
                    Transform::team_size << levels, x);
-    Transform(team, Rows::log_block).template apply<Direction::forward>(rows.call.domain.ring, x);
+    Transform(team, Rows::log_block)
+        .template apply<Direction::forward>(rows.call.ring_of(rows.first_row + row), x);
     auto* const points = rows.buffer(row) + (first << Rows::log_block) + team.team_rank();
     KARYON_UNROLL
     for (int k = 0; k < radix; ++k) points[k * Transform::team_size] = x[k];
@@ -55,52 +57,63 @@ struct SplitNodes {
   Rows rows;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const auto& ring = rows.call.domain.ring;
     const Index row = thread >> Rows::log_block;
     const int node = static_cast<int>(thread) & (nodes - 1);
     typename Domain::Point x[count];
     KARYON_UNROLL
     for (int k = 0; k < count; ++k) x[k] = rows.buffer(row)[node + k * nodes];
-    KARYON_UNROLL
-    for (int depth = 0; depth < Levels; ++depth) {
-      const int half = count / 2 >> depth;
-      KARYON_UNROLL
-      for (int k = 0; k < count; ++k) {
-        if ((k & half) != 0) continue;
-        const int child = node + reversed(k / (2 * half), depth) * nodes;
-        ring.split(x[k], x[k + half], ring.roots[(nodes << depth) + child]);
-      }
-    }
-    typename Domain::Point leaves[count];
-    KARYON_UNROLL
-    for (int k = 0; k < count; ++k) leaves[k] = x[reversed(k, Levels)];
-    rows.call.write(rows.first_row + row, node, nodes, leaves);
+    transform_group<Direction::forward>(rows.call.ring_of(rows.first_row + row),
+                                        {Rows::log_block, Levels}, node, x);
+    reverse_group(x);
+    rows.call.write(rows.first_row + row, node, nodes, x);
   }
 };
 
-/// The way back: a team takes each block up to its top, and threads then join the blocks.
-template <class Domain>
-struct InvertLongRows {
+/// A team takes each block between its top and its leaves.
+template <class Domain, Direction Way>
+struct TransformRowBlocks {
   using Point = typename Domain::Point;
 
-  LongRows<Domain, Direction::inverse> rows;
+  LongRows<Domain, Way> rows;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const TeamBlock<Point> block(team, rows.call.log_size);
-    const int row = block.polynomial();
+    const Index item = rows.first_row + block.polynomial();
     Point x[radix];
-    rows.call.read(rows.first_row + row, block.first_in_spectrum(), block.step_in_spectrum(), x);
-    block.template transform<Direction::inverse>(rows.call.domain.ring, x);
-    block.store(x, rows.buffer(row));
+    if constexpr (Way == Direction::forward) {
+      block.load(rows.buffer(block.polynomial()), x);
+      block.template transform<Way>(rows.call.ring_of(item), x);
+      block.reverse_bits(x);
+      rows.call.write(item, block.first(), block.step, x);
+    } else {
+      const bool is_whole = rows.call.bit_reversed;
+      rows.call.read(item, is_whole ? block.first() : block.first_in_spectrum(),
+                     is_whole ? block.step : block.step_in_spectrum(), x);
+      if (is_whole) block.reverse_bits(x);
+      block.template transform<Way>(rows.call.ring_of(item), x);
+      block.store(x, rows.buffer(block.polynomial()));
+    }
   }
+};
+
+/// Threads split the coefficients into blocks, or join those.
+template <class Domain, Direction Way, int Count>
+struct TransformRowTops {
+  using Point = typename Domain::Point;
+
+  LongRows<Domain, Way> rows;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const TopGroup<Point> group(rows.call.log_size, thread);
-    const int row = group.polynomial();
-    Point x[2][radix];
-    group.inverse(rows.call.domain.ring, rows.buffer(row), x);
-    rows.call.write(rows.first_row + row, group.first(0), group.step(), x[0]);
-    rows.call.write(rows.first_row + row, group.first(1), group.step(), x[1]);
+    const TopGroup<Point, Count> group(rows.call.log_size, thread);
+    const Index item = rows.first_row + group.polynomial();
+    Point x[Count];
+    if constexpr (Way == Direction::forward) {
+      rows.call.read(item, group.first(), group.step(), x);
+      group.forward(rows.call.ring_of(item), x, rows.buffer(group.polynomial()));
+    } else {
+      group.inverse(rows.call.ring_of(item), rows.buffer(group.polynomial()), x);
+      rows.call.write(item, group.first(), group.step(), x);
+    }
   }
 };
 
@@ -108,25 +121,33 @@ template <class Domain, Direction Way>
 void transform_long_rows(Executor exec, const TransformCall<Domain, Way>& call) {
   using Point = typename Domain::Point;
   constexpr int log_block = log_block_size<Point>;
+  constexpr int max_top_levels = Domain::fold == 2 ? 4 : 5;
   const Index capacity = call.workspace_bytes / Index{sizeof(Point)} >> call.log_size;
   for (Index first = 0; first < call.batch; first += capacity) {
     const Index count = smaller(capacity, call.batch - first);
     const LongRows<Domain, Way> rows{call, first};
+    const auto take_tops = [&](const char* label) {
+      with_top_count<Point, max_top_levels>(call.log_size, [&](auto points) {
+        for_each_device_index(exec, label, TopGroup<Point, points>::threads(call.log_size, count),
+                              TransformRowTops<Domain, Way, points>{rows});
+      });
+    };
     if constexpr (Way == Direction::forward) {
-      TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_classes", call.log_size, count,
-                               TransformClasses<Domain>{rows});
-      with_constant<max_team_log_size + 1 - log_block, 4>(
-          call.log_size - log_block, [&](auto levels) {
-            for_each_device_index(exec, "karyon::polynomial::split_nodes", count << log_block,
-                                  SplitNodes<Domain, levels>{rows});
-          });
-    } else {
-      const InvertLongRows<Domain> kernel{rows};
-      TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_blocks", call.log_size, count,
-                               kernel);
-      for_each_device_index(exec, "karyon::polynomial::join_blocks",
-                            TopGroup<Point>::threads(call.log_size, count), kernel);
+      if (!call.bit_reversed) {
+        TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_classes", call.log_size,
+                                 count, TransformClasses<Domain>{rows});
+        with_constant<max_team_log_size + 1 - log_block, max_top_levels>(
+            call.log_size - log_block, [&](auto levels) {
+              for_each_device_index(exec, "karyon::polynomial::split_nodes", count << log_block,
+                                    SplitNodes<Domain, levels>{rows});
+            });
+        continue;
+      }
+      take_tops("karyon::polynomial::split_into_blocks");
     }
+    TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_blocks", call.log_size, count,
+                             TransformRowBlocks<Domain, Way>{rows});
+    if constexpr (Way == Direction::inverse) take_tops("karyon::polynomial::join_blocks");
   }
 }
 

@@ -16,14 +16,15 @@ struct PrepareMatrix {
   using Transform = TeamTransform<Point, any_size, max_team_log_size>;
   static constexpr int resident_threads = Transform::team_size;
 
-  Scheme scheme;
-  Strided<const typename Scheme::Word, 3> matrix;
+  Scheme any_prime;
+  Polynomials<const typename Scheme::Word> matrix;
   Point* entries;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const Transform transform(team, scheme.log_size);
+    const Transform transform(team, any_prime.log_size);
     const Index count = matrix.extent[0] * matrix.extent[1];
     const Index entry = smaller(transform.item(), count - 1);
+    const auto& scheme = any_prime.of_prime(matrix.turns.prime_of(entry / matrix.extent[1]));
     const ThreadRow<const typename Scheme::Word, Scheme::fold> row(
         matrix, entry / matrix.extent[1], static_cast<int>(entry % matrix.extent[1]),
         transform.rank(), transform.threads());
@@ -64,8 +65,8 @@ struct ApplyMatrix {
 
   Scheme scheme;
   PreparedMatrix<const std::byte> matrix;
-  Strided<const Word, 3> vectors;
-  Strided<Word, 3> products;
+  Polynomials<const Word> vectors;
+  Polynomials<Word> products;
   Point* workspace;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -74,11 +75,12 @@ struct ApplyMatrix {
                         (keeps_spectra ? team.team_rank() : 0);
     for (Index round = 0; transform.first_item(round) < vectors.extent[0]; ++round) {
       const Index item = smaller(transform.item(round), vectors.extent[0] - 1);
-      const Vector vector{transform, item, kept, schedule_of(transform, item)};
+      const Vector vector{transform, item, kept, schedule_of(transform, item),
+                          vectors.turns.prime_of(item)};
       for (int row = 0; row < matrix.rows; ++row) {
         const ThreadSums<Scheme> sums = row_times(vector, row);
         if (item < transform.item(round)) continue;
-        sums.write(scheme, vector.schedule,
+        sums.write(scheme.of_prime(vector.prime), vector.schedule,
                    {products, item, row, transform.rank(), transform.threads()});
       }
       if (!keeps_spectra) return;
@@ -91,6 +93,7 @@ struct ApplyMatrix {
     Index item;
     Point* kept;
     Schedule schedule;
+    int prime;
   };
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreadRow<const Word, Scheme::fold> term(
@@ -124,13 +127,14 @@ struct ApplyMatrix {
           KARYON_UNROLL
           for (int p = 0; p < pieces; ++p) {
             if (p > 0 && j + p >= partners.end) continue;
-            add_product(vector.transform, x, row, column, {j + p, pieces_of_row}, y[p]);
+            add_product(vector, x, row, column, {j + p, pieces_of_row}, y[p]);
           }
         }
         KARYON_UNROLL
         for (int p = 0; p < pieces; ++p) {
           if (p > 0 && j + p >= partners.end) continue;
-          vector.transform.template apply<Direction::inverse>(scheme.ring(i), y[p]);
+          vector.transform.template apply<Direction::inverse>(scheme.of_prime(vector.prime).ring(i),
+                                                              y[p]);
           sums.add(scheme.adder(vector.schedule, i, j + p), y[p]);
         }
       }
@@ -150,18 +154,21 @@ struct ApplyMatrix {
       return;
     }
     term(vector.transform, vector.item, column)
-        .read(scheme, {piece, vector.schedule.pieces_of_a}, x);
-    vector.transform.template apply<Direction::forward>(scheme.ring(piece), x);
+        .read(scheme.of_prime(vector.prime), {piece, vector.schedule.pieces_of_a}, x);
+    vector.transform.template apply<Direction::forward>(scheme.of_prime(vector.prime).ring(piece),
+                                                        x);
     if (keeps_spectra && matrix.rows > 1) {
       KARYON_UNROLL
       for (int k = 0; k < radix; ++k) kept(k) = x[k];
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_product(const Transform& transform, const Group& x, int row,
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(const Vector& vector, const Group& x, int row,
                                                int column, Piece piece, Group& y) const {
-    const auto ring = scheme.ring(piece.index);
-    const Index entry = (scheme.slot(piece) * matrix.rows + row) * Index{matrix.columns} + column;
+    const Transform& transform = vector.transform;
+    const auto& own = scheme.of_prime(vector.prime);
+    const auto ring = own.ring(piece.index);
+    const Index entry = (own.slot(piece) * matrix.rows + row) * Index{matrix.columns} + column;
     const Point* const points =
         matrix.template entries<Point>() + (entry << transform.log_size()) + transform.rank();
     KARYON_UNROLL

@@ -19,14 +19,15 @@ struct MultiplyRows {
   /// These leave a thread 128 registers for the FFT, and 64 for the NTT.
   static constexpr int resident_threads = Scheme::fold == 2 ? 512 : 1024;
 
-  Scheme scheme;
-  Strided<const Word, 3> left;
-  Strided<const Word, 3> right;
-  Strided<Word, 3> product;
+  Scheme any_prime;
+  Polynomials<const Word> left;
+  Polynomials<const Word> right;
+  Polynomials<Word> product;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const Transform transform(team, scheme.log_size);
+    const Transform transform(team, any_prime.log_size);
     const Index item = smaller(transform.item(), product.extent[0] - 1);
+    const auto& scheme = any_prime.of_prime(product.turns.prime_of(item));
     Row a(left, item, 0, transform.rank(), transform.threads());
     Row b(right, item, 0, transform.rank(), transform.threads());
     Schedule schedule{1, 1};

@@ -58,10 +58,9 @@ class ByTeams final : public ByScheme<Scheme> {
     const auto scheme = scheme_of<Scheme>(call.setup, call.memory);
     if (scheme.max_pieces() > 1)
       measure_rows(call.exec, scheme, matrix, prepared.rows, prepared.norm());
-    launch(
-        call.exec, "karyon::polynomial::prepare_matrix",
-        Functor::Transform::launch_shape(scheme.log_size, Index{prepared.rows} * prepared.columns),
-        Functor{scheme, matrix, prepared.entries<Point>()});
+    launch(call.exec, "karyon::polynomial::prepare_matrix",
+           Functor::Transform::launch_shape(scheme.log_size, matrix.extent[0] * matrix.extent[1]),
+           Functor{scheme, matrix, prepared.entries<Point>()});
   }
 
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
@@ -80,5 +79,10 @@ class ByTeams final : public ByScheme<Scheme> {
     });
   }
 };
+
+template <class Scheme>
+const Multiplication<typename Scheme::Word>& by_teams() {
+  return instance_of<ByTeams<Scheme>>();
+}
 
 }  // namespace karyon::detail::polynomial_kernels

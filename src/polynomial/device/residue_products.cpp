@@ -1,12 +1,11 @@
+#include "polynomial/device/long_products.hpp"
 #include "polynomial/device/products.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
-template <class Word>
-const Multiplication<Word>& by_teams_in_residues() {
-  return instance_of<ByTeams<ResidueScheme<Word>>>();
-}
-
-KARYON_INSTANTIATE(KARYON_WORDS, by_teams_in_residues)
+template const Multiplication<std::uint32_t>& by_teams<ResidueScheme<std::uint32_t>>();
+template const Multiplication<std::uint32_t>& by_blocks<ResidueScheme<std::uint32_t>>();
+template const Multiplication<std::uint64_t>& by_teams<ResidueScheme<std::uint64_t>>();
+template const Multiplication<std::uint64_t>& by_blocks<ResidueScheme<std::uint64_t>>();
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -2,6 +2,7 @@
 
 #include "backend/teams.hpp"
 #include "math/transform.hpp"
+#include "polynomial/items.hpp"
 #include "polynomial/scheme.hpp"
 
 namespace karyon::detail::polynomial_kernels {
@@ -15,7 +16,7 @@ struct ThreadRow {
   Index step;
 
   /// The points are rank, rank + threads, ...
-  KOKKOS_FUNCTION ThreadRow(const Strided<Word, 3>& view, Index item, int term, int rank,
+  KOKKOS_FUNCTION ThreadRow(const Polynomials<Word>& view, Index item, int term, int rank,
                             int threads)
       : first(&view(item, term, static_cast<unsigned>(rank))), step(view.stride[2] * threads) {}
 
@@ -38,7 +39,7 @@ struct ThreadRow {
 
   template <class Scheme>
   KOKKOS_FORCEINLINE_FUNCTION void read(const Scheme& scheme, Piece piece,
-                                        typename Scheme::Point (&x)[radix]) const {
+                                        typename Scheme::Point* x) const {
     typename Scheme::Word words[radix][Fold];
     for_each([&](int k, int part, Word word) { words[k][part] = word; });
     const auto reader = scheme.reader(piece);
@@ -52,7 +53,7 @@ template <class Scheme>
 class ThreadSums {
  public:
   KOKKOS_FORCEINLINE_FUNCTION void add(const typename Scheme::Adder& adder,
-                                       typename Scheme::Point (&x)[radix]) {
+                                       typename Scheme::Point* x) {
     adder.settle(x);
     KARYON_UNROLL
     for (int k = 0; k < Scheme::fold * radix; ++k)
@@ -62,9 +63,9 @@ class ThreadSums {
   KOKKOS_FORCEINLINE_FUNCTION void write(
       const Scheme& scheme, Schedule schedule,
       const ThreadRow<typename Scheme::Word, Scheme::fold>& row) const {
-    row.for_each([&](int k, int part, typename Scheme::Word& word) {
-      word = scheme.result(schedule, sums_[k][part]);
-    });
+    const auto finisher = scheme.finisher(schedule);
+    row.for_each(
+        [&](int k, int part, typename Scheme::Word& word) { word = finisher(sums_[k][part]); });
   }
 
  private:

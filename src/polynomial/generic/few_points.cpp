@@ -12,7 +12,7 @@ struct TransformFewPoints {
   KOKKOS_FUNCTION void operator()(Index row) const {
     const int bits = call.log_size;
     const auto place = [&](bool in_spectrum, int j) {
-      return in_spectrum ? reversed(j) : j << (3 - bits);
+      return in_spectrum && !call.bit_reversed ? reversed(j) : j << (3 - bits);
     };
     typename Domain::Point x[radix] = {};
     typename Domain::Point one[1];
@@ -20,7 +20,7 @@ struct TransformFewPoints {
       call.read(row, j, 0, one);
       x[place(Way == Direction::inverse, j)] = one[0];
     }
-    transform_group<Way>(call.domain.ring, {0, bits}, 0, x);
+    transform_group<Way>(call.ring_of(row), {0, bits}, 0, x);
     for (int j = 0; j < 1 << bits; ++j) {
       one[0] = x[place(Way == Direction::forward, j)];
       call.write(row, j, 0, one);
@@ -28,24 +28,16 @@ struct TransformFewPoints {
   }
 };
 
-template <class Domain, Direction Way>
-void transform_few_points(Executor exec, const TransformCall<Domain, Way>& call) {
-  for_each_index(exec, "karyon::polynomial::transform_few_points", call.batch,
-                 TransformFewPoints<Domain, Way>{call});
-}
-
 }  // namespace
 
-template <class Domain>
-void FewPointTransforms<Domain>::run(Executor exec, const Forward<Domain>& call) {
-  transform_few_points(exec, call);
+void transform_few_points(Executor exec, const AnyTransform& call) {
+  with_one_of<ComplexDomain, NarrowDomain, WideDomain, GoldilocksDomain>(
+      call.arithmetic, [&]<class Domain>(std::type_identity<Domain>) {
+        with_direction<Domain>(call, [&]<Direction Way>(const TransformCall<Domain, Way>& own) {
+          for_each_index(exec, "karyon::polynomial::transform_few_points", call.batch,
+                         TransformFewPoints<Domain, Way>{own});
+        });
+      });
 }
-
-template <class Domain>
-void FewPointTransforms<Domain>::run(Executor exec, const Inverse<Domain>& call) {
-  transform_few_points(exec, call);
-}
-
-KARYON_INSTANTIATE_STRUCT(KARYON_DOMAINS, FewPointTransforms)
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,46 +1,51 @@
 // Products of spectra, on any back end.
-#include <bit>
-
 #include "backend/spaces.hpp"
 #include "polynomial/spectra.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 namespace {
 
-template <class Number>
+template <class Domain>
 struct MultiplyPointwise {
-  TargetRing ring;
-  Strided<const Number, 2> a;
-  Strided<const Number, 2> b;
-  Strided<Number, 2> c;
-  bool accumulate;
-  int log_size;
+  PointwiseCall call;
+  bool by_rows = !call.c.is_interleaved();
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     // Neighbouring threads take neighbouring results, in either layout.
-    const bool by_rows = c.stride[1] <= c.stride[0];
-    const Index row = by_rows ? index >> log_size : index % c.extent[0];
-    const Index k = by_rows ? index - (row << log_size) : index / c.extent[0];
-    if constexpr (is_complex<Number>) {
-      c(row, k) = accumulate ? add_product(c(row, k), a(row, k), b(row, k)) : a(row, k) * b(row, k);
+    const Index item = by_rows ? index >> call.log_size : index % call.batch;
+    const Index k = by_rows ? index - (item << call.log_size) : index / call.batch;
+    if constexpr (Domain::fold == 2) {
+      multiply<Complex<double>>(item, k);
     } else {
-      Number sum = accumulate ? c(row, k) : 0;
-      if (sum >= ring.modulus()) sum %= ring.modulus();
-      c(row, k) = ring.multiply_add(sum, a(row, k), ring.factor(b(row, k)));
+      call.c.cell == CellKind::word ? multiply<std::uint32_t>(item, k)
+                                    : multiply<std::uint64_t>(item, k);
+    }
+  }
+
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(Index item, Index k) const {
+    const int prime = call.turns.prime_of(item);
+    const auto* const a =
+        reinterpret_cast<const Number*>(call.a.row(item, prime)) + k * call.a.stride;
+    const auto* const b =
+        reinterpret_cast<const Number*>(call.b.row(item, prime)) + k * call.b.stride;
+    auto* const c = reinterpret_cast<Number*>(call.c.row(item, prime)) + k * call.c.stride;
+    if constexpr (is_complex<Number>) {
+      *c = call.accumulate ? add_product(*c, *a, *b) : *a * *b;
+    } else {
+      multiply_points<OneLane>(call.domain_of<Domain>(prime), a, b, c, call.accumulate);
     }
   }
 };
 
 }  // namespace
 
-template <class Number>
-void multiply_pointwise(Executor exec, const TargetRing& ring, Strided<const Number, 2> a,
-                        Strided<const Number, 2> b, Strided<Number, 2> c, bool accumulate) {
-  const int log_size = std::countr_zero(static_cast<unsigned>(c.extent[1]));
-  for_each_index(exec, "karyon::polynomial::multiply_pointwise", c.size(),
-                 MultiplyPointwise<Number>{ring, a, b, c, accumulate, log_size});
+void multiply_pointwise(Executor exec, const PointwiseCall& call) {
+  with_domain<ComplexDomain, Domain52>(
+      call.arithmetic, [&]<class Domain>(std::type_identity<Domain>) {
+        for_each_index(exec, "karyon::polynomial::multiply_pointwise", call.batch << call.log_size,
+                       MultiplyPointwise<Domain>{call});
+      });
 }
-
-KARYON_INSTANTIATE(KARYON_SPECTRUM_NUMBERS, multiply_pointwise)
 
 }  // namespace karyon::detail::polynomial_kernels

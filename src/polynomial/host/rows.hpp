@@ -4,78 +4,53 @@
 #include <algorithm>
 #include <bit>
 
-#include "backend/vector.hpp"
+#include "math/host/vector_lanes.hpp"
+#include "polynomial/items.hpp"
 
 namespace karyon::detail::polynomial_kernels {
-
-/// The counterpart of OneLane.
-template <int Count>
-struct VectorLanes {
-  static constexpr int count = Count;
-
-  template <class T>
-  using Of = Vector<T, Count>;
-
-  template <class To, class From>
-  KARYON_INLINE static Of<To> cast(const From& x) {
-    if constexpr (std::is_same_v<To, double> && Count == lanes<double>) {
-      return to_doubles(x);
-    } else {
-      return __builtin_convertvector(x, Of<To>);
-    }
-  }
-
-  template <class T, class Other, class Function>
-  KARYON_INLINE static T each(const T& x, const Other& other, const Function& function) {
-    T result{};
-    for (int lane = 0; lane < Count; ++lane) result[lane] = function(x[lane], other[lane]);
-    return result;
-  }
-};
 
 /// One term of consecutive items, an item for each lane. Lanes past the last item repeat it.
 template <class Element, int Count>
 class LaneRows {
   using Word = std::remove_const_t<Element>;
   using Words = Vector<Word, Count>;
+  using Lanes = math::VectorLanes<Count>;
 
  public:
-  LaneRows(const Strided<Element, 3>& view, Index first_item, Index term)
+  LaneRows(const Polynomials<Element>& view, Index first_item, int items, Index term)
       : length_(static_cast<int>(view.extent[2])), step_(view.stride[2]) {
+    Element* const first = &view(first_item, term, 0);
     for (int lane = 0; lane < Count; ++lane)
-      rows_[lane] = &view(std::min(first_item + lane, view.extent[0] - 1), term, 0);
+      rows_[lane] = first + smaller(lane, items - 1) * view.stride[0];
   }
 
-  /// Calls `take(run, k, words)` for each coefficient run + k, where k is constant once inlined.
-  template <class Take>
-  KARYON_INLINE void gather(const Take& take) const {
+  /// `to` has the lanes of each coefficient together.
+  [[gnu::noinline]] void gather(Word* to) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return gather_squares(take);
+      if (step_ == 1) return gather_squares(to);
     }
-    for (int k = 0; k < length_; ++k)
-      take(k, 0, make_vector<Word, Count>([&](int lane) { return rows_[lane][k * step_]; }));
+    for (Index k = 0, length = length_, step = step_; k < length; ++k)
+      Lanes::store(to + k * Count,
+                   make_vector<Word, Count>([&](int lane) { return rows_[lane][k * step]; }));
   }
 
-  /// Writes `give(k)` to each coefficient.
-  template <class Give>
-  KARYON_INLINE void scatter(const Give& give) const {
+  [[gnu::noinline]] void scatter(const Word* from) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return scatter_squares(give);
+      if (step_ == 1) return scatter_squares(from);
     }
-    for (int k = 0; k < length_; ++k) {
-      const Words words = give(k);
-      for (int lane = 0; lane < Count; ++lane) rows_[lane][k * step_] = words[lane];
+    for (Index k = 0, length = length_, step = step_; k < length; ++k) {
+      for (int lane = 0; lane < Count; ++lane) rows_[lane][k * step] = from[k * Count + lane];
     }
   }
 
  private:
   // Contiguous rows are transposed in squares of cells, which are words or pairs of them.
   static constexpr int cell_words = lanes<Word> / Count;
-  static constexpr bool in_squares = cell_words > 0 && std::endian::native == std::endian::little;
+  static constexpr bool in_squares =
+      Count > 1 && cell_words > 0 && std::endian::native == std::endian::little;
   using Cell = std::conditional_t<cell_words == 2, std::uint64_t, Word>;
 
-  template <class Take>
-  KARYON_INLINE void gather_squares(const Take& take) const {
+  KARYON_INLINE void gather_squares(Word* to) const {
     for (int first = 0, length = length_; first < length; first += lanes<Word>) {
       Vector<Cell> square[Count];
       KARYON_UNROLL
@@ -83,17 +58,17 @@ class LaneRows {
       transpose<Cell>(square);
       KARYON_UNROLL
       for (int i = 0; i < lanes<Word>; ++i)
-        take(first, i, convert<Words>(square[i / cell_words] >> i % cell_words * 32));
+        Lanes::store(to + (first + i) * Count,
+                     convert<Words>(square[i / cell_words] >> i % cell_words * 32));
     }
   }
 
-  template <class Give>
-  KARYON_INLINE void scatter_squares(const Give& give) const {
+  KARYON_INLINE void scatter_squares(const Word* from) const {
     for (int first = 0, length = length_; first < length; first += lanes<Word>) {
       Vector<Cell> square[Count] = {};
       KARYON_UNROLL
       for (int i = 0; i < lanes<Word>; ++i) {
-        const Words part = give(first + i);
+        const Words part = Lanes::load(from + (first + i) * Count);
         square[i / cell_words] |= make_vector<Cell>([&](int lane) { return part[lane]; })
                                   << i % cell_words * 32;
       }

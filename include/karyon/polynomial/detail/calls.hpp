@@ -10,8 +10,22 @@
 
 namespace karyon::detail {
 
+/// A View on the first axes. What they stand for depends on whether there is a basis.
 template <class T>
-void multiply_once(Executor exec, Strided<const T, 2> a, Strided<const T, 2> b, Strided<T, 2> c,
+struct AnyRank {
+  Strided<T, 4> axes;
+  int rank;
+};
+
+/// What a prepared operand is made from: coefficients, or spectra in some order.
+template <class T>
+struct Operand {
+  AnyRank<const T> view;
+  std::optional<SpectrumOrder> order;
+};
+
+template <class T>
+void multiply_once(Executor exec, AnyRank<const T> a, AnyRank<const T> b, AnyRank<T> c,
                    const ProductOptions& options);
 
 namespace polynomial_kernels {
@@ -30,23 +44,22 @@ struct ProductSteps {
 
   static SizedSetup<Setup> set_up(Executor exec, Index length, const ProductOptions& options);
   static void initialise(Executor exec, Plan plan);
-  static void multiply(Executor exec, Plan plan, Strided<const T, 2> a, Strided<const T, 2> b,
-                       Strided<T, 2> c);
+  static void multiply(Executor exec, Plan plan, AnyRank<const T> a, AnyRank<const T> b,
+                       AnyRank<T> c);
 
-  static SizedSetup<Shape> measure(Executor exec, Plan plan, Strided<const T, 3> matrix);
-  static void prepare(Executor exec, Plan plan, Strided<const T, 3> matrix, Prepared prepared);
-  static void apply(Executor exec, Plan plan, Prepared prepared, Strided<const T, 3> x,
-                    Strided<T, 3> y);
+  static SizedSetup<Shape> measure(Executor exec, Plan plan, const Operand<T>& operand);
+  static void prepare(Executor exec, Plan plan, const Operand<T>& operand, Prepared prepared);
+  static void apply(Executor exec, Plan plan, Prepared prepared, AnyRank<const T> x, AnyRank<T> y);
 };
 
-/// Rows of the numbers of a spectrum, or else of int32 coefficients.
-template <class Number>
-struct Rows {
-  using Integer = std::conditional_t<std::is_const_v<Number>, const std::int32_t, std::int32_t>;
+/// What a View of a transform holds: the numbers of a spectrum, or else 32-bit ones.
+enum class CellKind { number, integer, word };
 
-  Strided<Number, 2> numbers;
-  Strided<Integer, 2> integers;
-  bool in_integers;
+/// Its strides count in cells.
+template <class Byte>
+struct Rows {
+  AnyRank<Byte> view;
+  CellKind cell;
 };
 
 /// The steps of the FFT's plan, whose Number is Complex<double>, and of the NTT's.
@@ -54,17 +67,19 @@ template <class Number>
 struct TransformSteps {
   using Setup = polynomial_kernels::TransformSetup;
   using Plan = PlanState<Setup>;
-  using Spectra = Strided<const Number, 2>;
+  using Input = Rows<const std::byte>;
+  using Output = Rows<std::byte>;
 
   /// The FFT ignores the modulus.
-  static SizedSetup<Setup> set_up(Executor exec, Index length, Modulus modulus);
+  static SizedSetup<Setup> set_up(Executor exec, Index length, Modulus modulus,
+                                  SpectrumOrder order);
+  static SizedSetup<Setup> set_up(Executor exec, Index length, const RnsBasis& basis,
+                                  SpectrumOrder order);
   static void initialise(Executor exec, Plan plan);
-  static Modulus modulus(Plan plan);
-  static void forward(Executor exec, Plan plan, const Rows<const Number>& input,
-                      const Rows<Number>& spectra);
-  static void inverse(Executor exec, Plan plan, const Rows<const Number>& spectra,
-                      const Rows<Number>& output);
-  static void multiply(Executor exec, Plan plan, Spectra a, Spectra b, Strided<Number, 2> c,
+  static Modulus modulus(Plan plan, int prime);
+  static void forward(Executor exec, Plan plan, const Input& input, const Output& spectra);
+  static void inverse(Executor exec, Plan plan, const Input& spectra, const Output& output);
+  static void multiply(Executor exec, Plan plan, const Input& a, const Input& b, const Output& c,
                        bool accumulate);
 };
 

@@ -4,32 +4,44 @@
 #include <karyon/detail/arguments.hpp>
 #include <karyon/polynomial/detail/calls.hpp>
 
-#include <utility>
-
 namespace karyon::detail {
 
-template <class A, class B, class C, class... Scalars>
-concept ProductOf = InputOf<A, 2, Scalars...> && InputOf<B, 2, Scalars...> &&
-    OutputOf<C, 2, Scalars...> && SameScalar<A, B, C>;
+/// Of a rank from `Least` to `Most`.
+template <class View, int Least, int Most, class... Scalars>
+concept RowsOf = Kokkos::is_view<View>::value &&(static_cast<int>(View::rank) >= Least) &&
+                 (static_cast<int>(View::rank) <= Most) &&
+                 OneOf<typename View::non_const_value_type, Scalars...>;
 
-/// A batch of polynomials as vectors of one, or one polynomial as a 1 x 1 matrix.
+template <class View, int Least, int Most, class... Scalars>
+concept WritableRowsOf =
+    RowsOf<View, Least, Most, Scalars...> && !std::is_const_v<typename View::value_type>;
+
+template <class A, class B, class C, int Rank, class... Scalars>
+concept ProductOf = InputOf<A, Rank, Scalars...> && InputOf<B, Rank, Scalars...> &&
+    OutputOf<C, Rank, Scalars...> && SameScalar<A, B, C>;
+
+/// With or without an axis for the primes of a basis.
+template <class A, class B, class C, class... Scalars>
+concept AnyProductOf = ProductOf<A, B, C, 2, Scalars...> || ProductOf<A, B, C, 3, Scalars...>;
+
 template <class T, class View>
-Strided<T, 3> as_vectors(const View& view) {
-  Strided<T, 3> vectors = embedded<T, 3>(view, 3 - static_cast<int>(View::rank));
-  if constexpr (View::rank == 2) {
-    std::swap(vectors.extent[0], vectors.extent[1]);
-    std::swap(vectors.stride[0], vectors.stride[1]);
-  }
-  return vectors;
+AnyRank<T> any_rank(const View& view) {
+  return {embedded<T, 4>(view, 0), static_cast<int>(View::rank)};
 }
 
-template <class Number, class View>
-Rows<Number> rows_of(const View& view) {
-  if constexpr (InputOf<View, 2, std::int32_t>) {
-    return {{}, strided<typename Rows<Number>::Integer>(view), true};
-  } else {
-    return {strided<Number>(view), {}, false};
-  }
+template <class A, class B, class C>
+void multiply_views(Executor exec, const A& a, const B& b, const C& c,
+                    const ProductOptions& options) {
+  using T = typename C::value_type;
+  multiply_once(exec, any_rank<const T>(a), any_rank<const T>(b), any_rank<T>(c), options);
+}
+
+template <class Byte, class View>
+Rows<Byte> rows_of(const View& view) {
+  using T = typename View::non_const_value_type;
+  return {any_rank<Byte>(view), std::is_same_v<T, std::int32_t>    ? CellKind::integer
+                                : std::is_same_v<T, std::uint32_t> ? CellKind::word
+                                                                   : CellKind::number};
 }
 
 }  // namespace karyon::detail

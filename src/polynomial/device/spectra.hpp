@@ -1,8 +1,9 @@
 // The GPU transforms to and from public spectra.
+#pragma once
+
 #include "polynomial/device/long_spectra.hpp"
 
 namespace karyon::detail::polynomial_kernels {
-namespace {
 
 template <class Domain, Direction Way, class Transform>
 struct TransformInScratch {
@@ -13,7 +14,9 @@ struct TransformInScratch {
     typename Domain::Point x[radix] = {};
     const bool exists = transform.item() < call.batch;
     if (exists) call.read(transform.item(), transform.rank(), transform.threads(), x);
-    transform.template apply<Way>(call.domain.ring, x);
+    if (Way == Direction::inverse && call.bit_reversed) transform.reverse_bits(x);
+    transform.template apply<Way>(call.ring_of(exists ? transform.item() : 0), x);
+    if (Way == Direction::forward && call.bit_reversed) transform.reverse_bits(x);
     if (exists) call.write(transform.item(), transform.rank(), transform.threads(), x);
   }
 };
@@ -27,18 +30,11 @@ void transform_in_scratch(Executor exec, const TransformCall<Domain, Way>& call)
       TransformInScratch<Domain, Way, Transform>{call});
 }
 
-template <class Number>
-bool items_are_neighbours(const Rows<Number>& rows) {
-  const auto& stride = rows.in_integers ? rows.integers.stride : rows.numbers.stride;
-  return stride[0] < stride[1];
-}
-
 template <class Domain, Direction Way>
-void transform_on_device(Executor exec, const TransformCall<Domain, Way>& call) {
+void transform_by_teams(Executor exec, const TransformCall<Domain, Way>& call) {
   using Point = typename Domain::Point;
   if (call.log_size > max_team_log_size) return transform_long_rows(exec, call);
-  if (call.log_size < max_team_log_size &&
-      (items_are_neighbours(call.from) || items_are_neighbours(call.to)))
+  if (call.log_size < max_team_log_size && (call.from.is_interleaved() || call.to.is_interleaved()))
     return transform_in_scratch<TeamTransform<Point, any_size, max_team_log_size, true>>(exec,
                                                                                          call);
   with_log_size<Point>(call.log_size, [&](auto log_size) {
@@ -46,23 +42,9 @@ void transform_on_device(Executor exec, const TransformCall<Domain, Way>& call) 
   });
 }
 
-}  // namespace
-
 template <class Domain>
-Index DeviceTransforms<Domain>::workspace_bytes(int log_size) {
-  return log_size > max_team_log_size ? Index{64} << 20 : 0;
+void transform_on_device(Executor exec, const AnyTransform& call) {
+  with_direction<Domain>(call, [&](const auto& own) { transform_by_teams(exec, own); });
 }
-
-template <class Domain>
-void DeviceTransforms<Domain>::run(Executor exec, const Forward<Domain>& call) {
-  transform_on_device(exec, call);
-}
-
-template <class Domain>
-void DeviceTransforms<Domain>::run(Executor exec, const Inverse<Domain>& call) {
-  transform_on_device(exec, call);
-}
-
-KARYON_INSTANTIATE_STRUCT(KARYON_DOMAINS, DeviceTransforms)
 
 }  // namespace karyon::detail::polynomial_kernels

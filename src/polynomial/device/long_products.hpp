@@ -1,4 +1,6 @@
 // Launching the GPU products that are too long for scratch, some items at a time.
+#pragma once
+
 #include <utility>
 
 #include "polynomial/device/long_kernels.hpp"
@@ -6,15 +8,15 @@
 #include "polynomial/schemes.hpp"
 
 namespace karyon::detail::polynomial_kernels {
-namespace {
 
 /// The workspace of as many items as are taken at once.
 template <class Scheme>
-class Chunk {
+class LongChunk {
   using Word = typename Scheme::Word;
   using Point = typename Scheme::Point;
-  using Input = Strided<const Word, 3>;
-  using Output = Strided<Word, 3>;
+  using Input = Polynomials<const Word>;
+  using Output = Polynomials<Word>;
+  static constexpr int max_top_levels = HasOwnPrimes<Scheme> ? 5 : 4;
 
  public:
   /// Two norms, and the residues of the terms and of one more polynomial: b, and then the product.
@@ -23,7 +25,7 @@ class Chunk {
                                 scheme_of<Scheme>(setup).max_pieces() * Index{sizeof(Point)};
   }
 
-  Chunk(const ProductCall& call, Index batch)
+  LongChunk(const ProductCall& call, Index batch)
       : exec_(call.exec),
         scheme_(scheme_of<Scheme>(call.setup, call.memory)),
         capacity_(equal_part(batch, call.setup.workspace.count / item_bytes(call.setup))),
@@ -34,12 +36,12 @@ class Chunk {
 
   void multiply(Input a, Input b, Output c) const {
     for (Index first = 0; first < c.extent[0]; first += capacity_) {
-      const LongItems<Scheme> items{scheme_, measure(part_of(a, first), 0),
+      const LongItems<Scheme> items{scheme_, part_of(c, first).turns, measure(part_of(a, first), 0),
                                     measure(part_of(b, first), capacity_), 1};
       split(items, part_of(a, first), terms_);
       split(items, part_of(b, first), spare_.data);
-      finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), part_of(c, first),
-                    0);
+      finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0,
+                    part_of(c, first), 0);
     }
   }
 
@@ -47,17 +49,18 @@ class Chunk {
   void prepare(Input matrix, PreparedMatrix<std::byte> prepared) const {
     if (scheme_.max_pieces() > 1)
       measure_rows(exec_, scheme_, matrix, prepared.rows, prepared.norm());
-    transform({scheme_}, matrix, prepared.entries<Point>());
+    transform({scheme_, matrix.turns}, matrix, prepared.entries<Point>());
   }
 
   void apply(PreparedMatrix<const std::byte> prepared, Input x, Output y) const {
     for (Index first = 0; first < y.extent[0]; first += capacity_) {
-      const LongItems<Scheme> items{scheme_, measure(part_of(x, first), 0), prepared.norm(), 0};
+      const LongItems<Scheme> items{scheme_, part_of(x, first).turns, measure(part_of(x, first), 0),
+                                    prepared.norm(), 0};
       transform(items, part_of(x, first), terms_);
       auto entries = residues_at(prepared.entries<Point>(), 1, prepared.columns);
       const Index row_size = std::exchange(entries.stride[0], 0);
       for (int row = 0; row < prepared.rows; ++row, entries.data += row_size)
-        finish<true>(items, entries, part_of(y, first), row);
+        finish<true>(items, entries, prepared.rows * row_size, part_of(y, first), row);
     }
   }
 
@@ -72,8 +75,8 @@ class Chunk {
   }
 
   template <class T>
-  [[nodiscard]] Strided<T, 3> part_of(Strided<T, 3> rows, Index first) const {
-    return some_items(rows, first, capacity_);
+  [[nodiscard]] Polynomials<T> part_of(const Polynomials<T>& rows, Index first) const {
+    return rows.part(first, capacity_);
   }
 
   [[nodiscard]] const double* measure(Input rows, Index offset) const {
@@ -83,10 +86,13 @@ class Chunk {
   }
 
   void split(const LongItems<Scheme>& items, Input rows, Point* to) const {
-    for_each_device_index(
-        exec_, "karyon::polynomial::split_into_blocks",
-        TopGroup<Point>::threads(scheme_.log_size, rows.extent[0] * rows.extent[1]),
-        SplitIntoBlocks<Scheme>{items, rows, residues_at(to, rows.extent[0], rows.extent[1])});
+    with_top_count<Point, max_top_levels>(scheme_.log_size, [&](auto points) {
+      for_each_device_index(
+          exec_, "karyon::polynomial::split_into_blocks",
+          TopGroup<Point, points>::threads(scheme_.log_size, rows.extent[0] * rows.extent[1]),
+          SplitIntoBlocks<Scheme, points>{items, rows,
+                                          residues_at(to, rows.extent[0], rows.extent[1])});
+    });
   }
 
   void transform(const LongItems<Scheme>& items, Input rows, Point* to) const {
@@ -98,16 +104,19 @@ class Chunk {
   }
 
   template <bool Transformed>
-  void finish(const LongItems<Scheme>& items, Strided<const Point, 4> b, Output results,
-              int row) const {
+  void finish(const LongItems<Scheme>& items, Strided<const Point, 4> b, Index b_prime_step,
+              Output results, int row) const {
     const Index count = results.extent[0];
-    TeamBlock<Point>::launch(exec_, "karyon::polynomial::multiply_blocks", scheme_.log_size,
-                             count * scheme_.max_pieces(),
-                             MultiplyBlocks<Scheme, Transformed>{
-                                 items, residues_at(terms_, count, b.extent[1]), b, spare_});
-    for_each_device_index(exec_, "karyon::polynomial::join_blocks",
-                          TopGroup<Point>::threads(scheme_.log_size, count),
-                          JoinBlocks<Scheme>{items, spare_, results, row});
+    TeamBlock<Point>::launch(
+        exec_, "karyon::polynomial::multiply_blocks", scheme_.log_size,
+        count * scheme_.max_pieces(),
+        MultiplyBlocks<Scheme, Transformed>{items, residues_at(terms_, count, b.extent[1]), b,
+                                            b_prime_step, spare_});
+    with_top_count<Point, max_top_levels>(scheme_.log_size, [&](auto points) {
+      for_each_device_index(exec_, "karyon::polynomial::join_blocks",
+                            TopGroup<Point, points>::threads(scheme_.log_size, count),
+                            JoinBlocks<Scheme, points>{items, spare_, results, row});
+    });
   }
 
   Executor exec_;
@@ -126,34 +135,28 @@ class ByBlocks final : public ByScheme<Scheme> {
 
   [[nodiscard]] Index workspace_bytes(Executor /*exec*/, const ProductSetup& setup,
                                       WorkspaceNeed need) const override {
-    const Index item_bytes = Chunk<Scheme>::item_bytes(setup);
+    const Index item_bytes = LongChunk<Scheme>::item_bytes(setup);
     return item_bytes * std::clamp<Index>(max_workspace_bytes / item_bytes, 1, need.batch);
   }
+  [[nodiscard]] PreparedOrder prepared_order(const ProductSetup& setup) const override {
+    return {setup.log_length - log_block_size<typename Scheme::Point>};
+  }
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
-    Chunk<Scheme>(call, c.extent[0]).multiply(a, b, c);
+    LongChunk<Scheme>(call, c.extent[0]).multiply(a, b, c);
   }
   void prepare(const ProductCall& call, Input matrix,
                PreparedMatrix<std::byte> prepared) const override {
-    Chunk<Scheme>(call, 1).prepare(matrix, prepared);
+    LongChunk<Scheme>(call, 1).prepare(matrix, prepared);
   }
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
              Output y) const override {
-    Chunk<Scheme>(call, y.extent[0]).apply(prepared, x, y);
+    LongChunk<Scheme>(call, y.extent[0]).apply(prepared, x, y);
   }
 };
 
-}  // namespace
-
-template <class Word>
-const Multiplication<Word>& by_blocks(const ProductSetup& setup) {
-  if constexpr (sizeof(Word) == 8) {
-    if (setup.target.modulus() == Goldilocks::modulus)
-      return instance_of<ByBlocks<OwnPrimeScheme<GoldilocksDomain>>>();
-    if (setup.uses_own_prime()) return instance_of<ByBlocks<OwnPrimeScheme<PrimeDomain>>>();
-  }
-  return instance_of<ByBlocks<ResidueScheme<Word>>>();
+template <class Scheme>
+const Multiplication<typename Scheme::Word>& by_blocks() {
+  return instance_of<ByBlocks<Scheme>>();
 }
-
-KARYON_INSTANTIATE(KARYON_WORDS, by_blocks)
 
 }  // namespace karyon::detail::polynomial_kernels

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <bit>
+
+#include "math/lanes.hpp"
+
+namespace karyon::detail::math {
+
+/// The counterpart of OneLane. Its vectors may be half a register, or two.
+template <int Count>
+struct VectorLanes {
+  static constexpr int count = Count;
+
+  template <class T>
+  using Of = Vector<T, Count>;
+
+  template <class To, class From>
+  KARYON_INLINE static Of<To> cast(const From& x) {
+    if constexpr (sizeof(Of<To>) == vector_bytes && sizeof(From) == 2 * vector_bytes &&
+                  std::is_integral_v<To> && std::endian::native == std::endian::little) {
+      const auto halves = same_bits<std::array<Vector<To>, 2>>(x);
+      return shuffle<To>(halves[0], halves[1], [](int k) { return 2 * k; });
+    } else if constexpr (sizeof(Of<To>) == vector_bytes && sizeof(From) < vector_bytes) {
+      return make_vector<To>([&](int lane) { return x[lane]; });  // GCC would widen it in halves
+    } else {
+      return __builtin_convertvector(x, Of<To>);
+    }
+  }
+
+  template <class T>
+  KARYON_INLINE static Of<T> load(const T* from) {
+    return reinterpret_cast<const Unaligned<T, Count>*>(from)->vector;
+  }
+
+  template <class T>
+  KARYON_INLINE static void store(T* to, const Of<T>& values) {
+    reinterpret_cast<Unaligned<T, Count>*>(to)->vector = values;
+  }
+
+  /// The first parts of some pairs of numbers, and their second parts.
+  template <class Pair, class T>
+  KARYON_INLINE static Pair load_pairs(const T* from) {
+    return {shuffle<T>(load(from), load(from + Count), [](int k) { return 2 * k; }),
+            shuffle<T>(load(from), load(from + Count), [](int k) { return 2 * k + 1; })};
+  }
+
+  template <class T>
+  KARYON_INLINE static void store_pairs(T* to, const Of<T>& first, const Of<T>& second) {
+    store(to, shuffle<T>(first, second, [](int k) { return k / 2 + k % 2 * Count; }));
+    store(to + Count,
+          shuffle<T>(first, second, [](int k) { return (k + Count) / 2 + k % 2 * Count; }));
+  }
+
+  template <class T, class Other, class Function>
+  KARYON_INLINE static T each(const T& x, const Other& other, const Function& function) {
+    T result{};
+    for (int lane = 0; lane < Count; ++lane) result[lane] = function(x[lane], other[lane]);
+    return result;
+  }
+};
+
+}  // namespace karyon::detail::math

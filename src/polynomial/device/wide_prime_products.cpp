@@ -1,0 +1,13 @@
+#include "polynomial/device/long_products.hpp"
+#include "polynomial/device/products.hpp"
+
+namespace karyon::detail::polynomial_kernels {
+
+template const Multiplication<std::uint32_t>& by_teams<OwnPrimeScheme<WideDomain, std::uint32_t>>();
+template const Multiplication<std::uint32_t>&
+by_blocks<OwnPrimeScheme<WideDomain, std::uint32_t>>();
+template const Multiplication<std::uint64_t>& by_teams<OwnPrimeScheme<WideDomain, std::uint64_t>>();
+template const Multiplication<std::uint64_t>&
+by_blocks<OwnPrimeScheme<WideDomain, std::uint64_t>>();
+
+}  // namespace karyon::detail::polynomial_kernels
