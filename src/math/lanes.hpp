@@ -26,9 +26,10 @@ struct OneLane {
     *to = value;
   }
 
-  template <class T, class Other, class Function>
-  KARYON_INLINE static T each(T x, Other other, const Function& function) {
-    return function(x, other);
+  /// function() of its arguments as Ts.
+  template <class T, class Function, class... Arguments>
+  KARYON_INLINE static T by_registers(const Function& function, Arguments... arguments) {
+    return function(static_cast<T>(arguments)...);
   }
 };
 

@@ -94,24 +94,22 @@ KARYON_INLINE void transform_levels(const Ring& ring, int levels, const RootOf& 
   for (int step = 0; step < levels_of<Count>; ++step) {
     const int depth = Way == Direction::forward ? step : levels_of<Count> - 1 - step;
     if (depth >= levels) continue;
-    const int blocks = 1 << depth;
-    const int half = Count / 2 >> depth;
+    const int half = larger(Count / 2 >> depth, 1);
     decltype(root_of(0, 0)) root{};
     KARYON_UNROLL
-    for (int block = 0; block < blocks; ++block) {
-      if (!HasSiblings<Ring> || block % 2 == 0) {
+    for (int butterfly = 0; butterfly < Count / 2; ++butterfly) {
+      const int block = butterfly / half;
+      const int k = butterfly + block * half;
+      if (butterfly % half == 0 && (!HasSiblings<Ring> || block % 2 == 0)) {
         root = root_of(depth, reversed(block, depth));
       } else if constexpr (HasSiblings<Ring>) {
-        root = Ring::sibling(root);
+        if (butterfly % half == 0) root = Ring::sibling(root);
       }
-      KARYON_UNROLL
-      for (int k = 2 * half * block; k < 2 * half * block + half; ++k) {
-        if constexpr (Way == Direction::inverse) ring.join(x[k], x[k + half], root);
-        if constexpr (IsLazy<Ring>) {
-          if (depth % (Way == Direction::forward ? 4 : 2) == 0) x[k] = ring.reduced(x[k]);
-        }
-        if constexpr (Way == Direction::forward) ring.split(x[k], x[k + half], root);
+      if constexpr (Way == Direction::inverse) ring.join(x[k], x[k + half], root);
+      if constexpr (IsLazy<Ring>) {
+        if (depth % (Way == Direction::forward ? 4 : 2) == 0) x[k] = ring.reduced(x[k]);
       }
+      if constexpr (Way == Direction::forward) ring.split(x[k], x[k + half], root);
     }
   }
 }

@@ -124,7 +124,7 @@ void check_prepared_by(const Checks& check, const PreparedSetup& prepared,
   };
   check.require(
       maker.log_length == plan.log_length && maker.terms == plan.terms &&
-          maker.method == plan.method && maker.target.modulus() == plan.target.modulus() &&
+          maker.method == plan.method && maker.modulus == plan.modulus &&
           maker.own.is_basis == plan.own.is_basis &&
           std::ranges::equal(maker.own.moduli, plan.own.moduli, same_prime),
       "the operand was prepared with another length or other options (N = ", maker.length(),

@@ -13,10 +13,11 @@ ProductSetup choose_method(const ProductOptions& options, int log_length, int wo
   setup.log_length = log_length;
   setup.terms = options.terms;
   setup.method = options.method;
-  if (options.modulus) setup.target = TargetRing(options.modulus->value);
+  setup.modulus = options.modulus ? options.modulus->value : 0;
+  const bool wraps = !options.basis && (setup.modulus & (setup.modulus - 1)) == 0;
+  if (options.modulus && !wraps) setup.target = TargetRing(setup.modulus);
   if (options.method == ProductMethod::automatic) {
-    const bool fft_is_exact = !options.modulus && !options.basis &&
-                              log_length <= max_fft_log_length &&
+    const bool fft_is_exact = wraps && log_length <= max_fft_log_length &&
                               FftBound(log_length, options.terms).holds_for_any_limbs();
     setup.method = fft_is_exact ? ProductMethod::fft : ProductMethod::ntt;
   }

@@ -41,6 +41,7 @@ struct LimbScheme {
   int log_size;
   FftBound bound;
   bool exact;
+  Word mask;
 
   [[nodiscard]] KARYON_INLINE const LimbScheme& of_prime(int /*number*/) const { return *this; }
   [[nodiscard]] KARYON_INLINE int max_pieces() const { return exact ? max_limbs : 1; }
@@ -113,10 +114,12 @@ struct LimbScheme {
   }
 
   struct Finisher {
-    KARYON_INLINE Words operator()(const Sum& sum) const { return sum; }
+    Word mask;
+
+    KARYON_INLINE Words operator()(const Sum& sum) const { return sum & mask; }
   };
 
-  [[nodiscard]] KARYON_INLINE static Finisher finisher(Schedule /*schedule*/) { return {}; }
+  [[nodiscard]] KARYON_INLINE Finisher finisher(Schedule /*schedule*/) const { return {mask}; }
 
   // The top limbs of each count come first, and then the lower ones.
   [[nodiscard]] KARYON_INLINE int slots() const { return 2 * max_pieces() - 1; }

@@ -26,8 +26,9 @@ inline constexpr Index max_workspace_bytes = Index{128} << 20;
 struct ProductSetup : PlanSetup {
   int log_length = 0;
   int terms = 1;
-  ProductMethod method = {};  ///< never automatic
-  TargetRing target;
+  ProductMethod method = {};          ///< never automatic
+  std::uint64_t modulus = 0;          ///< as given, or 0
+  TargetRing target;                  ///< it wraps where the modulus is a power of two
   NttPrimes own;                      ///< where products take the NTTs of their own moduli
   std::optional<ResidueBasis> basis;  ///< for those of any other
   MemoryPart<std::byte> roots;
@@ -37,6 +38,10 @@ struct ProductSetup : PlanSetup {
 
   [[nodiscard]] Index length() const { return Index{1} << log_length; }
   [[nodiscard]] bool transforms() const { return log_length >= min_transform_log_length; }
+  /// The bits of a result that are kept.
+  [[nodiscard]] std::uint64_t mask() const {
+    return target.modulus() == 0 ? modulus - 1 : ~std::uint64_t{0};
+  }
   [[nodiscard]] bool uses_own_prime() const { return !own.moduli.empty(); }
 };
 
@@ -110,11 +115,11 @@ class Multiplication {
                      Output y) const = 0;
 };
 
-/// Any length on any back end: one thread for each coefficient.
+/// A few coefficients on any back end, with a thread for each product.
 template <class Word>
 const Multiplication<Word>& by_schoolbook();
 
-/// The same for a few points modulo their own prime, with a thread for each product.
+/// The same modulo their own prime, by its NTT.
 template <class Word>
 const Multiplication<Word>& by_few_points(RingKind arithmetic);
 

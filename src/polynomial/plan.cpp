@@ -32,10 +32,11 @@ void with_staged_rows(const ProductCall& call,
                       const std::array<Polynomials<const Word>, Inputs>& inputs,
                       const Polynomials<Word>& output, const Body& body) {
   Index item_bytes = 0;
-  bool has_gaps = false;
+  // Host vectors that have short polynomials side by side need those to have one prime.
+  bool by_primes = !on_device(call.exec) && call.setup.length() < 256;
   const auto count = [&](const auto& rows) {
     item_bytes += staged_bytes(rows);
-    has_gaps = has_gaps || (staged_bytes(rows) > 0 && rows.gap != 0);
+    by_primes = by_primes || (staged_bytes(rows) > 0 && rows.gap != 0);
   };
   std::ranges::for_each(inputs, count);
   count(output);
@@ -48,7 +49,7 @@ void with_staged_rows(const ProductCall& call,
   const Index most =
       equal_part(ceil_div(batch, step * min_staged_items), runs / step) * step * min_staged_items;
   for (Index first = 0, items = 0; first < batch; first += items) {
-    items = smaller((has_gaps ? output.turns.end_of_turn(first, batch) : batch) - first, most);
+    items = smaller((by_primes ? output.turns.end_of_turn(first, batch) : batch) - first, most);
     auto* unused = reinterpret_cast<Word*>(call.setup.staging.in(call.memory));
     const auto room_for = [&](const auto& rows) {
       const Polynomials<Word> room{contiguous_like(unused, rows.strided()), rows.turns};
@@ -110,7 +111,7 @@ ProductSetup plan_products(Executor exec, const ProductOptions& options, int log
   ProductSetup setup = choose_method(options, log_length, 8 * sizeof(Word), machine);
   choose_roots(setup.own, log_length, need.prepared);
   const Index item_bytes = (2 + setup.terms) * setup.length() * Index{sizeof(Word)};
-  Index staging = max_staging_bytes(machine, setup.length(), item_bytes);
+  Index staging = max_staging_bytes(machine, item_bytes);
   if (staged_item_bytes)
     staging = smaller(staging, (need.batch + 2 * min_staged_items) * *staged_item_bytes);
   const Index tables = !setup.transforms() ? 0 : setup.basis ? setup.basis->size : 1;

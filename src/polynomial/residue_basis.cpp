@@ -27,6 +27,12 @@ BasisPrime basis_prime(std::uint32_t p, int sign_bits, int log_length) {
           modulus.scaled(negacyclic_root(p, std::uint64_t{1} << log_length))};
 }
 
+TargetFactor target_factor(const TargetRing& ring, std::uint64_t value) {
+  if (ring.modulus() == 0) return {value, 0};
+  return {value,
+          static_cast<std::uint32_t>((static_cast<__uint128_t>(value) << 32) / ring.modulus())};
+}
+
 PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring, int log_length) {
   PrimeSet set{};
   double product = 1;
@@ -42,12 +48,13 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
       divisor = multiply_mod(divisor, other, p);
     }
     set.term[i] = {narrow_multiplier(p, power_mod(divisor, p - 2, p), 32),
-                   ring.factor(cofactor_in_ring), 1 / static_cast<float>(p)};
+                   target_factor(ring, cofactor_in_ring), 1 / static_cast<float>(p)};
     product *= static_cast<double>(p);
     product_in_ring = ring.multiply_add<std::uint64_t>(0, product_in_ring, ring.factor(p));
   }
   set.max_norms = (product / 4) * (product / 4);
-  set.minus_product = ring.negate(ring.factor(product_in_ring));
+  set.minus_product =
+      target_factor(ring, product_in_ring == 0 ? 0 : ring.modulus() - product_in_ring);
   return set;
 }
 

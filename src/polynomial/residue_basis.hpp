@@ -47,17 +47,23 @@ struct BasisPrime {
   }
 };
 
+/// A constant of the target ring, with floor(2^32 value / q).
+struct TargetFactor {
+  std::uint64_t value;
+  std::uint32_t quotient;
+};
+
 /// What one prime contributes to a coefficient.
 struct BasisTerm {
   Multiplier<std::uint32_t> to_digit;  // from what the inverse transform leaves to y_i
-  std::uint64_t cofactor;              // P / p_i, as a factor in the target ring
+  TargetFactor cofactor;               // P / p_i
   float reciprocal;                    // 1 / p_i
 };
 
 /// The first few primes, used together.
 struct PrimeSet {
-  double max_norms;             // the largest |a|^2 |b|^2 for which they are enough
-  std::uint64_t minus_product;  // -P, as a factor in the target ring
+  double max_norms;            // the largest |a|^2 |b|^2 for which they are enough
+  TargetFactor minus_product;  // -P
   BasisTerm term[max_primes];
 };
 

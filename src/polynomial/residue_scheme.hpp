@@ -29,7 +29,8 @@ struct ResidueScheme {
   const Multiplier<std::uint32_t>* roots;
   int log_size;
   int primes;
-  TargetRing target;
+  Word modulus;  ///< 0 where sums wrap
+  Word mask;
 
   [[nodiscard]] KARYON_INLINE const ResidueScheme& of_prime(int /*number*/) const { return *this; }
   [[nodiscard]] KARYON_INLINE int max_pieces() const { return primes; }
@@ -39,7 +40,7 @@ struct ResidueScheme {
 
   /// The integer that a word stands for. Wrapping words count as signed, which keeps them small.
   [[nodiscard]] KARYON_INLINE Many<Lanes, double> value(const Words& words) const {
-    if (target.modulus() != 0) return Lanes::template cast<double>(words);
+    if (modulus != 0) return Lanes::template cast<double>(words);
     return Lanes::template cast<double>(same_bits<Many<Lanes, std::make_signed_t<Word>>>(words));
   }
 
@@ -72,33 +73,34 @@ struct ResidueScheme {
   struct Adder {
     Prime<std::uint32_t> prime;
     BasisTerm term;
-    TargetRing target;
+    Word modulus;
 
     KARYON_INLINE void settle(Point* /*x*/) const {}
     KARYON_INLINE void operator()(Sum& sum, Point x, int /*part*/) const {
       const Point digit = prime.scale(x, term.to_digit);
-      sum.words = multiply_add(target, sum.words, digit, term.cofactor);
+      sum.words = multiply_add(modulus, sum.words, digit, term.cofactor);
       sum.multiples += Lanes::template cast<float>(same_bits<Many<Lanes, std::int32_t>>(digit)) *
                        term.reciprocal;
     }
   };
 
   [[nodiscard]] KARYON_INLINE Adder adder(Schedule schedule, int i, int /*j*/) const {
-    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], target};
+    return {basis->prime[i].prime, basis->set[schedule.pieces_of_a - 1].term[i], modulus};
   }
 
   struct Finisher {
-    TargetRing target;
-    std::uint64_t minus_product;
+    Word modulus;
+    Word mask;
+    TargetFactor minus_product;
 
     KARYON_INLINE Words operator()(const Sum& sum) const {
       const auto multiples = Lanes::template cast<std::int32_t>(sum.multiples + 0.5F);
-      return multiply_add(target, sum.words, same_bits<Point>(multiples), minus_product);
+      return multiply_add(modulus, sum.words, same_bits<Point>(multiples), minus_product) & mask;
     }
   };
 
   [[nodiscard]] KARYON_INLINE Finisher finisher(Schedule schedule) const {
-    return {target, basis->set[schedule.pieces_of_a - 1].minus_product};
+    return {modulus, mask, basis->set[schedule.pieces_of_a - 1].minus_product};
   }
 
   [[nodiscard]] KARYON_INLINE int slots() const { return primes; }
@@ -106,13 +108,22 @@ struct ResidueScheme {
   [[nodiscard]] KARYON_INLINE Piece piece_in(int slot) const { return {slot, primes}; }
 
  private:
-  KARYON_INLINE static Words multiply_add(const TargetRing& ring, const Words& sums, Point digits,
-                                          std::uint64_t factor) {
-    if (ring.modulus() == 0)
-      return sums + Lanes::template cast<Word>(digits) * static_cast<Word>(factor);
-    return Lanes::each(sums, digits, [&](Word sum, std::uint32_t digit) {
-      return ring.multiply_add(sum, digit, factor);
-    });
+  /// For digits below 2^31. Their quotient by q is then less than 1/2 too small. If it is rounded
+  /// up, the remainder is within q/2 of 0, and otherwise in [0, q). So it never overflows a word.
+  KARYON_INLINE static Words multiply_add(Word q, const Words& sums, Point digits,
+                                          TargetFactor factor) {
+    const auto value = static_cast<Word>(factor.value);
+    if (q == 0)
+      return Lanes::template by_registers<Word>(
+          [=](auto sum, auto digit) { return sum + digit * value; }, sums, digits);
+    const Point rounds_up = digits * factor.quotient >> 31;
+    const Point quotients = high_product(digits, in_lanes<Point>(factor.quotient)) + rounds_up;
+    const auto add = [=](auto sum, auto digit, auto quotient, auto up) {
+      auto term = digit * value - quotient * q;
+      term += (0 - (up & term >> (8 * sizeof(Word) - 1))) & q;
+      return sum < q - term ? sum + term : sum + term - q;
+    };
+    return Lanes::template by_registers<Word>(add, sums, digits, quotients, rounds_up);
   }
 };
 

@@ -16,10 +16,12 @@ concept HasOwnPrimes = requires {
 /// Without memory, it only tells sizes.
 template <class Scheme>
 Scheme scheme_of(const ProductSetup& setup, std::byte* memory = nullptr) {
+  using Word = typename Scheme::Word;
   const std::byte* const tables = memory != nullptr ? setup.roots.in(memory) : nullptr;
   if constexpr (Scheme::fold == 2) {
     return {reinterpret_cast<const ComplexPoint<double>*>(tables), setup.log_length - 1,
-            FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft};
+            FftBound(setup.log_length, setup.terms), setup.method == ProductMethod::fft,
+            static_cast<Word>(setup.mask())};
   } else if constexpr (HasOwnPrimes<Scheme>) {
     using Domain = typename Scheme::Domain;
     return {
@@ -27,8 +29,11 @@ Scheme scheme_of(const ProductSetup& setup, std::byte* memory = nullptr) {
         reinterpret_cast<const typename Domain::Root*>(tables), setup.log_length};
   } else {
     return {memory != nullptr ? setup.basis_copy.in(memory) : nullptr,
-            reinterpret_cast<const Multiplier<std::uint32_t>*>(tables), setup.log_length,
-            setup.basis->size, setup.target};
+            reinterpret_cast<const Multiplier<std::uint32_t>*>(tables),
+            setup.log_length,
+            setup.basis->size,
+            static_cast<Word>(setup.target.modulus()),
+            static_cast<Word>(setup.mask())};
   }
 }
 

@@ -11,11 +11,9 @@ namespace karyon::detail::polynomial_kernels {
 /// Fewer neighbours than this do not fill a sector of memory.
 inline constexpr Index min_staged_items = 8;
 
-/// With less, the gaps between launches cost as much as the copies. Host vectors take short
-/// polynomials side by side anyway.
-inline Index max_staging_bytes(const Machine& machine, Index length, Index item_bytes) {
+/// With less, the gaps between launches cost as much as the copies.
+inline Index max_staging_bytes(const Machine& machine, Index item_bytes) {
   if (machine.gpu) return Index{48} << 20;
-  if (length < 256) return 0;
   return machine.threads * std::clamp<Index>(2 * min_staged_items * item_bytes, 1 << 20, 24 << 20);
 }
 

@@ -32,6 +32,7 @@ class TargetRing {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t negate(std::uint64_t factor) const {
+    if (modulus_ == 0) return 0 - factor;
     const std::uint64_t residue = factor >> twos_;
     return pack(residue == 0 ? 0 : odd_part() - residue, 0 - factor);
   }

@@ -30,16 +30,26 @@ struct LongItems {
   }
 };
 
+template <class Scheme>
+struct SplitOperand {
+  Polynomials<const typename Scheme::Word> rows;
+  Residues<Scheme> residues;
+};
+
 template <class Scheme, int Count>
 struct SplitIntoBlocks {
   using Word = typename Scheme::Word;
   using Point = typename Scheme::Point;
 
   LongItems<Scheme> items;
-  Polynomials<const Word> rows;
-  Residues<Scheme> residues;
+  SplitOperand<Scheme> first;
+  SplitOperand<Scheme> second;  ///< whose threads follow
+  Index each;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Polynomials<const Word> rows = thread < each ? first.rows : second.rows;
+    const Residues<Scheme> residues = thread < each ? first.residues : second.residues;
+    if (thread >= each) thread -= each;
     const TopGroup<Point, Count> group(items.scheme.log_size, thread);
     int item = group.polynomial();
     const int term = pop_digit(item, static_cast<int>(rows.extent[1]));

@@ -38,8 +38,7 @@ class LongChunk {
     for (Index first = 0; first < c.extent[0]; first += capacity_) {
       const LongItems<Scheme> items{scheme_, part_of(c, first).turns, measure(part_of(a, first), 0),
                                     measure(part_of(b, first), capacity_), 1};
-      split(items, part_of(a, first), terms_);
-      split(items, part_of(b, first), spare_.data);
+      split(items, {to_split(part_of(a, first), terms_), to_split(part_of(b, first), spare_.data)});
       finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0,
                     part_of(c, first), 0);
     }
@@ -85,18 +84,25 @@ class LongChunk {
     return norms_ + offset;
   }
 
-  void split(const LongItems<Scheme>& items, Input rows, Point* to) const {
+  [[nodiscard]] SplitOperand<Scheme> to_split(Input rows, Point* to) const {
+    return {rows, residues_at(to, rows.extent[0], rows.extent[1])};
+  }
+
+  /// One operand, or two of the same extents.
+  void split(const LongItems<Scheme>& items,
+             std::initializer_list<SplitOperand<Scheme>> operands) const {
+    const SplitOperand<Scheme>& first = *operands.begin();
     with_top_count<Point, max_top_levels>(scheme_.log_size, [&](auto points) {
+      const Index each = TopGroup<Point, points>::threads(
+          scheme_.log_size, first.rows.extent[0] * first.rows.extent[1]);
       for_each_device_index(
-          exec_, "karyon::polynomial::split_into_blocks",
-          TopGroup<Point, points>::threads(scheme_.log_size, rows.extent[0] * rows.extent[1]),
-          SplitIntoBlocks<Scheme, points>{items, rows,
-                                          residues_at(to, rows.extent[0], rows.extent[1])});
+          exec_, "karyon::polynomial::split_into_blocks", each * std::ssize(operands),
+          SplitIntoBlocks<Scheme, points>{items, first, *std::prev(operands.end()), each});
     });
   }
 
   void transform(const LongItems<Scheme>& items, Input rows, Point* to) const {
-    split(items, rows, to);
+    split(items, {to_split(rows, to)});
     TeamBlock<Point>::launch(
         exec_, "karyon::polynomial::transform_blocks", scheme_.log_size,
         rows.extent[0] * rows.extent[1] * scheme_.max_pieces(),

@@ -23,47 +23,47 @@ struct LongRows {
   }
 };
 
-/// The upper levels mix only coefficients that lie a multiple of the number of blocks apart. A team
-/// takes each such class, as if it were a polynomial.
-template <class Domain>
+/// The upper levels mix only coefficients that lie a multiple of 2^Levels apart. A team takes a few
+/// neighbouring such classes, as if they were interleaved polynomials.
+template <class Domain, int LogClass, int Levels>
 struct TransformClasses {
   using Rows = LongRows<Domain, Direction::forward>;
-  using Transform = TeamTransform<typename Domain::Point, Rows::log_block>;
+  using Transform = TeamTransform<typename Domain::Point, LogClass, Rows::log_block,
+                                  (LogClass < Rows::log_block)>;
 
   Rows rows;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int levels = rows.call.log_size - Rows::log_block;
-    const int row = team.league_rank() >> levels;
-    const int first = team.league_rank() - (row << levels);
+    const Transform transform(team, LogClass);
+    const Index row = transform.item() >> Levels;
+    const int first = static_cast<int>(transform.item()) & ((1 << Levels) - 1);
     typename Domain::Point x[radix];
-    rows.call.read(rows.first_row + row, first + (team.team_rank() << levels),
-                   Transform::team_size << levels, x);
-    Transform(team, Rows::log_block)
-        .template apply<Direction::forward>(rows.call.ring_of(rows.first_row + row), x);
-    auto* const points = rows.buffer(row) + (first << Rows::log_block) + team.team_rank();
+    rows.call.read(rows.first_row + row, first + (transform.rank() << Levels),
+                   transform.threads() << Levels, x);
+    transform.template apply<Direction::forward>(rows.call.ring_of(rows.first_row + row), x);
+    auto* const points = rows.buffer(row) + (first << LogClass) + transform.rank();
     KARYON_UNROLL
-    for (int k = 0; k < radix; ++k) points[k * Transform::team_size] = x[k];
+    for (int k = 0; k < radix; ++k) points[k * transform.threads()] = x[k];
   }
 };
 
 /// A thread takes one node of that level down the last `Levels`.
-template <class Domain, int Levels>
+template <class Domain, int LogClass, int Levels>
 struct SplitNodes {
   using Rows = LongRows<Domain, Direction::forward>;
   static constexpr int count = 1 << Levels;
-  static constexpr int nodes = 1 << Rows::log_block;
+  static constexpr int nodes = 1 << LogClass;
 
   Rows rows;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
-    const Index row = thread >> Rows::log_block;
+    const Index row = thread >> LogClass;
     const int node = static_cast<int>(thread) & (nodes - 1);
     typename Domain::Point x[count];
     KARYON_UNROLL
     for (int k = 0; k < count; ++k) x[k] = rows.buffer(row)[node + k * nodes];
-    transform_group<Direction::forward>(rows.call.ring_of(rows.first_row + row),
-                                        {Rows::log_block, Levels}, node, x);
+    transform_group<Direction::forward>(rows.call.ring_of(rows.first_row + row), {LogClass, Levels},
+                                        node, x);
     reverse_group(x);
     rows.call.write(rows.first_row + row, node, nodes, x);
   }
@@ -134,12 +134,14 @@ void transform_long_rows(Executor exec, const TransformCall<Domain, Way>& call) 
     };
     if constexpr (Way == Direction::forward) {
       if (!call.bit_reversed) {
-        TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_classes", call.log_size,
-                                 count, TransformClasses<Domain>{rows});
-        with_constant<max_team_log_size + 1 - log_block, max_top_levels>(
-            call.log_size - log_block, [&](auto levels) {
-              for_each_device_index(exec, "karyon::polynomial::split_nodes", count << log_block,
-                                    SplitNodes<Domain, levels>{rows});
+        with_constant<max_team_log_size + 1, log_block + max_top_levels>(
+            call.log_size, [&](auto log_size) {
+              constexpr int levels = smaller(log_size - log_block + 2, max_top_levels);
+              constexpr int log_class = log_size - levels;
+              TeamBlock<Point>::launch(exec, "karyon::polynomial::transform_classes", log_size,
+                                       count, TransformClasses<Domain, log_class, levels>{rows});
+              for_each_device_index(exec, "karyon::polynomial::split_nodes", count << log_class,
+                                    SplitNodes<Domain, log_class, levels>{rows});
             });
         continue;
       }

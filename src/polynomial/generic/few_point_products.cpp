@@ -1,48 +1,20 @@
-// Products of up to 8 points modulo their own prime, on any back end. A thread takes each, as part
-// of a group whose other points are 0.
+// Products of up to 8 points modulo their own prime, on any back end. A thread takes each.
 #include "backend/spaces.hpp"
 #include "polynomial/schemes.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 namespace {
 
-template <class Scheme>
-struct FewPoints {
-  using Word = typename Scheme::Word;
-  using Point = typename Scheme::Point;
-  using Group = Point[radix];
+template <class Scheme, int Length>
+KOKKOS_FORCEINLINE_FUNCTION void read_spectrum(const Scheme& scheme,
+                                               const typename Scheme::Word* row, Index stride,
+                                               typename Scheme::Point (&x)[Length]) {
+  const auto reader = scheme.reader({});
+  for (int k = 0; k < Length; ++k) x[k] = reader({row[k * stride]});
+  transform_group<Direction::forward>(scheme.ring(0), {0, levels_of<Length>}, 0, x);
+}
 
-  Scheme scheme;
-
-  /// Calls visit(k, j) for each point k of a group that is number j of the polynomial.
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_point(const Visit& visit) const {
-    const int spread = 3 - scheme.log_size;
-    KARYON_UNROLL_WHOLE
-    for (int k = 0; k < radix; ++k) {
-      if (k >> spread << spread == k) visit(k, k >> spread);
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void forward(const Polynomials<const Word>& rows, Index item,
-                                           Index term, Group& x) const {
-    const auto reader = scheme.reader({});
-    const Word* const row = &rows(item, term, 0);
-    for (Point& point : x) point = {};
-    for_each_point([&](int k, int j) { x[k] = reader({row[j * rows.stride[2]]}); });
-    transform_group<Direction::forward>(scheme.ring(0), {0, scheme.log_size}, 0, x);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void inverse(Group& x, const Polynomials<Word>& rows, Index item,
-                                           Index term) const {
-    transform_group<Direction::inverse>(scheme.ring(0), {0, scheme.log_size}, 0, x);
-    const auto finisher = scheme.finisher({});
-    Word* const row = &rows(item, term, 0);
-    for_each_point([&](int k, int j) { row[j * rows.stride[2]] = finisher(x[k]); });
-  }
-};
-
-template <class Scheme>
+template <class Scheme, int Length>
 struct PrepareFewPoints {
   Scheme scheme;
   Polynomials<const typename Scheme::Word> matrix;
@@ -50,43 +22,44 @@ struct PrepareFewPoints {
 
   KOKKOS_FUNCTION void operator()(Index entry) const {
     const Index row = entry / matrix.extent[1];
-    const FewPoints<Scheme> points{scheme.of_prime(matrix.turns.prime_of(row))};
-    typename Scheme::Point x[radix];
-    points.forward(matrix, row, entry % matrix.extent[1], x);
-    points.for_each_point([&](int k, int j) { entries[(entry << scheme.log_size) + j] = x[k]; });
+    typename Scheme::Point x[Length];
+    read_spectrum(scheme.of_prime(matrix.turns.prime_of(row)),
+                  &matrix(row, entry % matrix.extent[1], 0), matrix.stride[2], x);
+    for (int k = 0; k < Length; ++k) entries[entry * Length + k] = x[k];
   }
 };
 
 /// The other operand is `right`, unless there are entries of a prepared matrix.
-template <class Scheme>
+template <class Scheme, int Length>
 struct MultiplyFewPoints {
   using Word = typename Scheme::Word;
   using Point = typename Scheme::Point;
 
-  Scheme scheme;
+  Scheme any_prime;
   Polynomials<const Word> left;
   Polynomials<const Word> right;
   const Point* entries;
   Polynomials<Word> products;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const int prime = left.turns.prime_of(item);
-    const FewPoints<Scheme> points{scheme.of_prime(prime)};
-    const auto ring = points.scheme.ring(0);
-    Index entry = prime * products.extent[1] * left.extent[1];
+    const Scheme scheme = any_prime.of_prime(left.turns.prime_of(item));
+    const auto ring = scheme.ring(0);
+    Index entry = scheme.prime * products.extent[1] * left.extent[1];
     for (Index row = 0; row < products.extent[1]; ++row) {
-      Point sums[radix] = {};
+      Point sums[Length] = {};
       for (Index column = 0; column < left.extent[1]; ++column, ++entry) {
-        Point x[radix];
-        Point y[radix] = {};
-        points.forward(left, item, column, x);
-        if (entries == nullptr) points.forward(right, item, 0, y);
-        points.for_each_point([&](int k, int j) {
-          sums[k] = ring.multiply_add(
-              sums[k], x[k], entries == nullptr ? y[k] : entries[(entry << scheme.log_size) + j]);
-        });
+        Point x[Length];
+        Point y[Length] = {};
+        read_spectrum(scheme, &left(item, column, 0), left.stride[2], x);
+        if (entries == nullptr) read_spectrum(scheme, &right(item, 0, 0), right.stride[2], y);
+        for (int k = 0; k < Length; ++k)
+          sums[k] = ring.multiply_add(sums[k], x[k],
+                                      entries == nullptr ? y[k] : entries[entry * Length + k]);
       }
-      points.inverse(sums, products, item, row);
+      transform_group<Direction::inverse>(ring, {0, levels_of<Length>}, 0, sums);
+      const auto finisher = scheme.finisher({});
+      Word* const result = &products(item, row, 0);
+      for (int k = 0; k < Length; ++k) result[k * products.stride[2]] = finisher(sums[k]);
     }
   }
 };
@@ -107,25 +80,31 @@ class ByFewPoints final : public ByScheme<Scheme> {
     return {setup.log_length};
   }
 
+  template <template <class, int> class Functor, class... Members>
+  static void launch(const ProductCall& call, const char* name, Index threads,
+                     const Members&... members) {
+    with_constant<0, min_transform_log_length - 1>(call.setup.log_length, [&](auto log_length) {
+      for_each_index(
+          call.exec, name, threads,
+          Functor<Scheme, 1 << log_length>{scheme_of<Scheme>(call.setup, call.memory), members...});
+    });
+  }
+
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
-    for_each_index(
-        call.exec, label, c.extent[0],
-        MultiplyFewPoints<Scheme>{scheme_of<Scheme>(call.setup, call.memory), a, b, nullptr, c});
+    launch<MultiplyFewPoints>(call, label, c.extent[0], a, b, static_cast<const Point*>(nullptr),
+                              c);
   }
 
   void prepare(const ProductCall& call, Input matrix,
                PreparedMatrix<std::byte> prepared) const override {
-    for_each_index(call.exec, "karyon::polynomial::prepare_matrix",
-                   matrix.extent[0] * matrix.extent[1],
-                   PrepareFewPoints<Scheme>{scheme_of<Scheme>(call.setup, call.memory), matrix,
-                                            prepared.entries<Point>()});
+    launch<PrepareFewPoints>(call, "karyon::polynomial::prepare_matrix",
+                             matrix.extent[0] * matrix.extent[1], matrix,
+                             prepared.entries<Point>());
   }
 
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
              Output y) const override {
-    for_each_index(call.exec, label, y.extent[0],
-                   MultiplyFewPoints<Scheme>{scheme_of<Scheme>(call.setup, call.memory), x, x,
-                                             prepared.entries<Point>(), y});
+    launch<MultiplyFewPoints>(call, label, y.extent[0], x, x, prepared.entries<Point>(), y);
   }
 };
 

@@ -1,29 +1,43 @@
-// The general product: the schoolbook sum, for any length and strides on any back end.
+// The schoolbook sum, for short products with any strides on any back end.
 #include "core/copy.hpp"
 #include "polynomial/multiplication.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 namespace {
 
-template <class Word>
+/// A thread takes each item.
+template <class Word, int Length>
 struct SumProducts {
   Strided<const Word, 4> matrix;  // (item, row, column, coefficient)
   Strided<const Word, 3> x;
   Strided<Word, 3> y;
   TargetRing ring;
+  Word mask;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Index length = y.extent[2];
-    const Index k = pop_digit(item, length);
-    const Index row = pop_digit(item, y.extent[1]);
-    Word sum = 0;
-    for (Index column = 0; column < x.extent[1]; ++column) {
-      for (Index i = 0; i < length; ++i) {
-        const std::uint64_t factor = ring.factor(matrix(item, row, column, (k - i) & (length - 1)));
-        sum = ring.multiply_add(sum, x(item, column, i), i <= k ? factor : ring.negate(factor));
+    ring.modulus() == 0 ? sum_in<Word>(TargetRing(), item) : sum_in<std::uint64_t>(ring, item);
+  }
+
+  template <class Factor>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_in(const TargetRing own, Index item) const {
+    for (Index row = 0; row < y.extent[1]; ++row) {
+      Word sums[Length] = {};
+      for (Index column = 0; column < x.extent[1]; ++column) {
+        Factor factors[2 * Length];  // of the powers of X from -Length on
+        for (int k = 0; k < Length; ++k) {
+          factors[Length + k] = static_cast<Factor>(own.factor(matrix(item, row, column, k)));
+          factors[k] = static_cast<Factor>(own.negate(factors[Length + k]));
+        }
+        KARYON_UNROLL_WHOLE
+        for (int i = 0; i < Length; ++i) {
+          const Word word = x(item, column, i);
+          KARYON_UNROLL_WHOLE
+          for (int k = 0; k < Length; ++k)
+            sums[k] = own.multiply_add(sums[k], word, factors[Length + k - i]);
+        }
       }
+      for (int k = 0; k < Length; ++k) y(item, row, k) = sums[k] & mask;
     }
-    y(item, row, k) = sum;
   }
 };
 
@@ -62,8 +76,11 @@ class Schoolbook final : public Multiplication<Word> {
   }
 
   static void sum(const ProductCall& call, Strided<const Word, 4> matrix, Input x, Output y) {
-    for_each_index(call.exec, "karyon::polynomial::schoolbook", y.size(),
-                   SumProducts<Word>{matrix, x, y, call.setup.target});
+    with_constant<0, min_transform_log_length - 1>(call.setup.log_length, [&](auto log_length) {
+      for_each_index(call.exec, "karyon::polynomial::schoolbook", y.extent[0],
+                     SumProducts<Word, 1 << log_length>{matrix, x, y, call.setup.target,
+                                                        static_cast<Word>(call.setup.mask())});
+    });
   }
 };
 

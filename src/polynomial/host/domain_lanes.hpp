@@ -48,7 +48,9 @@ Point* points_in(void* row, std::size_t vector_size, Point* otherwise) {
 class ItemGroups {
  public:
   ItemGroups(Index items, const PrimeTurns& turns, int each, bool mixes_primes = false)
-      : per_turn_(turns.several && each > 1 && !mixes_primes ? turns.batch.value() : items),
+      : per_turn_(each > 1 && !mixes_primes && turns.prime_of(0) != turns.prime_of(items - 1)
+                      ? turns.batch.value()
+                      : items),
         each_(each),
         groups_per_turn_(ceil_div(per_turn_, each)),
         count_(items / per_turn_ * groups_per_turn_) {}
