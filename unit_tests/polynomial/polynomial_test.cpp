@@ -261,7 +261,8 @@ TEST_P(Polynomial, LongProducts) {
 TEST_P(Polynomial, EachLengthUnderAWideModulus) {
   Random random(5);
   for (int n = 1024; n <= 16384; n *= 2) {
-    for (const uint64_t q : {goldilocks, prime30, prime50, prime62, prime62 + 1}) {
+    for (const uint64_t q :
+         {goldilocks, prime30, prime50, prime62, prime62 + 1, uint64_t{1} << 40}) {
       const auto a = random_rows<uint64_t>(random, 2, n);
       const auto b = zeros<uint64_t>(2, n);
       const int shift = pick(random, 1, n - 1);

@@ -15,6 +15,15 @@ KOKKOS_FORCEINLINE_FUNCTION void read_spectrum(const Scheme& scheme,
 }
 
 template <class Scheme, int Length>
+KOKKOS_FORCEINLINE_FUNCTION void write_product(const Scheme& scheme,
+                                               typename Scheme::Point (&x)[Length],
+                                               typename Scheme::Word* row, Index stride) {
+  transform_group<Direction::inverse>(scheme.ring(0), {0, levels_of<Length>}, 0, x);
+  const auto finisher = scheme.finisher({});
+  for (int k = 0; k < Length; ++k) row[k * stride] = finisher(x[k]);
+}
+
+template <class Scheme, int Length>
 struct PrepareFewPoints {
   Scheme scheme;
   Polynomials<const typename Scheme::Word> matrix;
@@ -29,37 +38,47 @@ struct PrepareFewPoints {
   }
 };
 
-/// The other operand is `right`, unless there are entries of a prepared matrix.
 template <class Scheme, int Length>
 struct MultiplyFewPoints {
   using Word = typename Scheme::Word;
-  using Point = typename Scheme::Point;
 
   Scheme any_prime;
   Polynomials<const Word> left;
   Polynomials<const Word> right;
-  const Point* entries;
   Polynomials<Word> products;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     const Scheme scheme = any_prime.of_prime(left.turns.prime_of(item));
-    const auto ring = scheme.ring(0);
-    Index entry = scheme.prime * products.extent[1] * left.extent[1];
+    typename Scheme::Point x[Length];
+    typename Scheme::Point y[Length];
+    read_spectrum(scheme, &left(item, 0, 0), left.stride[2], x);
+    read_spectrum(scheme, &right(item, 0, 0), right.stride[2], y);
+    for (int k = 0; k < Length; ++k) x[k] = scheme.ring(0).multiply(x[k], y[k]);
+    write_product(scheme, x, &products(item, 0, 0), products.stride[2]);
+  }
+};
+
+template <class Scheme, int Length>
+struct ApplyToFewPoints {
+  using Point = typename Scheme::Point;
+
+  Scheme any_prime;
+  const Point* entries;
+  Polynomials<const typename Scheme::Word> vectors;
+  Polynomials<typename Scheme::Word> products;
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Scheme scheme = any_prime.of_prime(vectors.turns.prime_of(item));
+    const Point* entry = entries + scheme.prime * products.extent[1] * vectors.extent[1] * Length;
     for (Index row = 0; row < products.extent[1]; ++row) {
       Point sums[Length] = {};
-      for (Index column = 0; column < left.extent[1]; ++column, ++entry) {
+      for (Index column = 0; column < vectors.extent[1]; ++column, entry += Length) {
         Point x[Length];
-        Point y[Length] = {};
-        read_spectrum(scheme, &left(item, column, 0), left.stride[2], x);
-        if (entries == nullptr) read_spectrum(scheme, &right(item, 0, 0), right.stride[2], y);
+        read_spectrum(scheme, &vectors(item, column, 0), vectors.stride[2], x);
         for (int k = 0; k < Length; ++k)
-          sums[k] = ring.multiply_add(sums[k], x[k],
-                                      entries == nullptr ? y[k] : entries[entry * Length + k]);
+          sums[k] = scheme.ring(0).multiply_add(sums[k], x[k], entry[k]);
       }
-      transform_group<Direction::inverse>(ring, {0, levels_of<Length>}, 0, sums);
-      const auto finisher = scheme.finisher({});
-      Word* const result = &products(item, row, 0);
-      for (int k = 0; k < Length; ++k) result[k * products.stride[2]] = finisher(sums[k]);
+      write_product(scheme, sums, &products(item, row, 0), products.stride[2]);
     }
   }
 };
@@ -91,8 +110,7 @@ class ByFewPoints final : public ByScheme<Scheme> {
   }
 
   void multiply(const ProductCall& call, Input a, Input b, Output c) const override {
-    launch<MultiplyFewPoints>(call, label, c.extent[0], a, b, static_cast<const Point*>(nullptr),
-                              c);
+    launch<MultiplyFewPoints>(call, label, c.extent[0], a, b, c);
   }
 
   void prepare(const ProductCall& call, Input matrix,
@@ -104,7 +122,7 @@ class ByFewPoints final : public ByScheme<Scheme> {
 
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
              Output y) const override {
-    launch<MultiplyFewPoints>(call, label, y.extent[0], x, x, prepared.entries<Point>(), y);
+    launch<ApplyToFewPoints>(call, label, y.extent[0], prepared.entries<Point>(), x, y);
   }
 };
 
