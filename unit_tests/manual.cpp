@@ -117,6 +117,13 @@ void transforms(Exec exec, int n, std::uint64_t q, std::uint64_t psi, In<int**> 
 #include "polynomial-3.inc"
 }
 
+using Residues = In<std::uint64_t***>;
+
+void many_primes(Exec exec, int n, const std::vector<std::uint64_t>& primes, Residues a, Residues b,
+                 Residues c, Residues spectra, In<std::uint64_t**> points) {
+#include "polynomial-4.inc"
+}
+
 #ifdef KARYON_HAS_MPI
 void across_ranks(Exec exec, MPI_Comm comm, In<float*> samples, In<std::uint64_t*> counts,
                   karyon::Histogram<>& h, In<double*> x, In<double***> kernel) {

@@ -70,6 +70,8 @@ void call_with_wrong_types() {
   karyon::conv1d_filter_gradient(exec, View<float*>(), View<float*>(), View<const float*>());
   // expect: with a Modulus
   karyon::negacyclic_multiply(exec, rows, rows, rows, karyon::Modulus{17});
+  // expect: with an RnsBasis
+  karyon::negacyclic_multiply(exec, rows, rows, rows, karyon::RnsBasis{{17}});
   karyon::NegacyclicPlan<std::uint32_t> products(exec, 8);
   // expect: NegacyclicPlan: a, b and a writable c must be rank-2 Views of the plan's scalar
   products.multiply(exec, rows, rows, rows);

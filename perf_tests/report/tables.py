@@ -1,9 +1,15 @@
 """Which figures each table of the docs holds."""
 
+import copy
+
 from layout import machine, table
 from runs import Run
 
 PRIME = "modulus=576460752300015617"
+
+PRIME_50 = "modulus=1125899903827969"
+LONG_NTTS = (1024, 4096, 16384, 65536)
+BASIS = "N=65536,automatic,uint64,basis=24x50bits,full_range"
 
 
 def beside(peer: str, title: str) -> dict[str, str]:
@@ -190,6 +196,9 @@ def polynomials(run: Run) -> dict[str, str]:
         "64 products": f"{usual},batch=64,plan",
         "64 products by `ntt`, one-shot": "N=1024,ntt,batch=64",
         "uint64 modulo a 59-bit prime, one-shot": f"{usual},uint64,{PRIME},full_range",
+        "2^10 products of N = 16384, int32, small b": "N=16384,automatic,plan",
+        "one of N = 65536 under 24 primes of 50 bits": f"{BASIS},plan",
+        "the same, one-shot": BASIS,
     }
     kinds = {"FFT": "complex", "NTT, Goldilocks": "goldilocks", "NTT, 59-bit prime": "prime59"}
     transforms = {title: f"{kind}_forward" for title, kind in kinds.items()}
@@ -201,6 +210,19 @@ def polynomials(run: Run) -> dict[str, str]:
             "N",
             {str(n): f"N={n}" for n in (1024, 16384)},
             transforms | {"copy": "complex_forward:copy", "cuFFT": "complex_forward:cufft"},
+        ),
+        "long-ntts": table(
+            run,
+            "polynomial",
+            "N",
+            {str(n): f"N={n}" for n in LONG_NTTS},
+            {
+                "forward": "prime50_forward",
+                "bit-reversed": "prime50_forward,bit_reversed",
+                "its limit": "prime50_forward:limit",
+                "product": f"automatic,uint64,{PRIME_50},full_range,plan",
+                "and its limit": f"automatic,uint64,{PRIME_50},full_range,plan:limit",
+            },
         ),
     }
 
@@ -239,6 +261,7 @@ def on_one_core(run: Run) -> dict[str, str]:
     }
     products = {
         "1024 exact int32 products, small b; FFTW": "batch=1024",
+        "one of them, with a plan; FFTW": "batch=1,plan",
         "4096 products modulo 12289; NTL": "uint64,modulus=12289,full_range",
         "4096 products modulo a 59-bit prime; NTL": f"uint64,{PRIME},full_range",
     }
@@ -299,7 +322,21 @@ def on_one_core(run: Run) -> dict[str, str]:
             {label: f"N=1024,automatic,{words}" for label, words in products.items()},
             beside("fftw|ntl", "peer"),
         ),
+        "cpu-ntts": one_polynomial(run),
     }
+
+
+def one_polynomial(run: Run) -> str:
+    columns = {}
+    for bits, modulus in ((50, PRIME_50), (59, PRIME)):
+        forward = f"prime{bits}_forward,bit_reversed"
+        product = f"automatic,uint64,{modulus},full_range,plan"
+        columns[f"forward, {bits} bits"] = f"{forward} / {forward}:hexl"
+        columns[f"product, {bits} bits"] = f"{product} / {product}:hexl"
+    in_microseconds = copy.copy(run)
+    in_microseconds.unit = 1
+    rows = {str(n): f"N={n},batch=1" for n in LONG_NTTS}
+    return table(in_microseconds, "polynomial", "N", rows, columns)
 
 
 def gpu_tables(run: Run) -> dict[str, str]:

@@ -242,6 +242,22 @@ class EveryCall {
       ntt->multiply_add(exec, c, a, c);
       ntt->inverse(exec, c, c);
     });
+    const RnsBasis basis{{786433, 1125899903827969}};
+    const auto residues = filled<Word***, Layout>(batch, 2, n);
+    const auto results = filled<Word***, Layout>(batch, 2, n);
+    const auto spectra = Spectra{filled<Word**>(2, n)};
+    const auto products =
+        std::make_shared<NegacyclicPlan<Word, Space>>(exec, n, ProductOptions{.basis = basis});
+    const auto factor = std::make_shared<PreparedOperand<Word, Space>>(exec, *products, spectra);
+    const auto ntts =
+        std::make_shared<NegacyclicNttPlan<Space>>(exec, n, basis, SpectrumOrder::bit_reversed);
+    add("negacyclic_multiply under a basis", false, results,
+        [=] { negacyclic_multiply(exec, residues, residues, results, basis); });
+    add("plans under a basis", true, results, [=] {
+      factor->set(exec, *products, spectra);
+      products->multiply(exec, *factor, residues, results);
+      ntts->forward(exec, results, results);
+    });
     add("NegacyclicFftPlan", true, parts,
         [=, owner = parts] { fft->forward(exec, integers, points); });
   }
