@@ -92,7 +92,7 @@ FitLayout columns_of(const Checks& check, const VolterraTerms<T>& terms,
         own.lags[axis] = term.delay[axis] +
                          static_cast<int>(pop_digit(rest, term.coefficients.extent[axis + 1]));
       std::ranges::stable_sort(std::span(own.lags, order - (conjugates ? 1 : 0)));
-      std::fill(own.lags + order, own.lags + 3, int{own.lags[0]});
+      for (int unused = order; unused < 3; ++unused) own.lags[unused] = own.lags[0];
       regressors.push_back(own);
     }
   }

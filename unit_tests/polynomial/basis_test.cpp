@@ -1,4 +1,5 @@
 // Products, prepared operands and transforms under an RnsBasis.
+#include "backend/scalar.hpp"
 #include "polynomial/polynomials.hpp"
 #include "polynomial/shape.hpp"
 #include "support/back_ends.hpp"
