@@ -100,7 +100,8 @@ TEST_P(UnderLoad, AFailedAllocationThrowsAndWritesNothing) {
   EXPECT_EQ(expect_failures_to_write_nothing(FailingAllocator::Form::aligned),
             (std::set<std::string>{"cholesky_invert", "conv2d", "conv3d_adjoint",
                                    "conv3d_filter_gradient", "fit_memory_polynomial", "histogram",
-                                   "memory_polynomial", "negacyclic_multiply", "volterra"}));
+                                   "memory_polynomial", "negacyclic_multiply",
+                                   "negacyclic_multiply under a basis", "volterra"}));
 }
 
 TEST_P(UnderLoad, SoDoesAFailedSmallAllocation) {
