@@ -261,7 +261,6 @@ def on_one_core(run: Run) -> dict[str, str]:
     }
     products = {
         "1024 exact int32 products, small b; FFTW": "batch=1024",
-        "one of them, with a plan; FFTW": "batch=1,plan",
         "4096 products modulo 12289; NTL": "uint64,modulus=12289,full_range",
         "4096 products modulo a 59-bit prime; NTL": f"uint64,{PRIME},full_range",
     }
