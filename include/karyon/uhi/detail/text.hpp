@@ -117,9 +117,9 @@ inline const Json& member(const Json& object, const char* key, std::string_view 
 }
 
 /// What a library has noted under "writer_info", or null.
-inline const Json& note_of(const Json& object, const std::string& library, const std::string& key) {
+inline const Json& note_of(const Json& object, std::string_view library, std::string_view key) {
   static const Json none;
-  const Json::json_pointer path("/writer_info/" + library + "/" + key);
+  const auto path = Json::json_pointer("/writer_info") / std::string(library) / std::string(key);
   return object.contains(path) ? object[path] : none;
 }
 
