@@ -42,15 +42,18 @@ template <class Word>
 struct Prime {
   Word p;
   Word inverse;  // of p, modulo R
+  // A GPU's compiler would work these out in each butterfly, if it saw where they come from.
+  Word twice = 2 * p;
+  Word negated = 0 - p;
 
   /// x w in [0, 2p), for any x.
   template <class Words, class Parts>
   [[nodiscard]] KARYON_INLINE Words scale(Words x, const Multiplier<Parts>& w) const {
     const auto quotient = in_lanes<Words>(w.quotient);
     if constexpr (sizeof(Word) == 8 && sizeof(Words) > 8) {
-      return halve_range(x * w.value - rough_high_product(x, quotient) * p, 2 * p);
+      return halve_range(x * w.value + rough_high_product(x, quotient) * negated, twice);
     } else {
-      return x * w.value - high_product(x, quotient) * p;
+      return x * w.value + high_product(x, quotient) * negated;
     }
   }
 
@@ -67,6 +70,7 @@ struct Prime52 {
 
   std::uint64_t p;
   std::uint64_t inverse;
+  std::uint64_t twice = 2 * p;
 
   template <class Words, class Parts>
   [[nodiscard]] KARYON_INLINE Words scale(Words x, const Multiplier<Parts>& w) const {
@@ -95,30 +99,30 @@ struct PrimeRing {
   /// Takes and leaves [0, 4p).
   template <class Factor>
   KARYON_INLINE void split(Point& a, Point& b, const Factor& w) const {
-    const Point low = halve_range(a, 2 * prime.p);
+    const Point low = halve_range(a, prime.twice);
     const Point high = prime.scale(b, w);
     a = low + high;
-    b = low - high + 2 * prime.p;
+    b = low - high + prime.twice;
   }
 
   /// Takes and leaves [0, 2p).
   template <class Factor>
   KARYON_INLINE void join(Point& a, Point& b, const Factor& w) const {
-    const Point sum = halve_range(a + b, 2 * prime.p);
-    b = prime.scale(b - a + 2 * prime.p, w);
+    const Point sum = halve_range(a + b, prime.twice);
+    b = prime.scale(b - a + prime.twice, w);
     a = sum;
   }
 
   /// a b / R, from [0, 4p) to [0, 2p).
   template <class Other>
   [[nodiscard]] KARYON_INLINE Point multiply(Point a, Other b) const {
-    return prime.reduce_product(halve_range(a, 2 * prime.p),
-                                in_lanes<Point>(halve_range(b, 2 * prime.p)));
+    return prime.reduce_product(halve_range(a, prime.twice),
+                                in_lanes<Point>(halve_range(b, prime.twice)));
   }
 
   template <class Other>
   [[nodiscard]] KARYON_INLINE Point multiply_add(Point sum, Point a, Other b) const {
-    return halve_range(sum + multiply(a, b), 2 * prime.p);
+    return halve_range(sum + multiply(a, b), prime.twice);
   }
 };
 

@@ -43,10 +43,7 @@ struct WordField : PrimeField {
 
   Root one = root(modulus.scaled(1));
   Root half_word = root(modulus.scaled(std::uint64_t{1} << 32));
-
-  [[nodiscard]] KARYON_INLINE AnyPrime prime() const {
-    return {static_cast<Word>(modulus.value), static_cast<Word>(modulus.inverse)};
-  }
+  AnyPrime word_prime = {static_cast<Word>(modulus.value), static_cast<Word>(modulus.inverse)};
 
   [[nodiscard]] KARYON_INLINE Root root(std::uint64_t scaled) const {
     return multiplier_of<Word, Bits>(modulus, scaled);
@@ -54,12 +51,12 @@ struct WordField : PrimeField {
 
   template <class Lanes>
   [[nodiscard]] KARYON_INLINE Ring<Lanes> ring(const Root* table) const {
-    return {table, prime()};
+    return {table, word_prime};
   }
 
   template <Direction Way, class Lanes, class Words>
   [[nodiscard]] KARYON_INLINE Many<Lanes, Word> enter(const Words& words) const {
-    const Word bound = 2 * prime().p;
+    const Word bound = word_prime.twice;
     auto x = Lanes::template cast<Word>(words);
     if constexpr (sizeof(Word) == 8) {
       return below(bound, x);
@@ -67,19 +64,19 @@ struct WordField : PrimeField {
       auto high = decltype(x){};
       if constexpr (sizeof(words) > sizeof(x)) high = Lanes::template cast<Word>(words >> 32);
       if (any_at_least(high, Word{1}) || any_at_least(x, bound)) [[unlikely]]
-        x = halve_range(prime().scale(x, one) + prime().scale(high, half_word), bound);
+        x = halve_range(word_prime.scale(x, one) + word_prime.scale(high, half_word), bound);
       return x;
     }
   }
 
   template <class To, class Lanes>
   [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, Word> x) const {
-    return Lanes::template cast<To>(halve_range(halve_range(x, 2 * prime().p), prime().p));
+    return Lanes::template cast<To>(halve_range(halve_range(x, word_prime.twice), word_prime.p));
   }
 
   template <class To, class Lanes>
   [[nodiscard]] KARYON_INLINE Many<Lanes, To> leave(Many<Lanes, Word> x, const Root& factor) const {
-    return Lanes::template cast<To>(halve_range(prime().scale(x, factor), prime().p));
+    return Lanes::template cast<To>(halve_range(word_prime.scale(x, factor), word_prime.p));
   }
 };
 

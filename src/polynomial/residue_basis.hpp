@@ -37,7 +37,7 @@ struct BasisPrime {
   template <class Words>
   [[nodiscard]] KARYON_INLINE Words residue(Words low, Words high) const {
     const Words sum = prime.scale(low, one) + prime.scale(high, word_range);
-    return halve_range(sum, 2 * prime.p) + sign_term(high);
+    return halve_range(sum, prime.twice) + sign_term(high);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include "polynomial/polynomials.hpp"
 #include "polynomial/shape.hpp"
 #include "support/back_ends.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 #include "support/refusals.hpp"
 
@@ -136,6 +137,14 @@ TEST_P(Basis, LongProducts) {
     for (const int bits : {30, 50, 62})
       expect_products<uint64_t>(basis_of(bits, 2, n), n, n == 8192 ? 2 : 1);
     expect_products<uint32_t>(basis_of(32, 2, n), n, 1);
+  }
+}
+
+TEST_P(Basis, ManyProductsOfAFewBlocks) {
+  const int batch = uses_gpu_kernels() ? gpu_limits().multiprocessors / 3 + 1 : 1;
+  for (const int n : {8192, 16384}) {
+    expect_products<uint32_t>(basis_of(30, 3, n), n, batch);
+    expect_products<uint64_t>(basis_of(30, 3, n), n, batch);
   }
 }
 

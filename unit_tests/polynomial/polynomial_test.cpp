@@ -1,6 +1,7 @@
 #include "polynomial/polynomials.hpp"
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
@@ -227,22 +228,43 @@ TEST_P(Polynomial, MatchesTheReferenceModuloAnyInteger) {
   }
 }
 
+/// Wrapping products whose b has three terms, so that shifting and adding gives the answer. The
+/// rows of b differ in size, and so in the primes that they need.
+std::array<Array<uint64_t, 2>, 3> sparse_products(Random& random, int batch, int n) {
+  const auto a = random_rows<uint64_t>(random, batch, n);
+  const auto b = zeros<uint64_t>(batch, n);
+  const auto c = zeros<uint64_t>(batch, n);
+  for (int term = 0; term < 3 * batch; ++term) {
+    const int row = term / 3;
+    const int shift = pick(random, 0, n - 1);
+    const uint64_t factor = random() >> row % 3 * 28;
+    b(row, shift) += factor;
+    for (int k = 0; k < n; ++k)
+      c(row, (k + shift) % n) += (k + shift < n ? factor : 0 - factor) * a(row, k);
+  }
+  return {a, b, c};
+}
+
+TEST_P(Polynomial, ManyProductsOfAFewBlocks) {
+  Random random(4);
+  const int batch = uses_gpu_kernels() ? 2 * gpu_limits().multiprocessors + 1 : 3;
+  for (const int n : {8192, 16384}) {
+    const auto rows = sparse_products(random, batch, n);
+    const Events events = record(
+        [&] { EXPECT_TRUE(same(multiply(rows[0], rows[1], ProductMethod::ntt), rows[2])) << n; });
+    EXPECT_EQ(events.launched("karyon::polynomial::multiply_whole"), uses_gpu_kernels());
+    EXPECT_TRUE(same(multiply(converted<int32_t>(rows[0]), converted<int32_t>(rows[1]),
+                              ProductMethod::ntt, any_layouts(random)),
+                     converted<int32_t>(rows[2])))
+        << n;
+  }
+}
+
 TEST_P(Polynomial, LongProducts) {
-  // b has three terms, so that shifting and adding gives the answer.
   Random random(3);
   for (const int n : {8192, 16384, 32768, 65536}) {
     const int batch = n == 65536 && on_gpu() ? 53 : 2;  // more than a GPU takes at once
-    const auto a = random_rows<uint64_t>(random, batch, n);
-    const auto b = zeros<uint64_t>(batch, n);
-    const auto c = zeros<uint64_t>(batch, n);
-    for (int term = 0; term < 3 * batch; ++term) {
-      const int row = term / 3;
-      const int shift = pick(random, 0, n - 1);
-      const uint64_t factor = random();
-      b(row, shift) += factor;
-      for (int k = 0; k < n; ++k)
-        c(row, (k + shift) % n) += (k + shift < n ? factor : 0 - factor) * a(row, k);
-    }
+    const auto [a, b, c] = sparse_products(random, batch, n);
     EXPECT_TRUE(same(multiply(a, b, ProductMethod::automatic, any_layouts(random)), c)) << n;
     EXPECT_TRUE(same(multiply(converted<int32_t>(a), converted<int32_t>(b)), converted<int32_t>(c)))
         << n;

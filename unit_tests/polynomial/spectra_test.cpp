@@ -2,6 +2,7 @@
 #include "polynomial/polynomials.hpp"
 #include "support/back_ends.hpp"
 #include "support/data.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
@@ -269,6 +270,36 @@ TEST_P(Transforms, LongTransformsOfAPowerOfX) {
                      })));
     EXPECT_TRUE(same(inverse<int32_t>(ntt, modulus), a));
   }
+}
+
+TEST_P(Transforms, ManyRowsOfAFewBlocks) {
+  const int batch = uses_gpu_kernels() ? gpu_limits().multiprocessors / 2 + 1 : 2;
+  const auto compare = [&](int n, uint64_t prime) {
+    SCOPED_TRACE(testing::Message() << "N = " << n << ", " << prime);
+    const Modulus modulus = with_root(n, prime);
+    const auto a = mapped<uint64_t>(random_rows<uint64_t>(random, batch, n),
+                                    [&](uint64_t word) { return word % prime; });
+    Array<uint64_t, 2> ntt;
+    const Events events = record([&] { ntt = forward<uint64_t>(a, modulus); });
+    EXPECT_EQ(events.launched("karyon::polynomial::transform_whole"), uses_gpu_kernels());
+    EXPECT_TRUE(same(inverse<uint64_t>(ntt, modulus), a));
+    // Some points of the last row, by Horner's rule.
+    const auto natural = ordered(ntt);
+    Wide root = modulus.root;
+    for (int point = 0; point < n; ++point) {
+      if (point % 251 == 0) {
+        Wide value = 0;
+        for (int k = n - 1; k >= 0; --k) value = (value * root + a(batch - 1, k)) % prime;
+        EXPECT_EQ(natural(batch - 1, point), static_cast<uint64_t>(value)) << point;
+      }
+      root = root * modulus.root % prime * modulus.root % prime;
+    }
+  };
+  in_each_order([&] {
+    for (const uint64_t prime : {prime30, prime50, prime62, goldilocks}) {
+      for (const int n : {8192, 16384}) compare(n, prime);
+    }
+  });
 }
 
 TEST_P(Transforms, InterleavedItemsHaveTheSpectraOfContiguousOnes) {

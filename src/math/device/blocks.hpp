@@ -75,11 +75,14 @@ class TeamBlock {
         kernel);
   }
 
+  /// The blocks of all polynomials are numbered in turn.
+  KOKKOS_FUNCTION TeamBlock(const Team& team, int log_size, int number)
+      : team_(team), top_levels_(log_size - log_block), number_(number) {}
   KOKKOS_FUNCTION TeamBlock(const Team& team, int log_size)
-      : team_(team), top_levels_(log_size - log_block) {}
+      : TeamBlock(team, log_size, team.league_rank()) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int polynomial() const {
-    return team_.league_rank() >> top_levels_;
+    return number_ >> top_levels_;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first() const {
     return (block() << log_block) + team_.team_rank();
@@ -103,9 +106,9 @@ class TeamBlock {
   }
 
   template <Direction Way, class Ring>
-  KOKKOS_FORCEINLINE_FUNCTION void transform(Ring ring, Point (&x)[radix]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void transform(Ring ring, typename Ring::Point (&x)[radix]) const {
     ring.roots += (root_slot<Way, Ring>(top_levels_, node()) - (1 << top_levels_)) << log_block;
-    Transform(team_, log_block).template apply<Way>(ring, x);
+    TeamTransform<typename Ring::Point, log_block>(team_, log_block).template apply<Way>(ring, x);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void reverse_bits(Point (&x)[radix]) const {
@@ -114,7 +117,7 @@ class TeamBlock {
 
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int block() const {
-    return team_.league_rank() & ((1 << top_levels_) - 1);
+    return number_ & ((1 << top_levels_) - 1);
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int node() const {
     return reversed(block(), top_levels_);
@@ -122,6 +125,51 @@ class TeamBlock {
 
   const Team& team_;
   int top_levels_;
+  int number_;
 };
+
+/// A team's registers hold the blocks below so many top levels.
+inline constexpr int max_held_levels = 2;
+
+/// Whether a team should hold each polynomial whole. A few are done sooner by a team for each
+/// block.
+template <class Point>
+bool is_held_whole(Executor exec, int log_size, Index polynomials) {
+  return log_size <= log_block_size<Point> + max_held_levels &&
+         2 * polynomials > device_limits(exec).multiprocessors;
+}
+
+/// The top levels of a polynomial that a team holds. x[i] is a thread's part of block i.
+template <Direction Way, class Ring, int Blocks>
+KOKKOS_FORCEINLINE_FUNCTION void transform_across_blocks(const Ring& ring,
+                                                         typename Ring::Point (&x)[Blocks][radix]) {
+  using Point = typename Ring::Point;
+  KARYON_UNROLL
+  for (int k = 0; k < radix; ++k) {
+    Point group[Blocks];
+    KARYON_UNROLL
+    for (int i = 0; i < Blocks; ++i) group[i] = x[i][k];
+    transform_group<Way, log_block_size<Point>>(ring, {0, levels_of<Blocks>}, 0, group);
+    KARYON_UNROLL
+    for (int i = 0; i < Blocks; ++i) x[i][k] = group[i];
+  }
+}
+
+/// Calls body(i, x[i]) for each i, with one copy of its code. Registers have no index, so the rows
+/// move up as in a queue.
+template <class Point, int Rows, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void in_turn(Point (&x)[Rows][radix], const Body& body) {
+  KARYON_NO_UNROLL
+  for (int turn = 0; turn < Rows; ++turn) {
+    body(turn, x[0]);
+    KARYON_UNROLL
+    for (int k = 0; k < radix; ++k) {
+      const Point done = x[0][k];
+      KARYON_UNROLL
+      for (int i = 1; i < Rows; ++i) x[i - 1][k] = x[i][k];
+      x[Rows - 1][k] = done;
+    }
+  }
+}
 
 }  // namespace karyon::detail::math

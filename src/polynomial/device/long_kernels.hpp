@@ -124,6 +124,27 @@ struct MultiplyBlocks {
   }
 };
 
+/// From an item's `products` (prime, point), at the tops of their blocks, to its row of results.
+template <class Scheme, class Point, int Count>
+KOKKOS_FORCEINLINE_FUNCTION void join_blocks(const Scheme& scheme, Schedule schedule,
+                                             const TopGroup<Point, Count>& group,
+                                             const Point* products,
+                                             const Polynomials<typename Scheme::Word>& results,
+                                             Index item, int row) {
+  ThreadSums<Scheme> sums[Count / radix];
+  for (int prime = 0; prime < schedule.pieces_of_a; ++prime) {
+    Point x[Count];
+    group.inverse(scheme.ring(prime), products + prime * Count * group.step(), x);
+    const auto adder = scheme.adder(schedule, prime, prime);
+    KARYON_UNROLL
+    for (int k = 0; k < Count; k += radix) sums[k / radix].add(adder, x + k);
+  }
+  KARYON_UNROLL
+  for (int k = 0; k < Count; k += radix)
+    sums[k / radix].write(scheme, schedule,
+                          {results, item, row, group.first() + k * group.step(), group.step()});
+}
+
 template <class Scheme, int Count>
 struct JoinBlocks {
   using Point = typename Scheme::Point;
@@ -136,20 +157,8 @@ struct JoinBlocks {
   KOKKOS_FUNCTION void operator()(Index thread) const {
     const TopGroup<Point, Count> group(items.scheme.log_size, thread);
     const int item = group.polynomial();
-    const auto& scheme = items.scheme_of(item);
-    const Schedule schedule = items.schedule(item);
-    ThreadSums<Scheme> sums[Count / radix];
-    for (int prime = 0; prime < schedule.pieces_of_a; ++prime) {
-      Point x[Count];
-      group.inverse(scheme.ring(prime), &products(item, 0, prime, 0), x);
-      const auto adder = scheme.adder(schedule, prime, prime);
-      KARYON_UNROLL
-      for (int k = 0; k < Count; k += radix) sums[k / radix].add(adder, x + k);
-    }
-    KARYON_UNROLL
-    for (int k = 0; k < Count; k += radix)
-      sums[k / radix].write(scheme, schedule,
-                            {results, item, row, group.first() + k * group.step(), group.step()});
+    join_blocks(items.scheme_of(item), items.schedule(item), group, &products(item, 0, 0, 0),
+                results, item, row);
   }
 };
 

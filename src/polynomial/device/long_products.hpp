@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "polynomial/device/long_kernels.hpp"
+#include "polynomial/device/multiply_whole.hpp"
 #include "polynomial/device/norms.hpp"
 #include "polynomial/schemes.hpp"
 
@@ -35,6 +35,10 @@ class LongChunk {
         terms_(spare_.data + capacity_ * spare_.stride[0]) {}
 
   void multiply(Input a, Input b, Output c) const {
+    if constexpr (sizeof(Point) == 4) {
+      if (is_held_whole<Point>(exec_, scheme_.log_size, c.extent[0]))
+        return multiply_whole(a, b, c);
+    }
     for (Index first = 0; first < c.extent[0]; first += capacity_) {
       const LongItems<Scheme> items{scheme_, part_of(c, first).turns, measure(part_of(a, first), 0),
                                     measure(part_of(b, first), capacity_), 1};
@@ -64,6 +68,18 @@ class LongChunk {
   }
 
  private:
+  void multiply_whole(Input a, Input b, Output c) const {
+    with_constant<1, max_held_levels>(scheme_.log_size - log_block_size<Point>, [&](auto levels) {
+      using Functor = MultiplyWhole<Scheme, levels>;
+      constexpr int resident = levels == 1 ? 2 : 1;
+      const Index teams = device_limits(exec_).resident_teams(Functor::team_size, resident);
+      for_each_team<Functor::team_size, resident>(
+          exec_, "karyon::polynomial::multiply_whole",
+          {smaller(teams, capacity_), Functor::team_size, Functor::PairTransform::scratch_bytes},
+          Functor{scheme_, a, b, c, spare_});
+    });
+  }
+
   template <class T>
   [[nodiscard]] Strided<T, 4> residues_at(T* data, Index items, Index terms) const {
     const Index length = Index{1} << scheme_.log_size;

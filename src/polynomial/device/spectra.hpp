@@ -2,6 +2,7 @@
 #pragma once
 
 #include "polynomial/device/long_spectra.hpp"
+#include "polynomial/device/whole_spectra.hpp"
 
 namespace karyon::detail::polynomial_kernels {
 
@@ -33,7 +34,13 @@ void transform_in_scratch(Executor exec, const TransformCall<Domain, Way>& call)
 template <class Domain, Direction Way>
 void transform_by_teams(Executor exec, const TransformCall<Domain, Way>& call) {
   using Point = typename Domain::Point;
-  if (call.log_size > max_team_log_size) return transform_long_rows(exec, call);
+  if (call.log_size > max_team_log_size) {
+    if constexpr (Domain::fold == 1) {
+      if (is_held_whole<Point>(exec, call.log_size, call.batch))
+        return transform_whole_rows(exec, call);
+    }
+    return transform_long_rows(exec, call);
+  }
   if (call.log_size < max_team_log_size && (call.from.is_interleaved() || call.to.is_interleaved()))
     return transform_in_scratch<TeamTransform<Point, any_size, max_team_log_size, true>>(exec,
                                                                                          call);
