@@ -22,7 +22,7 @@ add_library(karyon_kernel_tests OBJECT
   histogram/accumulator_test.cpp
   histogram/fields_test.cpp histogram/histogram_test.cpp histogram/loops_test.cpp
   histogram/profile_test.cpp histogram/snapshot_test.cpp histogram/sums_test.cpp
-  polynomial/basis_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp
+  polynomial/basis_test.cpp polynomial/plan_test.cpp polynomial/polynomial_test.cpp polynomial/rotation_test.cpp
   polynomial/spectra_test.cpp volterra/envelope_test.cpp volterra/fit_test.cpp
   volterra/series_test.cpp volterra/volterra_test.cpp
   support/arrays.cpp support/recorder.cpp)

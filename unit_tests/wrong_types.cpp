@@ -81,6 +81,10 @@ void call_with_wrong_types() {
   products.multiply(exec, prepared, rows, rows);
   // expect: a transform takes rank-2 Views
   karyon::NegacyclicFftPlan(exec, 8).forward(exec, rows, rows);
+  // expect: key must be a rank-4 View of the plan's word
+  karyon::BlindRotationPlan<std::uint32_t> rotation(exec, rows, {});
+  // expect: exponents must be a rank-2 View of int
+  rotation.rotate(exec, rows, rows);
   // expect: the first argument must be an execution space instance
   karyon::negacyclic_multiply(Kokkos::HostSpace(), rows, rows, rows);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <karyon/polynomial/blind_rotation.hpp>
 #include <karyon/polynomial/product_plan.hpp>
 #include <karyon/polynomial/transform_plans.hpp>
 

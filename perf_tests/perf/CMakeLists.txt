@@ -36,6 +36,8 @@ if(Kokkos_ENABLE_CUDA)
   karyon_add_peer(cuDNN HEADER cudnn.h LIBRARY cudnn SOURCES conv2d/peers/cudnn.cpp)
   karyon_add_peer(cuFFT HEADER cufft.h LIBRARY cufft SOURCES polynomial/peers/cufft.cpp)
   karyon_add_peer(cuSOLVER HEADER cusolverDn.h LIBRARY cusolver SOURCES cholesky/peers/cusolver.cpp)
+  karyon_add_peer(tfhe HEADER pbs/programmable_bootstrap.h LIBRARY tfhe_cuda_backend
+                  SOURCES polynomial/peers/tfhe_rs.cpp)
 elseif(NOT KARYON_DEVICE)
   target_sources(karyon-perf PRIVATE ../volterra/peers/triple_loop.cpp)
   karyon_add_peer(Boost HEADER boost/histogram.hpp SOURCES histogram/peers/boost.cpp)
@@ -44,7 +46,7 @@ elseif(NOT KARYON_DEVICE)
   # After OpenBLAS, whose routines it also has.
   karyon_add_peer(MKL HEADER mkl_compact.h LIBRARY mkl_rt SOURCES cholesky/peers/mkl.cpp)
   karyon_add_peer(oneDNN HEADER dnnl.hpp LIBRARY dnnl SOURCES conv2d/peers/onednn.cpp)
-  karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES polynomial/peers/fftw.cpp)
+  karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES polynomial/peers/fftw.cpp polynomial/peers/fftw_rotation.cpp)
   karyon_add_peer(HEXL HEADER hexl/hexl.hpp LIBRARY hexl SOURCES polynomial/peers/hexl.cpp)
   karyon_add_peer(NTL HEADER NTL/lzz_pX.h LIBRARY ntl SOURCES polynomial/peers/ntl.cpp)
   # Eigen would start threads of its own inside each of ours.

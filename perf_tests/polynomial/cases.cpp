@@ -1,4 +1,5 @@
 // The named polynomial workloads.
+#include <Kokkos_Core.hpp>
 #include <karyon/polynomial/goldilocks.hpp>
 
 #include "polynomial/shape.hpp"
@@ -106,12 +107,36 @@ void add_long_ntts(Catalogue& list) {
   }
 }
 
+/// TFHE's sets for gates and for small integers, and some others that are in use.
+void add_rotations(Catalogue& list) {
+  using enum ProductMethod;
+  const Index many =
+      std::min(4096, 16 * Kokkos::DefaultExecutionSpace().concurrency()) * Index{list.factor};
+  const auto narrow = [&](Size size, const RotationShape& shape) {
+    list.entries.push_back(rotation_entry<std::uint32_t>(size, shape));
+  };
+  const auto wide = [&](const RotationShape& shape) {
+    list.entries.push_back(rotation_entry<std::uint64_t>(Size::neighbour, shape));
+  };
+  narrow(Size::small, {8, 16, 1024, 2, {3, 7}});
+  for (const Index batch : {many, Index{1}}) {
+    narrow(batch == 1 ? Size::neighbour : Size::full, {batch, 630, 1024, 2, {3, 7}});
+    wide({batch, 630, 1024, 2, {3, 7, inexact_fft}});
+    for (const ProductMethod method : {automatic, inexact_fft})
+      wide({batch, 918, 2048, 2, {1, 23, method}});
+  }
+  narrow(Size::neighbour, {many, 800, 512, 4, {2, 10}});
+  wide({many, 800, 512, 5, {1, 23, inexact_fft}});
+  wide({many / 8, 1000, 8192, 2, {2, 15, inexact_fft}});
+}
+
 }  // namespace
 
 void add_polynomial_cases(Catalogue& list) {
   add_products(list);
   add_transforms(list);
   add_long_ntts(list);
+  add_rotations(list);
 }
 
 }  // namespace karyon::check

@@ -1,4 +1,4 @@
-// Random products and transforms.
+// Random products, transforms and rotations.
 #include <karyon/polynomial/goldilocks.hpp>
 
 #include <bit>
@@ -73,9 +73,30 @@ WorkloadEntry draw_transform(Draw& draw) {
   }
 }
 
+/// A small workload may have no room for one item, and gets it all the same.
+template <class Word>
+WorkloadEntry draw_rotation(Draw& draw) {
+  constexpr int bits = 8 * sizeof(Word);
+  RotationShape shape{0,
+                      draw.size(2, 16),
+                      256 << draw.one_of({0, 1, 2, 3, 4, 5}),
+                      draw.size(2, 5),
+                      {draw.size(1, 4)},
+                      draw_layout(draw)};
+  auto& [levels, base_bits, method] = shape.options;
+  base_bits = draw.size(4, bits / levels);
+  // Only then do the phases tell a right result from a wrong one.
+  if (levels * base_bits >= 12 && base_bits <= 32 && draw.one_in(2))
+    method = ProductMethod::inexact_fft;
+  shape.batch = std::max<Index>(draw.items(shape.cost(sizeof(Word))), 1);
+  return rotation_entry<Word>(Size::full, shape);
+}
+
 }  // namespace
 
 WorkloadEntry draw_polynomial(Draw& draw) {
+  if (draw.one_in(12))
+    return draw.by_one_of({draw_rotation<std::uint32_t>, draw_rotation<std::uint64_t>});
   return draw.by_one_of({draw_product<std::int32_t>, draw_product<std::uint32_t>,
                          draw_product<std::uint64_t>, draw_transform});
 }

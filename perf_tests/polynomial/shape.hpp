@@ -59,6 +59,10 @@ struct ProductShape {
   [[nodiscard]] Index primes() const {
     return options.basis ? std::ssize(options.basis->primes) : 1;
   }
+  /// That of one of them, or 0 where products wrap.
+  [[nodiscard]] std::uint64_t modulus(Index prime = 0) const {
+    return options.basis ? options.basis->primes[prime] : options.modulus.value_or(Modulus{}).value;
+  }
   /// Of one item.
   [[nodiscard]] Cost cost(double word_bytes) const;
 };
@@ -73,10 +77,26 @@ struct SpectraShape {
   SpectrumOrder order = SpectrumOrder::natural;
 };
 
+struct RotationShape {
+  Index batch;
+  int steps;
+  int length;
+  int parts;
+  BlindRotationOptions options;
+  Layout layout = Layout::right;
+
+  [[nodiscard]] Index rows() const { return Index{parts} * options.levels; }
+  /// Of one item, with one FFT for each digit and each part.
+  [[nodiscard]] Cost cost(double word_bytes) const;
+};
+
 /// Instantiated for each scalar that the family takes.
 template <class T>
 WorkloadEntry product_entry(Size size, const ProductShape& shape);
 
 WorkloadEntry spectra_entry(Size size, const SpectraShape& shape);
+
+template <class Word>
+WorkloadEntry rotation_entry(Size size, const RotationShape& shape);
 
 }  // namespace karyon::check

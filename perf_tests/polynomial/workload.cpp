@@ -35,9 +35,7 @@ std::vector<std::uint64_t> ntt_primes(int bits, int count, int length) {
 Cost ProductShape::cost(double word_bytes) const {
   const double transforms = polynomials() * static_cast<double>(primes());
   Cost own{transforms * length * word_bytes};
-  const std::uint64_t q = options.basis     ? options.basis->primes[0]
-                          : options.modulus ? options.modulus->value
-                                            : 0;
+  const std::uint64_t q = modulus();
   if (q % (2 * static_cast<std::uint64_t>(length)) == 1 && seems_prime(q)) {
     own.word_products = transforms * ntt_word_products(length, q);
   } else {

@@ -41,10 +41,9 @@ class ProductWorkload : public Workload {
     std::vector<T> rights;
     std::vector<T> products;
     for (Index prime = 0; prime < shape.primes(); ++prime) {
-      const auto modulus =
-          shape.options.basis ? Modulus{shape.options.basis->primes[prime]} : shape.options.modulus;
+      const std::uint64_t modulus = shape.modulus(prime);
       const T least = std::numeric_limits<T>::min();
-      const T most = modulus ? static_cast<T>(modulus->value - 1) : std::numeric_limits<T>::max();
+      const T most = modulus != 0 ? static_cast<T>(modulus - 1) : std::numeric_limits<T>::max();
       std::vector<T> left =
           uniform_values(random, left_rows * shape.terms() * n / shape.spacing, least, most);
       std::vector<T> right = uniform_values(random, distinct * shape.terms() * n, least, most);
@@ -110,7 +109,7 @@ class ProductWorkload : public Workload {
 
   /// With a in X^spacing, each set of coefficients that lie that far apart is a shorter product.
   std::vector<T> products_of(std::vector<T>& left, std::vector<T>& right, Index distinct,
-                             const std::optional<Modulus>& own_modulus) const {
+                             std::uint64_t own_modulus) const {
     const Index n = shape.length;
     const Index m = n / shape.spacing;
     std::vector<T> products(distinct * shape.rows() * n);
@@ -127,7 +126,7 @@ class ProductWorkload : public Workload {
                                               some_of(right, shape.terms()),
                                               some_of(products, shape.rows()), modulus...);
       };
-      own_modulus ? by_reference(*own_modulus) : by_reference();
+      own_modulus != 0 ? by_reference(Modulus{own_modulus}) : by_reference();
     }
     return products;
   }

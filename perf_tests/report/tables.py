@@ -2,7 +2,7 @@
 
 import copy
 
-from layout import machine, table
+from layout import figure, machine, markdown, table
 from runs import Run
 
 PRIME = "modulus=576460752300015617"
@@ -10,6 +10,15 @@ PRIME = "modulus=576460752300015617"
 PRIME_50 = "modulus=1125899903827969"
 LONG_NTTS = (1024, 4096, 16384, 65536)
 BASIS = "N=65536,automatic,uint64,basis=24x50bits,full_range"
+
+GATE = "rotation,N=1024,steps=630,parts=2,digits=3x7"
+INTEGER = "rotation,N=2048,steps=918,parts=2,digits=1x23,uint64"
+ROTATIONS = {
+    "gate, 32 bits, exact": f"{GATE},uint32",
+    "gate, 64 bits, inexact": f"{GATE},uint64,inexact_fft",
+    "integer, inexact": f"{INTEGER},inexact_fft",
+    "integer, exact": INTEGER,
+}
 
 
 def beside(peer: str, title: str) -> dict[str, str]:
@@ -186,6 +195,26 @@ def conv2d(run: Run) -> dict[str, str]:
     }
 
 
+def in_unit(run: Run, microseconds: float) -> Run:
+    scaled = copy.copy(run)
+    scaled.unit = microseconds
+    return scaled
+
+
+def rotations(run: Run) -> str:
+    lines = []
+    for label, words in ROTATIONS.items():
+        cells = [
+            figure(in_unit(run, batch), "polynomial", f"{words},batch={batch}", part)
+            for batch, parts in ((4096, ("", ":tfhe-rs", ":limit")), (1, ("", ":tfhe-rs")))
+            for part in parts
+        ]
+        if not any(cells):
+            raise LookupError(f"the run has no polynomial/{words}")
+        lines.append([label, *cells])
+    return markdown(["set", "each of 4096", "tfhe-rs", "limit", "one", "its tfhe-rs"], lines)
+
+
 def polynomials(run: Run) -> dict[str, str]:
     usual = "N=1024,automatic"
     products = {
@@ -211,6 +240,7 @@ def polynomials(run: Run) -> dict[str, str]:
             {str(n): f"N={n}" for n in (1024, 16384)},
             transforms | {"copy": "complex_forward:copy", "cuFFT": "complex_forward:cufft"},
         ),
+        "rotations": rotations(run),
         "long-ntts": table(
             run,
             "polynomial",
@@ -322,6 +352,18 @@ def on_one_core(run: Run) -> dict[str, str]:
             beside("fftw|ntl", "peer"),
         ),
         "cpu-ntts": one_polynomial(run),
+        "cpu-rotations": table(
+            run,
+            "polynomial",
+            "set",
+            ROTATIONS,
+            {
+                "one": "batch=1",
+                "FFTW": "batch=1:fftw",
+                "16": "batch=16",
+                "its FFTW": "batch=16:fftw",
+            },
+        ),
     }
 
 
@@ -332,10 +374,8 @@ def one_polynomial(run: Run) -> str:
         product = f"automatic,uint64,{modulus},full_range,plan"
         columns[f"forward, {bits} bits"] = f"{forward} / {forward}:hexl"
         columns[f"product, {bits} bits"] = f"{product} / {product}:hexl"
-    in_microseconds = copy.copy(run)
-    in_microseconds.unit = 1
     rows = {str(n): f"N={n},batch=1" for n in LONG_NTTS}
-    return table(in_microseconds, "polynomial", "N", rows, columns)
+    return table(in_unit(run, 1), "polynomial", "N", rows, columns)
 
 
 def gpu_tables(run: Run) -> dict[str, str]:

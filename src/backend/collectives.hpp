@@ -17,6 +17,15 @@ KOKKOS_FORCEINLINE_FUNCTION void plain_barrier([[maybe_unused]] const Team& team
 #endif
 }
 
+/// A barrier for each 32 neighbouring threads, which the whole team must reach.
+KOKKOS_FORCEINLINE_FUNCTION void warp_barrier([[maybe_unused]] const Team& team) {
+#ifdef __CUDA_ARCH__
+  __syncwarp();
+#else
+  team.team_barrier();
+#endif
+}
+
 /// A team barrier that also waits for every copy_to_scratch.
 KOKKOS_FORCEINLINE_FUNCTION void await_scratch_copies(const Team& team) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -75,6 +75,32 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
 #endif
 }
 
+/// A whole warp asks for `count` elements, which are aligned as packets and a whole number of them.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_by_warp(int lane, const T* first, int count) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if (lane == 0) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
+                 "r"(count * static_cast<int>(sizeof(T))));
+  }
+#else
+  constexpr int line = 128 / sizeof(T);
+  for (int k = lane * line; k < count; k += 32 * line) prefetch_line(first + k);
+#endif
+}
+
+/// Reads what no thread of the launch writes, which the compiler may then do before any store. It
+/// is 4 bytes, or two doubles that are aligned as a packet.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  using Bits = std::conditional_t<sizeof(T) == packet_bytes, double2, int>;
+  return same_bits<T>(__ldg(reinterpret_cast<const Bits*>(address)));
+#else
+  return *address;
+#endif
+}
+
 /// Reads a number, and brings its whole line to the cache that all teams share. Memory gives a line
 /// at once faster than it gives its parts to several teams.
 template <class T>

@@ -194,6 +194,23 @@ KARYON_INLINE Vector<T> shuffle(Vector<T> a, Vector<T> b, const Pick& pick) {
 #endif
 }
 
+/// The first parts of some pairs of numbers, and their second parts, in a struct of two vectors.
+template <class Pair, bool Backwards = false, class T>
+KARYON_INLINE Pair load_pairs(const T* from) {
+  const auto place = [](int k) { return 2 * (Backwards ? lanes<T> - 1 - k : k); };
+  const Vector<T> low = load(from);
+  const Vector<T> high = load(from + lanes<T>);
+  return {shuffle<T>(low, high, place), shuffle<T>(low, high, [&](int k) { return place(k) + 1; })};
+}
+
+template <class T>
+KARYON_INLINE void store_pairs(T* to, Vector<T> first, Vector<T> second) {
+  constexpr int count = lanes<T>;
+  store(to, shuffle<T>(first, second, [](int k) { return k / 2 + k % 2 * count; }));
+  store(to + count,
+        shuffle<T>(first, second, [](int k) { return (k + count) / 2 + k % 2 * count; }));
+}
+
 template <class T, int Distance = lanes<T> / 2>
 KARYON_INLINE T sum_of_lanes(Vector<T> vector) {
   vector += shuffle<T>(vector, vector, [](int lane) { return lane ^ Distance; });

@@ -36,6 +36,13 @@ KARYON_INLINE Real wrapped(Real x, double period) {
   return x - ((x + rounder * period) - rounder * period);
 }
 
+/// The nearest integer, modulo the range of a word, for |x| up to 2^51.
+template <class Word, class Lanes>
+KARYON_INLINE Many<Lanes, Word> nearest_words(Many<Lanes, double> x) {
+  return Lanes::template cast<Word>(same_bits<Many<Lanes, std::uint64_t>>(x + rounder) -
+                                    same_bits<std::uint64_t>(double{rounder}));
+}
+
 /// Each is a number, or a vector of them.
 template <class Real, class RootPart = double>
 struct ComplexRing {

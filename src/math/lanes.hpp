@@ -42,4 +42,10 @@ KARYON_INLINE Values in_lanes(Value value) {
   return value - Values{};
 }
 
+/// 2^52 plus an integer below that, which needs no conversion. Reals is double, or a vector of it.
+template <class Reals = double, class Words>
+KARYON_INLINE Reals above_two_to_52(Words integer) {
+  return same_bits<Reals>(integer | std::uint64_t{1023 + 52} << 52);
+}
+
 }  // namespace karyon::detail::math

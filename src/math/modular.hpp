@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "backend/scalar.hpp"
+#include "math/lanes.hpp"
 
 namespace karyon::detail::math {
 
@@ -26,17 +26,17 @@ struct OddModulus {
     return multiply_mod(x, 0 - value, value);
   }
 
-  /// a b / 2^64, reduced, for a reduced b.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t reduce_product(std::uint64_t a,
-                                                                         std::uint64_t b) const {
-    const std::uint64_t high = high_product(a, b);
-    const std::uint64_t excess = high_product(a * b * inverse, value);
-    return high - excess + (high < excess ? value : 0);
+  /// a b / 2^64, reduced, for a reduced b. They are words, or vectors of words.
+  template <class Words>
+  [[nodiscard]] KARYON_INLINE Words reduce_product(Words a, std::type_identity_t<Words> b) const {
+    const Words high = high_product(a, b);
+    const Words excess = high_product(a * b * inverse, in_lanes<Words>(value));
+    return high - excess + (high < excess ? in_lanes<Words>(value) : Words{});
   }
 
   /// Takes and gives a scaled number. The exponent is at least 1.
-  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t power(std::uint64_t base,
-                                                    std::uint64_t exponent) const {
+  [[nodiscard]] KARYON_INLINE std::uint64_t power(std::uint64_t base,
+                                                  std::uint64_t exponent) const {
     std::uint64_t result = base;
     for (--exponent; exponent != 0; exponent /= 2) {
       if (exponent % 2 != 0) result = reduce_product(result, base);

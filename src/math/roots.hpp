@@ -53,4 +53,14 @@ struct Node {
 void fill_complex_roots(Executor exec, const char* label, TableShape shape,
                         ComplexPoint<double>* table);
 
+/// The table of a ScrambledFft, where the nodes above each pass lie in the order of its threads.
+void fill_scrambled_roots(Executor exec, const char* label, int log_size,
+                          ComplexPoint<double>* table);
+
+/// The doubles of scratch that a team of whole warps needs for that transform.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int scrambled_cells(int log_size, int team_size) {
+  const int widest_padding = log_size % 3 == 0 ? 8 : 1 << log_size % 3;
+  return team_size / 32 * radix * (32 + widest_padding);
+}
+
 }  // namespace karyon::detail::math

@@ -34,6 +34,9 @@ inline bool is_ntt_prime(std::uint64_t modulus, int log_length) {
 /// What this build's host vectors are best at, for primes from 2^30 to 2^50.
 RingKind host_arithmetic_below_50_bits();
 
+/// From this length on, the widest host vectors run along one polynomial.
+inline constexpr Index min_length_along_lanes = 256;
+
 /// The levels of a host transform that lie within its vectors. There are none where it is too
 /// short.
 int host_lane_levels(RingKind arithmetic, int log_size);

@@ -184,8 +184,7 @@ struct CellWriter {
   }
 
   KARYON_INLINE static Many<Lanes, std::uint32_t> rounded(Many<Lanes, double> x) {
-    return Lanes::template cast<std::uint32_t>(
-        same_bits<Many<Lanes, std::uint64_t>>(wrapped(x, 0x1p32) + rounder));
+    return nearest_words<std::uint32_t, Lanes>(wrapped(x, 0x1p32));
   }
 };
 

@@ -11,9 +11,7 @@ namespace {
 
 void check_method(const Checks& check, const ProductOptions& options, int log_length, int bits) {
   const ProductMethod method = options.method;
-  check.require(method >= ProductMethod::automatic && method <= ProductMethod::inexact_fft,
-                "method is ", static_cast<int>(method),
-                "; expected one of the values of karyon::ProductMethod");
+  check_is_method(check, method);
   if (method == ProductMethod::automatic || method == ProductMethod::ntt) return;
 
   const char* const name = method == ProductMethod::fft ? "fft" : "inexact_fft";
@@ -60,6 +58,7 @@ void check_basis(const Checks& check, const RnsBasis& basis, int log_length) {
   check.require(basis.roots.empty() || basis.roots.size() == primes.size(), "the basis has ",
                 basis.roots.size(), " roots; expected none, or one for each of its ", primes.size(),
                 " primes");
+  const NttPrimes own(basis);
   for (std::size_t i = 0; i < primes.size(); ++i) {
     const std::string name = "primes[" + std::to_string(i) + "]";
     const auto first =
@@ -68,8 +67,14 @@ void check_basis(const Checks& check, const RnsBasis& basis, int log_length) {
                   "]; expected distinct primes");
     check.require(primes[i] < wide_prime_limit, name, " is ", primes[i],
                   "; expected a prime below 2^62");
-    check_modulus(check, {primes[i], basis.roots.empty() ? 0 : basis.roots[i]}, log_length, name);
+    check_modulus(check, own.moduli[i], log_length, name);
   }
+}
+
+void check_is_method(const Checks& check, ProductMethod method) {
+  check.require(method >= ProductMethod::automatic && method <= ProductMethod::inexact_fft,
+                "method is ", static_cast<int>(method),
+                "; expected one of the values of karyon::ProductMethod");
 }
 
 void check_order(const Checks& check, SpectrumOrder order) {

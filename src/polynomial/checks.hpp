@@ -21,6 +21,7 @@ int checked_log_length(const Checks& check, Index length, int least, int most, c
 void check_modulus(const Checks& check, Modulus modulus, int log_length,
                    const std::string& name = "modulus");
 void check_basis(const Checks& check, const RnsBasis& basis, int log_length);
+void check_is_method(const Checks& check, ProductMethod method);
 void check_order(const Checks& check, SpectrumOrder order);
 
 /// The type of a product's coefficients.

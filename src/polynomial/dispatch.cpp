@@ -45,8 +45,8 @@ RingKind choose_arithmetic(const NttPrimes& primes, int word_bits, bool has_few_
 }
 
 Kernel choose_kernel(const ProductSetup& setup, const Machine& machine) {
-  if (!setup.transforms()) return setup.uses_own_prime() ? Kernel::few_points : Kernel::schoolbook;
-  if (!machine.gpu) return Kernel::host_products;
+  if (!machine.gpu) return setup.transforms() ? Kernel::host_products : Kernel::host_short_products;
+  if (!setup.transforms()) return Kernel::device_short_products;
   if (setup.method != ProductMethod::ntt) return Kernel::device_limbs;
   if (setup.log_length > max_team_log_size) return Kernel::device_long_products;
   return setup.uses_own_prime() ? Kernel::device_own_prime : Kernel::device_residues;

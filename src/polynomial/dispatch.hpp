@@ -6,9 +6,9 @@
 namespace karyon::detail::polynomial_kernels {
 
 enum class Kernel {
-  schoolbook,
-  few_points,
+  host_short_products,
   host_products,
+  device_short_products,
   device_limbs,
   device_residues,
   device_own_prime,

@@ -107,7 +107,7 @@ struct DoubleField : PrimeField {
   template <Direction Way, class Lanes, class Words>
   [[nodiscard]] KARYON_INLINE Many<Lanes, double> enter(const Words& words) const {
     const auto residues = below(modulus.value, Lanes::template cast<std::uint64_t>(words));
-    return same_bits<Many<Lanes, double>>(residues | offset_bits) - offset;
+    return above_two_to_52<Many<Lanes, double>>(residues) - offset;
   }
 
   template <class To, class Lanes>

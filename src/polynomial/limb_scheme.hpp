@@ -94,18 +94,14 @@ struct LimbScheme {
     int shift;
     bool exact;
 
-    /// Brings a group within the range of nearest(), where no bound has done so.
+    /// Brings a group within the range of nearest_words(), where no bound has done so.
     KARYON_INLINE void settle(Point* x) const {
       if (exact) return;
       KARYON_UNROLL
       for (int k = 0; k < radix; ++k) x[k] = {wrapped(x[k].re, period), wrapped(x[k].im, period)};
     }
-    [[nodiscard]] KARYON_INLINE Words nearest(Many<Lanes, double> x) const {
-      return Lanes::template cast<Word>(same_bits<Many<Lanes, std::uint64_t>>(x * scale + rounder) -
-                                        same_bits<std::uint64_t>(double{rounder}));
-    }
     KARYON_INLINE void operator()(Sum& sum, const Point& x, int part) const {
-      sum += nearest(part == 0 ? x.re : -x.im) << shift;
+      sum += nearest_words<Word, Lanes>((part == 0 ? x.re : -x.im) * scale) << shift;
     }
   };
 

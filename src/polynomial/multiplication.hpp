@@ -115,13 +115,11 @@ class Multiplication {
                      Output y) const = 0;
 };
 
-/// A few coefficients on any back end, with a thread for each product.
+/// A few coefficients: by the NTT of their own prime, or else by the schoolbook sum.
 template <class Word>
-const Multiplication<Word>& by_schoolbook();
-
-/// The same modulo their own prime, by its NTT.
+const Multiplication<Word>& short_by_threads(const ProductSetup& setup);
 template <class Word>
-const Multiplication<Word>& by_few_points(RingKind arithmetic);
+const Multiplication<Word>& short_by_lanes(const ProductSetup& setup);
 
 /// A GPU team takes products from their operands to their results.
 template <class Scheme>
@@ -133,6 +131,11 @@ const Multiplication<typename Scheme::Word>& by_blocks();
 
 template <class Word>
 const Multiplication<Word>& by_host_vectors(const ProductSetup& setup);
+
+/// Prepares an operand for the schoolbook sum.
+template <class Word>
+void copy_coefficients(Executor exec, Polynomials<const Word> matrix,
+                       PreparedMatrix<std::byte> prepared);
 
 /// Prepares an operand under the setup's own primes.
 template <class Word>

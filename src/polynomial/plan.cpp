@@ -33,7 +33,7 @@ void with_staged_rows(const ProductCall& call,
                       const Polynomials<Word>& output, const Body& body) {
   Index item_bytes = 0;
   // Host vectors that have short polynomials side by side need those to have one prime.
-  bool by_primes = !on_device(call.exec) && call.setup.length() < 256;
+  bool by_primes = !on_device(call.exec) && call.setup.length() < min_length_along_lanes;
   const auto count = [&](const auto& rows) {
     item_bytes += staged_bytes(rows);
     by_primes = by_primes || (staged_bytes(rows) > 0 && rows.gap != 0);
@@ -87,12 +87,12 @@ const Multiplication<typename Scheme::Word>& by_device_ntts(Kernel kernel) {
 template <class Word>
 const Multiplication<Word>& kernel_for(Executor exec, const ProductSetup& setup) {
   const Kernel kernel = choose_kernel(setup, machine_of(exec));
-  if (kernel == Kernel::few_points) return by_few_points<Word>(setup.own.arithmetic);
   if (kernel == Kernel::host_products) return by_host_vectors<Word>(setup);
   if constexpr (has_device) {
+    if (kernel == Kernel::device_short_products) return short_by_threads<Word>(setup);
     if (kernel == Kernel::device_limbs) return by_teams<LimbScheme<Word>>();
     if (setup.basis) return by_device_ntts<ResidueScheme<Word>>(kernel);
-    if (setup.uses_own_prime()) {
+    if (kernel != Kernel::host_short_products) {
       using Middle = std::conditional_t<sizeof(Word) == 8, DoubleDomain, WideDomain>;
       return for_own_primes<Word, Middle>(
           setup.own.arithmetic,
@@ -101,7 +101,7 @@ const Multiplication<Word>& kernel_for(Executor exec, const ProductSetup& setup)
           });
     }
   }
-  return by_schoolbook<Word>();
+  return short_by_lanes<Word>(setup);
 }
 
 template <class Word>

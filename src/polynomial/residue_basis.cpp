@@ -27,6 +27,10 @@ BasisPrime basis_prime(std::uint32_t p, int sign_bits, int log_length) {
           modulus.scaled(negacyclic_root(p, std::uint64_t{1} << log_length))};
 }
 
+std::uint64_t times(const TargetRing& ring, std::uint64_t a, std::uint64_t b) {
+  return ring.modulus() == 0 ? a * b : multiply_mod(a, b, ring.modulus());
+}
+
 TargetFactor target_factor(const TargetRing& ring, std::uint64_t value) {
   if (ring.modulus() == 0) return {value, 0};
   return {value,
@@ -44,13 +48,13 @@ PrimeSet prime_set(std::span<const std::uint32_t> primes, const TargetRing& ring
     std::uint64_t divisor = std::uint64_t{1} << log_length;
     for (const std::uint32_t other : primes) {
       if (other == p) continue;
-      cofactor_in_ring = ring.multiply_add<std::uint64_t>(0, cofactor_in_ring, ring.factor(other));
+      cofactor_in_ring = times(ring, cofactor_in_ring, other);
       divisor = multiply_mod(divisor, other, p);
     }
     set.term[i] = {narrow_multiplier(p, power_mod(divisor, p - 2, p), 32),
                    target_factor(ring, cofactor_in_ring), 1 / static_cast<float>(p)};
     product *= static_cast<double>(p);
-    product_in_ring = ring.multiply_add<std::uint64_t>(0, product_in_ring, ring.factor(p));
+    product_in_ring = times(ring, product_in_ring, p);
   }
   set.max_norms = (product / 4) * (product / 4);
   set.minus_product =

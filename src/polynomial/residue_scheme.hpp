@@ -40,6 +40,10 @@ struct ResidueScheme {
 
   /// The integer that a word stands for. Wrapping words count as signed, which keeps them small.
   [[nodiscard]] KARYON_INLINE Many<Lanes, double> value(const Words& words) const {
+    if constexpr (sizeof(Words) == 4) {  // a GPU would convert it both ways, and each is slow
+      const Word bias = modulus != 0 ? 0 : Word{1} << 31;
+      return above_two_to_52(std::uint64_t{words ^ bias}) - above_two_to_52(std::uint64_t{bias});
+    }
     if (modulus != 0) return Lanes::template cast<double>(words);
     return Lanes::template cast<double>(same_bits<Many<Lanes, std::make_signed_t<Word>>>(words));
   }

@@ -102,13 +102,13 @@ TEST(Dispatch, ProductsGoByLengthAndModulus) {
     return choose_kernel(choose_method(options, log_length, 64, machine), machine);
   };
   const ProductOptions prime{.modulus = Modulus{576460752300015617}};
-  EXPECT_EQ(kernel(3, {}, h100), Kernel::schoolbook);
+  EXPECT_EQ(kernel(3, {}, h100), Kernel::device_short_products);
   EXPECT_EQ(kernel(13, {}, h100), Kernel::device_limbs);
   EXPECT_EQ(kernel(13, prime, h100), Kernel::device_long_products);
   EXPECT_EQ(kernel(13, prime, cpu), Kernel::host_products);
   EXPECT_EQ(kernel(10, {.modulus = Modulus{0x100000001}}, h100),
             Kernel::device_residues);  // 641 divides it
-  EXPECT_EQ(kernel(3, prime, cpu), Kernel::few_points);
+  EXPECT_EQ(kernel(3, prime, cpu), Kernel::host_short_products);
   const auto arithmetic = [](std::vector<std::uint64_t> primes, const Machine& machine) {
     return choose_method({.basis = RnsBasis{std::move(primes)}}, 10, 64, machine).own.arithmetic;
   };

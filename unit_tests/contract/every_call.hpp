@@ -260,6 +260,17 @@ class EveryCall {
     });
     add("NegacyclicFftPlan", true, parts,
         [=, owner = parts] { fft->forward(exec, integers, points); });
+    const auto bootstrapping_key = filled<Word****, Layout>(2, 2, 2, 256);
+    const auto exponents = filled<int**, Layout>(batch, 2);
+    const auto accumulators = filled<Word***, Layout>(batch, 2, 256);
+    const auto rotation = std::make_shared<BlindRotationPlan<Word, Space>>(
+        exec, bootstrapping_key, BlindRotationOptions{1, 20});
+    exec.fence();
+    Kokkos::deep_copy(Kokkos::View<char*, Space>(reinterpret_cast<char*>(accumulators.data()),
+                                                 accumulators.size() * sizeof(Word)),
+                      char{Call::spoiled});
+    add("BlindRotationPlan", true, accumulators,
+        [=] { rotation->rotate(exec, exponents, accumulators); });
   }
 
   Space exec_;

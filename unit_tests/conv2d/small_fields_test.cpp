@@ -8,15 +8,8 @@ namespace {
 
 class ConvMatrices : public Convolutions {
  protected:
-  /// On one multiprocessor, a few teams are worth their launch.
   void SetUp() override {
     if (!uses_gpu_kernels()) GTEST_SKIP() << "a host takes fields in lanes";
-    detail::DeviceLimits small = *(before_ = gpu_limits());
-    small.multiprocessors = 1;
-    detail::assume_device_limits(small);
-  }
-  void TearDown() override {
-    if (before_) detail::assume_device_limits(*before_);
   }
 
   static bool is_by_matrix(const std::function<void()>& call) {
@@ -35,7 +28,7 @@ class ConvMatrices : public Convolutions {
   }
 
  private:
-  std::optional<detail::DeviceLimits> before_;
+  OneMultiprocessor small_gpu_{uses_gpu_kernels()};  // on which a few teams are worth their launch
 };
 
 KARYON_ON_EVERY_SPACE(ConvMatrices);

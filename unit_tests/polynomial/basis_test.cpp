@@ -145,6 +145,7 @@ TEST_P(Basis, ManyProductsOfAFewBlocks) {
   for (const int n : {8192, 16384}) {
     expect_products<uint32_t>(basis_of(30, 3, n), n, batch);
     expect_products<uint64_t>(basis_of(30, 3, n), n, batch);
+    if (!simulated || n == 8192) expect_matrix_products<uint32_t>(basis_of(30, 3, n), n, batch);
   }
 }
 

@@ -1,6 +1,7 @@
 // Plans for products, and prepared operands.
 #include "polynomial/polynomials.hpp"
 #include "support/back_ends.hpp"
+#include "support/devices.hpp"
 #include "support/recorder.hpp"
 
 namespace karyon::test {
@@ -162,8 +163,9 @@ TEST_P(PolynomialPlan, SumsAreExactOnBothSidesOfEachSwitchOver) {
 TEST_P(PolynomialPlan, LongMatrices) {
   // Each entry is a multiple of a power of X, so that shifting and adding gives the answer.
   Random random(5);
-  constexpr int n = 8192;
-  for (const auto& [rows, batch] : {std::pair{2, 7}, {3, 1}}) {
+  const int many = uses_gpu_kernels() ? gpu_limits().multiprocessors / 2 + 1 : 2;
+  for (const auto& [n, rows, batch] :
+       {std::array{8192, 2, 7}, {8192, 3, 1}, {8192, 2, many}, {16384, 1, many}}) {
     const auto x = random_rows<uint64_t>(random, batch, 2, n);
     const auto matrix = zeros<uint64_t>(rows, 2, n);
     const auto y = zeros<uint64_t>(batch, rows, n);
@@ -177,8 +179,15 @@ TEST_P(PolynomialPlan, LongMatrices) {
       }
     }
     // Room for many terms leaves a GPU's workspace room for few items.
-    EXPECT_TRUE(same(apply(random, matrix, x, {.terms = uses_gpu_kernels() ? 128 : 2}), y));
+    const ProductOptions options{.terms = uses_gpu_kernels() && batch != many ? 128 : 2};
+    std::vector<uint64_t> found;
+    const Events events = record([&] { found = apply(random, matrix, x, options); });
+    EXPECT_TRUE(same(found, y));
+    if (uses_gpu_kernels() && n == 8192 && (batch == many || batch == 1)) {
+      EXPECT_EQ(events.launched("karyon::polynomial::apply_whole"), batch == many);
+    }
   }
+  constexpr int n = 8192;
   // Modulo a prime, -1 in each entry negates the sum of the terms.
   for (const uint64_t q : {goldilocks, prime62}) {
     const auto x = random_array<uint64_t>(random, uint64_t{1}, q / 2, 1, 2, n);

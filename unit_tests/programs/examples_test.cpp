@@ -29,8 +29,10 @@ TEST_F(Examples, MakeTheirOwnInput) {
   EXPECT_TRUE(contains(example("polynomial").out, "-56 -36 2 60\n"));
 }
 
-TEST_F(Examples, AnExternalProductDecrypts) {
-  EXPECT_TRUE(example("tfhe").out.starts_with("16384 of 16384 coefficients decrypt"));
+TEST_F(Examples, EncryptedNumbersAddUp) {
+  const std::string out = example("tfhe").out;
+  EXPECT_TRUE(out.starts_with("3141592653 + 271828182 decrypts to 3413420835"));
+  EXPECT_TRUE(contains(out, "287 NAND gates, at "));
 }
 
 TEST_F(Examples, KalmanUpdatesHaveTheirDegreesOfFreedom) {

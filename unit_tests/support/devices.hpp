@@ -4,6 +4,7 @@
 #include <karyon/detail/arguments.hpp>
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "backend/device_limits.hpp"
@@ -21,5 +22,24 @@ inline detail::DeviceLimits gpu_limits() {
   const Kokkos::DefaultExecutionSpace exec;
   return detail::device_limits(detail::executor(exec));
 }
+
+/// While it lives, the library takes the GPU to have one multiprocessor.
+class OneMultiprocessor {
+ public:
+  explicit OneMultiprocessor(bool has_gpu) {
+    if (!has_gpu) return;
+    detail::DeviceLimits limits = whole_.emplace(gpu_limits());
+    limits.multiprocessors = 1;
+    detail::assume_device_limits(limits);
+  }
+  OneMultiprocessor(const OneMultiprocessor&) = delete;
+  OneMultiprocessor& operator=(const OneMultiprocessor&) = delete;
+  ~OneMultiprocessor() {
+    if (whole_) detail::assume_device_limits(*whole_);
+  }
+
+ private:
+  std::optional<detail::DeviceLimits> whole_;
+};
 
 }  // namespace karyon::test

@@ -17,12 +17,21 @@ concept OneOf = (std::is_same_v<T, Choices> || ...);
 template <class Space>
 concept ExecutionSpace = Kokkos::is_execution_space<Space>::value;
 
-template <class View, int Rank, class... Scalars>
-concept InputOf = Kokkos::is_view<View>::value &&(static_cast<int>(View::rank) == Rank) &&
-                  OneOf<typename View::non_const_value_type, Scalars...>;
+/// Of a rank from `Least` to `Most`.
+template <class View, int Least, int Most, class... Scalars>
+concept RowsOf = Kokkos::is_view<View>::value &&(static_cast<int>(View::rank) >= Least) &&
+                 (static_cast<int>(View::rank) <= Most) &&
+                 OneOf<typename View::non_const_value_type, Scalars...>;
+
+template <class View, int Least, int Most, class... Scalars>
+concept WritableRowsOf =
+    RowsOf<View, Least, Most, Scalars...> && !std::is_const_v<typename View::value_type>;
 
 template <class View, int Rank, class... Scalars>
-concept OutputOf = InputOf<View, Rank, Scalars...> && !std::is_const_v<typename View::value_type>;
+concept InputOf = RowsOf<View, Rank, Rank, Scalars...>;
+
+template <class View, int Rank, class... Scalars>
+concept OutputOf = WritableRowsOf<View, Rank, Rank, Scalars...>;
 
 template <class First, class... Others>
 concept SameScalar =

@@ -39,7 +39,8 @@ enum class ProductMethod {
   automatic,
   fft,         ///< double FFTs, on 16-bit limbs where needed; no modulus, and N up to 8192
   ntt,         ///< NTTs modulo a suitable modulus, or as many 30-bit primes as the operands need
-  inexact_fft  ///< one double FFT whatever the operands; as `fft`, and 32-bit elements only
+  inexact_fft  ///< one double FFT whatever the operands; as `fft`; products take only 32-bit
+               ///< elements
 };
 
 struct ProductOptions {
@@ -47,6 +48,13 @@ struct ProductOptions {
   std::optional<Modulus> modulus = {};  ///< with none, products wrap
   int terms = 1;                        ///< the most columns that a prepared matrix may have
   std::optional<RnsBasis> basis = {};   ///< in place of a modulus
+};
+
+/// A word is rounded to its top `levels` digits of `base_bits` bits each.
+struct BlindRotationOptions {
+  int levels = 0;
+  int base_bits = 0;
+  ProductMethod method = ProductMethod::automatic;  ///< any but `ntt`, for both sizes of word
 };
 
 }  // namespace karyon

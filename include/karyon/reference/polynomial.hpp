@@ -54,6 +54,29 @@ void schoolbook_sums(const Matrix& matrix, const X& x, const Y& y, Wide modulus)
   }
 }
 
+/// The digits of a word, most significant first.
+template <class Word>
+void signed_digits(Word word, int levels, int base_bits, Word* digits, std::size_t stride) {
+  const int dropped = static_cast<int>(8 * sizeof(Word)) - levels * base_bits;
+  const Wide base = Wide{1} << base_bits;
+  Wide rest = (word + (Wide{1} << dropped) / 2) >> dropped;
+  for (int level = levels - 1; level >= 0; --level) {
+    const Wide digit = ((rest + base / 2) & (base - 1)) - base / 2;
+    digits[level * stride] = static_cast<Word>(digit);
+    rest = (rest - digit) >> base_bits;
+  }
+}
+
+/// Adds factor X^power times a polynomial to another. The power is below 2 n.
+template <class Word>
+void add_turned(Word factor, std::size_t power, const Word* from, Word* to, std::size_t n) {
+  if (factor == 0) return;
+  if (power >= n) factor = 0 - factor;
+  power %= n;
+  for (std::size_t k = 0; k < power; ++k) to[k] -= factor * from[k + n - power];
+  for (std::size_t k = power; k < n; ++k) to[k] += factor * from[k - power];
+}
+
 }  // namespace detail
 
 /// The loops that define karyon::negacyclic_multiply, in 128 bits, on host Views. They check
@@ -78,6 +101,38 @@ void negacyclic_matrix_multiply(const Matrix& matrix, const X& x, const Y& y) {
 template <class Matrix, class X, class Y>
 void negacyclic_matrix_multiply(const Matrix& matrix, const X& x, const Y& y, Modulus modulus) {
   detail::schoolbook_sums(matrix, x, y, modulus.value);
+}
+
+/// The loops that define BlindRotationPlan::rotate. They ignore the method.
+template <class Key, class Exponents, class Accumulators>
+void blind_rotate(const Key& key, const BlindRotationOptions& options, const Exponents& exponents,
+                  const Accumulators& accumulators) {
+  using Word = typename Accumulators::value_type;
+  const std::size_t parts = key.extent(2);
+  const std::size_t n = key.extent(3);
+  std::vector<Word> sums(parts * n);
+  std::vector<Word> digits(key.extent(1) * n);
+  for (std::size_t item = 0; item < accumulators.extent(0); ++item) {
+    for (std::size_t k = 0; k < parts * n; ++k) sums[k] = accumulators(item, k / n, k % n);
+    for (std::size_t step = 0; step < key.extent(0); ++step) {
+      const std::size_t power = static_cast<unsigned>(exponents(item, step)) % (2 * n);
+      for (std::size_t part = 0; part < parts; ++part) {
+        std::vector<Word> turned(n);
+        detail::add_turned(Word{1}, power, &sums[part * n], turned.data(), n);
+        for (std::size_t k = 0; k < n; ++k)
+          detail::signed_digits<Word>(turned[k] - sums[part * n + k], options.levels,
+                                      options.base_bits, &digits[part * options.levels * n + k], n);
+      }
+      for (std::size_t row = 0; row < key.extent(1); ++row) {
+        for (std::size_t part = 0; part < parts; ++part) {
+          for (std::size_t k = 0; k < n; ++k)
+            detail::add_turned<Word>(key(step, row, part, k), k, &digits[row * n], &sums[part * n],
+                                     n);
+        }
+      }
+    }
+    for (std::size_t k = 0; k < parts * n; ++k) accumulators(item, k / n, k % n) = sums[k];
+  }
 }
 
 /// The sums that define the FFT's spectra, of (batch, N/2) points z_j = a_j - i a_(j + N/2).

@@ -29,13 +29,10 @@ Contender prepare_hexl_transforms(check::NttWorkload& work) {
 
 Contender prepare_hexl_products(Products& work) {
   const Index length = work.shape.length;
-  const ProductOptions& options = work.shape.options;
   const auto ntts = std::make_shared<std::vector<hexl::NTT>>();
   ntts->reserve(work.shape.primes());
-  for (const std::uint64_t prime : options.basis
-                                       ? options.basis->primes
-                                       : std::vector{options.modulus.value_or(Modulus{}).value})
-    ntts->emplace_back(length, prime);
+  for (Index prime = 0; prime < work.shape.primes(); ++prime)
+    ntts->emplace_back(length, work.shape.modulus(prime));
   const auto spectra =
       std::make_shared<hexl::AlignedVector64<std::uint64_t>>(host_threads() * length);
   const auto multiply = [=, &work](int thread, Index begin, Index end) {
@@ -71,11 +68,7 @@ const bool hexl_transforms_added = add_peer<check::NttWorkload>(
 const bool hexl_products_added = add_peer<Products>(
     "hexl",
     [](const check::ProductShape& shape) {
-      const auto& [method, modulus, terms, basis] = shape.options;
-      return !shape.prepared() && suits_hexl(basis     ? basis->primes[0]
-                                             : modulus ? modulus->value
-                                                       : 0,
-                                             shape.length, shape.layout);
+      return !shape.prepared() && suits_hexl(shape.modulus(), shape.length, shape.layout);
     },
     prepare_hexl_products);
 

@@ -65,10 +65,7 @@ KARYON_INLINE Lanes<T> read_line(const T* from, Index stride, int count) {
   constexpr int width = lanes<Real>;
   if (stride == 1 && count >= width) {
     if constexpr (is_complex<T>) {
-      const Vector<Real> low = load(&from->re);
-      const Vector<Real> high = load(&from->re + width);
-      return {shuffle<Real>(low, high, [](int k) { return 2 * k; }),
-              shuffle<Real>(low, high, [](int k) { return 2 * k + 1; })};
+      return load_pairs<Lanes<T>>(&from->re);
     } else {
       return load(from);
     }
@@ -87,11 +84,7 @@ KARYON_INLINE void write_line(T* to, Index stride, int count, const Lanes<T>& va
   constexpr int width = lanes<Real>;
   if constexpr (is_complex<T>) {
     if (stride == 1 && count >= width) {
-      store(&to->re,
-            shuffle<Real>(values.re, values.im, [](int k) { return k % 2 * width + k / 2; }));
-      store(&to->re + width, shuffle<Real>(values.re, values.im,
-                                           [](int k) { return k % 2 * width + (width + k) / 2; }));
-      return;
+      return store_pairs(&to->re, values.re, values.im);
     }
   } else if (stride == 1) {
     return store_first(to, count, values);

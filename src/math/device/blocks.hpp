@@ -88,12 +88,13 @@ class TeamBlock {
     return (block() << log_block) + team_.team_rank();
   }
 
-  // Where the thread's leaves belong in a spectrum in natural order.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_in_spectrum() const {
-    return node() + (team_.team_rank() << top_levels_);
+  /// Where the thread's leaves lie in a spectrum. If that is bit-reversed, they need
+  /// reverse_bits().
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_in_spectrum(bool bit_reversed) const {
+    return bit_reversed ? first() : node() + (team_.team_rank() << top_levels_);
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int step_in_spectrum() const {
-    return step << top_levels_;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int step_in_spectrum(bool bit_reversed) const {
+    return bit_reversed ? step : step << top_levels_;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const Point* points, Point (&x)[radix]) const {

@@ -15,6 +15,7 @@ struct LeafSquares {
   Ring ring;
   int log_vectors;
   InPlace<Point> points;
+  Lookahead& lookahead;
 
   /// From a node in each vector to one in each lane, whose leaf number reversed(k) is in x[k]. The
   /// roots of the nodes lie from `first_root` on in their level.
@@ -74,11 +75,7 @@ struct LeafSquares {
 
   template <bool Backwards, template <class> class Pair, class Part>
   KARYON_INLINE static Pair<Vector<Part>> load_roots(const Pair<Part>* roots) {
-    const Vector<Part> low = load(reinterpret_cast<const Part*>(roots));
-    const Vector<Part> high = load(reinterpret_cast<const Part*>(roots) + Width);
-    return {
-        shuffle<Part>(low, high, [](int k) { return 2 * (Backwards ? Width - 1 - k : k); }),
-        shuffle<Part>(low, high, [](int k) { return 2 * (Backwards ? Width - 1 - k : k) + 1; })};
+    return load_pairs<Pair<Vector<Part>>, Backwards>(reinterpret_cast<const Part*>(roots));
   }
 };
 

@@ -10,22 +10,27 @@ namespace karyon::detail::math {
 /// and scattering them would otherwise wait for memory.
 class Lookahead {
  public:
-  /// A block that is too large to wait in the cache is left to the hardware.
+  /// A larger block could not wait in the cache, and is left to the hardware.
+  static constexpr Index max_bytes = 256 << 10;
+
+  Lookahead() = default;
+  /// Each pass of a transform takes a step for each group of its vectors.
+  explicit Lookahead(int lines_per_step) : lines_(lines_per_step) {}
+
   void add(const void* block, Index bytes) {
-    constexpr Index max_bytes = 256 << 10;
     if (bytes > max_bytes) return;
     spans_[count_++] = {static_cast<const char*>(block), static_cast<const char*>(block) + bytes};
   }
 
   KARYON_INLINE void step() {
-    constexpr int lines = 8;
+    const Index lines = lines_;
     if (count_ == 0) return;
     Span& span = spans_[count_ - 1];
     if (span.end - span.next < lines * cache_line_bytes) {
       --count_;
       return;
     }
-    for (int line = 0; line < lines; ++line) prefetch(span.next + line * cache_line_bytes);
+    for (Index line = 0; line < lines; ++line) prefetch(span.next + line * cache_line_bytes);
     span.next += lines * cache_line_bytes;
   }
 
@@ -37,6 +42,7 @@ class Lookahead {
 
   std::array<Span, 3> spans_{};
   int count_ = 0;
+  int lines_ = 3;
 };
 
 }  // namespace karyon::detail::math

@@ -24,7 +24,7 @@ class RowTransform {
   using Point = typename Ring::Point;
 
   RowTransform(const Ring& ring, int log_size, Point* points, Lookahead& lookahead)
-      : squares_{ring, log_size - levels_of<Width>, {points}},
+      : squares_{ring, log_size - levels_of<Width>, {points}, lookahead},
         upper_(ring, log_size - levels_of<Width>, points, lookahead) {}
 
   /// The points may lie where the spectrum goes, unless that is in natural order.
@@ -80,10 +80,11 @@ class RowTransform {
   template <class Sink>
   [[gnu::noinline, gnu::flatten]] static void write_reversed(const Squares squares, const Sink sink,
                                                              int first, int vectors) {
+    // In one loop, the chain of dependent steps is too long for a core to overlap with the next.
+    if constexpr (Width > 1) keep_leaves(squares, first, vectors);
     for (int place = first; place < first + vectors; place += count) {
       Square x;
       squares.points.read(place, 1, x);
-      squares.descend(place, x);
       Squares::turn(x);
       sink.write(place, 1, x);
     }
@@ -92,6 +93,7 @@ class RowTransform {
   [[gnu::noinline, gnu::flatten]] static void keep_leaves(const Squares squares, int first,
                                                           int vectors) {
     for (int place = first; place < first + vectors; place += count) {
+      squares.lookahead.step();
       Square x;
       squares.points.read(place, 1, x);
       squares.descend(place, x);
@@ -104,6 +106,7 @@ class RowTransform {
                                                             const Source source, int first,
                                                             int vectors) {
     for (int place = first; place < first + vectors; place += count) {
+      squares.lookahead.step();
       Square x;
       source.read(place, 1, x);
       if constexpr (Turns) Squares::turn(x);
@@ -116,6 +119,7 @@ class RowTransform {
                                                               const Point* kept, int first,
                                                               int vectors) {
     for (int place = first; place < first + vectors; place += count) {
+      squares.lookahead.step();
       Square x;
       squares.points.read(place, 1, x);
       squares.descend(place, x);

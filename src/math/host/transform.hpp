@@ -76,6 +76,7 @@ class HostTransform {
     const Ring ring = ring_;
     const int step = 1 << (log_size_ - pass.level - 3);
     for (int first = 0; first < step; ++first) {
+      lookahead_.step();
       Point x[radix];
       from.read(first, step, x);
       transform_group<Way>(ring, pass, node, x);
@@ -106,6 +107,7 @@ class HostTransform {
     }
     const InPlace<Point> block{points_ + first};
     for (Index step = 1 << (log_size_ - level - 3), place = 0; place < step; ++place) {
+      lookahead_.step();
       Point x[radix];
       block.read(place, step, x);
       transform_levels<Way>(

@@ -39,18 +39,14 @@ struct VectorLanes {
     reinterpret_cast<Unaligned<T, Count>*>(to)->vector = values;
   }
 
-  /// The first parts of some pairs of numbers, and their second parts.
   template <class Pair, class T>
   KARYON_INLINE static Pair load_pairs(const T* from) {
-    return {shuffle<T>(load(from), load(from + Count), [](int k) { return 2 * k; }),
-            shuffle<T>(load(from), load(from + Count), [](int k) { return 2 * k + 1; })};
+    return detail::load_pairs<Pair>(from);
   }
 
   template <class T>
   KARYON_INLINE static void store_pairs(T* to, const Of<T>& first, const Of<T>& second) {
-    store(to, shuffle<T>(first, second, [](int k) { return k / 2 + k % 2 * Count; }));
-    store(to + Count,
-          shuffle<T>(first, second, [](int k) { return (k + Count) / 2 + k % 2 * Count; }));
+    detail::store_pairs(to, first, second);
   }
 
   /// A compiler would compare vectors of two registers lane by lane.

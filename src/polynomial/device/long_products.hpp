@@ -18,30 +18,35 @@ class LongChunk {
   using Output = Polynomials<Word>;
   static constexpr int max_top_levels = HasOwnPrimes<Scheme> ? 5 : 4;
 
+  /// The norms of several chunks are measured at once, since one has too few rows to fill a GPU.
+  static constexpr Index max_measured_items = 1024;
+
  public:
-  /// Two norms, and the residues of the terms and of one more polynomial: b, and then the product.
+  static constexpr Index norm_bytes = 2 * max_measured_items * sizeof(double);
+
+  /// The residues of the terms and of one more polynomial: b, and then the product.
   static Index item_bytes(const ProductSetup& setup) {
-    return plan_alignment + (setup.terms + 1) * setup.length() *
-                                scheme_of<Scheme>(setup).max_pieces() * Index{sizeof(Point)};
+    return (setup.terms + 1) * setup.length() * scheme_of<Scheme>(setup).max_pieces() *
+           Index{sizeof(Point)};
   }
 
   LongChunk(const ProductCall& call, Index batch)
       : exec_(call.exec),
         scheme_(scheme_of<Scheme>(call.setup, call.memory)),
-        capacity_(equal_part(batch, call.setup.workspace.count / item_bytes(call.setup))),
+        room_((call.setup.workspace.count - norm_bytes) / item_bytes(call.setup)),
+        capacity_(equal_part(batch, smaller(room_, max_measured_items))),
         norms_(reinterpret_cast<double*>(call.workspace())),
-        spare_(residues_at(reinterpret_cast<Point*>(call.workspace() + capacity_ * plan_alignment),
-                           capacity_, 1)),
+        spare_(residues_at(reinterpret_cast<Point*>(call.workspace() + norm_bytes), capacity_, 1)),
         terms_(spare_.data + capacity_ * spare_.stride[0]) {}
 
   void multiply(Input a, Input b, Output c) const {
     if constexpr (sizeof(Point) == 4) {
       if (is_held_whole<Point>(exec_, scheme_.log_size, c.extent[0]))
-        return multiply_whole(a, b, c);
+        return take_whole<MultiplyWhole>(a, b, c, spare_);
     }
     for (Index first = 0; first < c.extent[0]; first += capacity_) {
-      const LongItems<Scheme> items{scheme_, part_of(c, first).turns, measure(part_of(a, first), 0),
-                                    measure(part_of(b, first), capacity_), 1};
+      const LongItems<Scheme> items{scheme_, part_of(c, first).turns, norms_of(a, first, 0),
+                                    norms_of(b, first, 1), 1};
       split(items, {to_split(part_of(a, first), terms_), to_split(part_of(b, first), spare_.data)});
       finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0,
                     part_of(c, first), 0);
@@ -56,8 +61,15 @@ class LongChunk {
   }
 
   void apply(PreparedMatrix<const std::byte> prepared, Input x, Output y) const {
+    if constexpr (sizeof(Point) == 4) {
+      // With room for fewer teams, most multiprocessors would have one, and wait for memory.
+      const bool has_room = 2 * room_ >= 3 * device_limits(exec_).multiprocessors;
+      if (has_room && is_held_whole<Point>(exec_, scheme_.log_size, y.extent[0]))
+        return take_whole<ApplyWhole>(prepared, x, y,
+                                      residues_at(terms_, capacity_, prepared.columns), spare_);
+    }
     for (Index first = 0; first < y.extent[0]; first += capacity_) {
-      const LongItems<Scheme> items{scheme_, part_of(x, first).turns, measure(part_of(x, first), 0),
+      const LongItems<Scheme> items{scheme_, part_of(x, first).turns, norms_of(x, first, 0),
                                     prepared.norm(), 0};
       transform(items, part_of(x, first), terms_);
       auto entries = residues_at(prepared.entries<Point>(), 1, prepared.columns);
@@ -68,15 +80,16 @@ class LongChunk {
   }
 
  private:
-  void multiply_whole(Input a, Input b, Output c) const {
+  template <template <class, int> class Kernel, class... Members>
+  void take_whole(const Members&... members) const {
     with_constant<1, max_held_levels>(scheme_.log_size - log_block_size<Point>, [&](auto levels) {
-      using Functor = MultiplyWhole<Scheme, levels>;
-      constexpr int resident = levels == 1 ? 2 : 1;
-      const Index teams = device_limits(exec_).resident_teams(Functor::team_size, resident);
-      for_each_team<Functor::team_size, resident>(
-          exec_, "karyon::polynomial::multiply_whole",
-          {smaller(teams, capacity_), Functor::team_size, Functor::PairTransform::scratch_bytes},
-          Functor{scheme_, a, b, c, spare_});
+      using Functor = Kernel<Scheme, levels>;
+      constexpr int team_size = Functor::Transform::team_size;
+      const Index teams = device_limits(exec_).resident_teams(team_size, Functor::resident_teams);
+      for_each_team<team_size, Functor::resident_teams>(
+          exec_, Functor::label,
+          {smaller(teams, capacity_), team_size, Functor::Transform::scratch_bytes},
+          Functor{scheme_, members...});
     });
   }
 
@@ -94,10 +107,13 @@ class LongChunk {
     return rows.part(first, capacity_);
   }
 
-  [[nodiscard]] const double* measure(Input rows, Index offset) const {
+  /// Of the chunk at `first`. The chunks come in order.
+  [[nodiscard]] const double* norms_of(Input rows, Index first, int operand) const {
     if (scheme_.max_pieces() == 1) return nullptr;
-    measure_rows(exec_, scheme_, rows, 1, norms_ + offset);
-    return norms_ + offset;
+    const Index items = max_measured_items / capacity_ * capacity_;
+    double* const norms = norms_ + operand * max_measured_items;
+    if (first % items == 0) measure_rows(exec_, scheme_, rows.part(first, items), 1, norms);
+    return norms + first % items;
   }
 
   [[nodiscard]] SplitOperand<Scheme> to_split(Input rows, Point* to) const {
@@ -143,6 +159,7 @@ class LongChunk {
 
   Executor exec_;
   Scheme scheme_;
+  Index room_;  ///< in items
   Index capacity_;
   double* norms_;
   Residues<Scheme> spare_;
@@ -158,7 +175,10 @@ class ByBlocks final : public ByScheme<Scheme> {
   [[nodiscard]] Index workspace_bytes(Executor /*exec*/, const ProductSetup& setup,
                                       WorkspaceNeed need) const override {
     const Index item_bytes = LongChunk<Scheme>::item_bytes(setup);
-    return item_bytes * std::clamp<Index>(max_workspace_bytes / item_bytes, 1, need.batch);
+    constexpr Index norm_bytes = LongChunk<Scheme>::norm_bytes;
+    return norm_bytes +
+           item_bytes *
+               std::clamp<Index>((max_workspace_bytes - norm_bytes) / item_bytes, 1, need.batch);
   }
   [[nodiscard]] PreparedOrder prepared_order(const ProductSetup& setup) const override {
     return {setup.log_length - log_block_size<typename Scheme::Point>};

@@ -87,8 +87,7 @@ struct TransformRowBlocks {
       rows.call.write(item, block.first(), block.step, x);
     } else {
       const bool is_whole = rows.call.bit_reversed;
-      rows.call.read(item, is_whole ? block.first() : block.first_in_spectrum(),
-                     is_whole ? block.step : block.step_in_spectrum(), x);
+      rows.call.read(item, block.first_in_spectrum(is_whole), block.step_in_spectrum(is_whole), x);
       if (is_whole) block.reverse_bits(x);
       block.template transform<Way>(rows.call.ring_of(item), x);
       block.store(x, rows.buffer(block.polynomial()));

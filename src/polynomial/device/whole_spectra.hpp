@@ -60,8 +60,7 @@ struct TransformWholeByBlocks {
     KARYON_UNROLL
     for (int number = 0; number < blocks; ++number) {
       const Block block(team, log_size, number);
-      call.read(item, skips ? block.first_in_spectrum() : block.first(),
-                skips ? block.step_in_spectrum() : block.step, x[number]);
+      call.read(item, block.first_in_spectrum(!skips), block.step_in_spectrum(!skips), x[number]);
     }
     if constexpr (Way == Direction::forward) transform_across_blocks<Way>(ring, x);
     in_turn(x, [&](int number, Point(&own)[radix]) {

@@ -56,6 +56,7 @@ class ItemGroups {
         count_(items / per_turn_ * groups_per_turn_) {}
 
   [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index per_turn() const { return groups_per_turn_; }
 
   struct Group {
     Index first;

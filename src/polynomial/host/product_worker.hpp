@@ -6,6 +6,7 @@
 
 #include "polynomial/host/domain_lanes.hpp"
 #include "polynomial/host/rows.hpp"
+#include "polynomial/host/sources.hpp"
 #include "polynomial/schemes.hpp"
 
 namespace karyon::detail::polynomial_kernels {
@@ -115,8 +116,9 @@ class ProductWorker {
         const Index entry = scheme_.slot({j, schedule.pieces_of_b}) * matrix.rows + row;
         const PieceRange partners = scheme_.partners(schedule, j);
         for (int i = partners.begin; i < partners.end; ++i) {
-          const RowProducts products{scheme_.ring(j), spectra_ + i * row_size,
-                                     matrix.entries<Entry>() + entry * row_size, size_, row_size};
+          const RowProducts<typename Scheme::Ring, Entry> products{
+              scheme_.ring(j), spectra_ + i * row_size, matrix.entries<Entry>() + entry * row_size,
+              size_, row_size};
           transform(j, points_for(y, row)).inverse_of_kept(products, sink(schedule, i, j, y, row));
         }
       }
@@ -126,43 +128,7 @@ class ProductWorker {
 
  private:
   using Entry = std::conditional_t<Along, Point, PreparedPoint>;
-
-  struct Source {
-    typename Scheme::Reader reader;
-    const Word* words;
-
-    KARYON_INLINE void read(int first, int step, Point (&x)[radix]) const {
-      KARYON_UNROLL
-      for (int k = 0; k < radix; ++k) {
-        Words parts[fold];
-        for (int part = 0; part < fold; ++part)
-          parts[part] =
-              Lanes::load(words + Index{first + (k + part * radix) * step} * Lanes::count);
-        x[k] = reader(parts);
-      }
-    }
-  };
-
-  /// The spectrum of a row of a matrix times a vector.
-  struct RowProducts {
-    typename Scheme::Ring ring;
-    const Point* spectra;
-    const Entry* entries;
-    int size;
-    Index row_size;
-
-    template <int Count>
-    KARYON_INLINE void read(int first, int step, Point (&x)[Count]) const {
-      KARYON_UNROLL
-      for (int k = 0; k < Count; ++k)
-        x[k] = ring.multiply(spectra[first + k * step], entries[first + k * step]);
-      for (Index at = first + size; at < row_size; at += size) {
-        KARYON_UNROLL
-        for (int k = 0; k < Count; ++k)
-          x[k] = ring.multiply_add(x[k], spectra[at + k * step], entries[at + k * step]);
-      }
-    }
-  };
+  using Source = FoldedWords<typename Scheme::Reader, Word, Lanes, fold>;
 
   /// The first pair of pieces starts the sums, and the last turns them into words.
   struct Sink {

@@ -18,7 +18,9 @@ class LaneRows {
 
  public:
   LaneRows(const Polynomials<Element>& view, Index first_item, int items, Index term)
-      : length_(static_cast<int>(view.extent[2])), step_(view.stride[2]) {
+      : length_(static_cast<int>(view.extent[2])),
+        step_(view.stride[2]),
+        side_by_side_(view.stride[0] == 1 && items == Count) {
     Element* const first = &view(first_item, term, 0);
     for (int lane = 0; lane < Count; ++lane)
       rows_[lane] = first + smaller(lane, items - 1) * view.stride[0];
@@ -27,7 +29,12 @@ class LaneRows {
   /// `to` has the lanes of each coefficient together.
   [[gnu::noinline]] void gather(Word* to) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return gather_squares(to);
+      if (step_ == 1 && length_ >= lanes<Word>) return gather_squares(to);
+    }
+    if (side_by_side_) {
+      for (Index k = 0, length = length_, step = step_; k < length; ++k)
+        Lanes::store(to + k * Count, Lanes::load(rows_[0] + k * step));
+      return;
     }
     for (Index k = 0, length = length_, step = step_; k < length; ++k)
       Lanes::store(to + k * Count,
@@ -36,7 +43,12 @@ class LaneRows {
 
   [[gnu::noinline]] void scatter(const Word* from) const {
     if constexpr (in_squares) {
-      if (step_ == 1) return scatter_squares(from);
+      if (step_ == 1 && length_ >= lanes<Word>) return scatter_squares(from);
+    }
+    if (side_by_side_) {
+      for (Index k = 0, length = length_, step = step_; k < length; ++k)
+        Lanes::store(rows_[0] + k * step, Lanes::load(from + k * Count));
+      return;
     }
     for (Index k = 0, length = length_, step = step_; k < length; ++k) {
       for (int lane = 0; lane < Count; ++lane) rows_[lane][k * step] = from[k * Count + lane];
@@ -81,6 +93,7 @@ class LaneRows {
   Element* rows_[Count];
   int length_;
   Index step_;
+  bool side_by_side_;
 };
 
 }  // namespace karyon::detail::polynomial_kernels

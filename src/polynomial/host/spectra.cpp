@@ -16,7 +16,8 @@ Index row_bytes_for(Index length) {
 }
 
 Index thread_bytes_for(Index length) {
-  return round_up((max_staged_rows + (length < 256 ? max_staged_rows : 1)) * row_bytes_for(length),
+  return round_up((max_staged_rows + (length < min_length_along_lanes ? max_staged_rows : 1)) *
+                      row_bytes_for(length),
                   plan_alignment);
 }
 

@@ -105,10 +105,7 @@ struct LanePieces {
   KARYON_INLINE static Lanes<T> load_neighbours(const T* from) {
     const auto* const numbers = reinterpret_cast<const Real*>(from);
     if constexpr (is_complex<T>) {
-      const Vector<Real> low = load(numbers);
-      const Vector<Real> high = load(numbers + width);
-      return {shuffle<Real>(low, high, [](int k) { return 2 * k; }),
-              shuffle<Real>(low, high, [](int k) { return 2 * k + 1; })};
+      return load_pairs<Lanes<T>>(numbers);
     } else {
       return load(numbers);
     }
@@ -117,10 +114,7 @@ struct LanePieces {
   KARYON_INLINE static void store_neighbours(T* to, const Lanes<T>& values) {
     auto* const numbers = reinterpret_cast<Real*>(to);
     if constexpr (is_complex<T>) {
-      store(numbers,
-            shuffle<Real>(values.re, values.im, [](int k) { return k / 2 + k % 2 * width; }));
-      store(numbers + width, shuffle<Real>(values.re, values.im,
-                                           [](int k) { return (k + width) / 2 + k % 2 * width; }));
+      store_pairs(numbers, values.re, values.im);
     } else {
       store(numbers, values);
     }

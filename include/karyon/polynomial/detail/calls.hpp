@@ -32,6 +32,7 @@ namespace polynomial_kernels {
 struct ProductSetup;
 struct PreparedSetup;
 struct TransformSetup;
+struct RotationSetup;
 }  // namespace polynomial_kernels
 
 /// The steps of NegacyclicPlan and PreparedOperand.
@@ -50,6 +51,19 @@ struct ProductSteps {
   static SizedSetup<Shape> measure(Executor exec, Plan plan, const Operand<T>& operand);
   static void prepare(Executor exec, Plan plan, const Operand<T>& operand, Prepared prepared);
   static void apply(Executor exec, Plan plan, Prepared prepared, AnyRank<const T> x, AnyRank<T> y);
+};
+
+/// The steps of BlindRotationPlan.
+template <class Word>
+struct RotationSteps {
+  using Setup = polynomial_kernels::RotationSetup;
+  using Plan = PlanState<Setup>;
+
+  static SizedSetup<Setup> set_up(Executor exec, Strided<const Word, 4> key,
+                                  const BlindRotationOptions& options);
+  static void initialise(Executor exec, Plan plan, Strided<const Word, 4> key);
+  static void rotate(Executor exec, Plan plan, Strided<const int, 2> exponents,
+                     Strided<Word, 3> accumulators);
 };
 
 /// What a View of a transform holds: the numbers of a spectrum, or else 32-bit ones.

@@ -6,16 +6,6 @@
 
 namespace karyon::detail {
 
-/// Of a rank from `Least` to `Most`.
-template <class View, int Least, int Most, class... Scalars>
-concept RowsOf = Kokkos::is_view<View>::value &&(static_cast<int>(View::rank) >= Least) &&
-                 (static_cast<int>(View::rank) <= Most) &&
-                 OneOf<typename View::non_const_value_type, Scalars...>;
-
-template <class View, int Least, int Most, class... Scalars>
-concept WritableRowsOf =
-    RowsOf<View, Least, Most, Scalars...> && !std::is_const_v<typename View::value_type>;
-
 template <class A, class B, class C, int Rank, class... Scalars>
 concept ProductOf = InputOf<A, Rank, Scalars...> && InputOf<B, Rank, Scalars...> &&
     OutputOf<C, Rank, Scalars...> && SameScalar<A, B, C>;

@@ -1,5 +1,5 @@
-// A prepared operand from public spectra, on any back end.
-#include "backend/spaces.hpp"
+// Prepared operands that need no transform, on any back end.
+#include "core/copy.hpp"
 #include "polynomial/domains.hpp"
 #include "polynomial/multiplication.hpp"
 
@@ -46,6 +46,14 @@ void copy_spectra(const ProductCall& call, Polynomials<const Word> spectra, Spec
   });
 }
 
+template <class Word>
+void copy_coefficients(Executor exec, Polynomials<const Word> matrix,
+                       PreparedMatrix<std::byte> prepared) {
+  copy_elements(exec, "karyon::polynomial::copy_operand", matrix,
+                contiguous_like(prepared.entries<Word>(), matrix));
+}
+
 KARYON_INSTANTIATE(KARYON_WORDS, copy_spectra)
+KARYON_INSTANTIATE(KARYON_WORDS, copy_coefficients)
 
 }  // namespace karyon::detail::polynomial_kernels
