@@ -12,21 +12,35 @@ using namespace math;
 template <class Scheme>
 using Residues = Strided<typename Scheme::Point, 4>;
 
+/// The square of each item's norm, as a sum over its slices.
+struct SlicedNorms {
+  const double* parts = nullptr;
+  int slices = 1;
+  int step = slices;  ///< 0 if all items share one
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double of(int item) const {
+    const double* const own = parts + item * step;
+    double sum = own[0];
+    KARYON_NO_UNROLL
+    for (int slice = 1; slice < slices; ++slice) sum += own[slice];
+    return sum;
+  }
+};
+
 /// What tells each item how many primes it needs.
 template <class Scheme>
 struct LongItems {
   Scheme scheme;
   PrimeTurns turns;
-  const double* a_norms = nullptr;  // null if every prime is needed
-  const double* b_norms = nullptr;
-  int b_norm_step = 0;
+  SlicedNorms a_norms = {};  // none if every prime is needed
+  SlicedNorms b_norms = {};
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION decltype(auto) scheme_of(int item) const {
     return scheme.of_prime(turns.prime_of(item));
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Schedule schedule(int item) const {
-    if (a_norms == nullptr) return {scheme.max_pieces(), scheme.max_pieces()};
-    return scheme.schedule({a_norms[item], b_norms[item * b_norm_step]});
+    if (a_norms.parts == nullptr) return {scheme.max_pieces(), scheme.max_pieces()};
+    return scheme.schedule({a_norms.of(item), b_norms.of(item)});
   }
 };
 

@@ -46,7 +46,7 @@ class LongChunk {
     }
     for (Index first = 0; first < c.extent[0]; first += capacity_) {
       const LongItems<Scheme> items{scheme_, part_of(c, first).turns, norms_of(a, first, 0),
-                                    norms_of(b, first, 1), 1};
+                                    norms_of(b, first, 1)};
       split(items, {to_split(part_of(a, first), terms_), to_split(part_of(b, first), spare_.data)});
       finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0,
                     part_of(c, first), 0);
@@ -69,8 +69,8 @@ class LongChunk {
                                       residues_at(terms_, capacity_, prepared.columns), spare_);
     }
     for (Index first = 0; first < y.extent[0]; first += capacity_) {
-      const LongItems<Scheme> items{scheme_, part_of(x, first).turns, norms_of(x, first, 0),
-                                    prepared.norm(), 0};
+      const LongItems<Scheme> items{
+          scheme_, part_of(x, first).turns, norms_of(x, first, 0), {prepared.norm(), 1, 0}};
       transform(items, part_of(x, first), terms_);
       auto entries = residues_at(prepared.entries<Point>(), 1, prepared.columns);
       const Index row_size = std::exchange(entries.stride[0], 0);
@@ -108,12 +108,16 @@ class LongChunk {
   }
 
   /// Of the chunk at `first`. The chunks come in order.
-  [[nodiscard]] const double* norms_of(Input rows, Index first, int operand) const {
-    if (scheme_.max_pieces() == 1) return nullptr;
+  [[nodiscard]] SlicedNorms norms_of(Input rows, Index first, int operand) const {
+    if (scheme_.max_pieces() == 1) return {};
     const Index items = max_measured_items / capacity_ * capacity_;
     double* const norms = norms_ + operand * max_measured_items;
-    if (first % items == 0) measure_rows(exec_, scheme_, rows.part(first, items), 1, norms);
-    return norms + first % items;
+    constexpr Index most_slices = 8;
+    const Index teams = smaller<Index>(device_limits(exec_).multiprocessors, max_measured_items);
+    const auto slices = static_cast<int>(std::bit_floor<std::uint64_t>(
+        std::clamp<Index>(teams / smaller(rows.extent[0], items), 1, most_slices)));
+    if (first % items == 0) measure_rows(exec_, scheme_, rows.part(first, items), 1, norms, slices);
+    return {norms + first % items * slices, slices};
   }
 
   [[nodiscard]] SplitOperand<Scheme> to_split(Input rows, Point* to) const {
