@@ -245,6 +245,14 @@ std::array<Array<uint64_t, 2>, 3> sparse_products(Random& random, int batch, int
   return {a, b, c};
 }
 
+TEST_P(Polynomial, TheLargestLimbsOfBothOperandsStayExact) {
+  for (const int n : {16, 2048, 4096, 8192}) {
+    expect_constant_product(uint32_t{0x7fff8000}, uint32_t{0x7fff8001}, n, ProductMethod::fft);
+    expect_constant_product(uint64_t{0x7fff7fff7fff8000}, uint64_t{0x7fff7fff7fff8001}, n,
+                            ProductMethod::fft);
+  }
+}
+
 TEST_P(Polynomial, ManyProductsOfAFewBlocks) {
   Random random(4);
   const int batch = uses_gpu_kernels() ? 2 * gpu_limits().multiprocessors + 1 : 3;

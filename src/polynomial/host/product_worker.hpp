@@ -29,7 +29,8 @@ class ProductWorker {
   static constexpr int items = Along ? 1 : Lanes::count;
 
   static Index bytes(const Scheme& scheme, int terms, bool prepared) {
-    const Index spectra = prepared ? terms * scheme.max_pieces() : 1;
+    const Index spectra = larger(prepared ? terms * scheme.max_pieces() : 1,
+                                 sums_limbs(scheme) ? 2 * scheme.max_pieces() : 1);
     const auto point_bytes = static_cast<Index>(
         fold * (sum_count(scheme) * sizeof(Sum) + larger(terms, 2) * sizeof(Words)) +
         (1 + spectra) * sizeof(Point));
@@ -54,6 +55,9 @@ class ProductWorker {
     const Word* a = gather(left, 0, 0);
     const Word* b = gather(right, 0, 1);
     Schedule schedule = scheme_.schedule({largest(norms(a)), largest(norms(b))});
+    if (sums_limbs(scheme_) &&
+        smaller(schedule.pieces_of_a, schedule.pieces_of_b) == scheme_.max_pieces())
+      return multiply_all_limbs(a, b, product);
     // A piece of b is transformed once, and a piece of a once for each partner.
     if (schedule.pieces_of_a < schedule.pieces_of_b) {
       std::swap(a, b);
@@ -157,6 +161,30 @@ class ProductWorker {
   };
 
   static int sum_count(const Scheme& scheme) { return scheme.max_pieces() > 1 ? 1 : 0; }
+
+  /// Whether the products of all pairs of limbs that have one weight stay exact as one sum.
+  static bool sums_limbs(const Scheme& scheme) {
+    return fold == 2 && scheme.max_pieces() > 1 &&
+           FftBound(scheme.log_size + 1, scheme.max_pieces()).holds_for_any_limbs();
+  }
+
+  /// Each limb is transformed once, and each weight once back. Those of b lie in reverse.
+  void multiply_all_limbs(const Word* a, const Word* b, const Output& product) {
+    if constexpr (fold == 2) {
+      constexpr int limbs = Scheme::max_limbs;
+      Point* const last = spectra_ + (2 * limbs - 1) * size_;
+      for (int i = 0; i < limbs; ++i) {
+        transform(i, spectra_ + i * size_).keep(source(a, {i, limbs}));
+        transform(i, last - i * size_).keep(source(b, {i, limbs}));
+      }
+      for (int j = 0; j < limbs; ++j) {
+        const RowProducts<typename Scheme::Ring, Point> pairs{
+            scheme_.ring(j), spectra_, last - j * size_, size_, Index{j + 1} * size_};
+        transform(j, points_).inverse_of_kept(pairs, sink({limbs, limbs}, 0, j, product, 0));
+      }
+      scatter(product, 0);
+    }
+  }
 
   void start(const Input& rows, ItemGroups::Group group) {
     group_ = group;
