@@ -27,4 +27,4 @@ set_tests_properties(Mpi.Example PROPERTIES PASS_REGULAR_EXPRESSION
                      "100000 of 100000 matrices inverted\n100000 log-determinants from 0 to 1.09861: 33334 0 33333 33333\n")
 karyon_add_mpi_test(Check 2 karyon-check --only polynomial --json)
 set_tests_properties(Mpi.Check PROPERTIES PASS_REGULAR_EXPRESSION
-                     "\"max_seconds\".*\"ranks\": 2,\n  \"wrong_on\": {},.*\"right\": 12,\n  \"wrong\": 0")
+                     "\"max_seconds\".*\"ranks\": 2,\n  \"wrong_on\": {},.*\"right\": 17,\n  \"wrong\": 0")

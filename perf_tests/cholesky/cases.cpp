@@ -90,6 +90,18 @@ void add_large_cases(Catalogue& list) {
   }
 }
 
+void add_small_batches(Catalogue& list) {
+  using enum CholeskyTask;
+  const auto add = [&](const CholeskyShape& shape) {
+    add_cholesky_case<double>(list, Size::small, shape);
+  };
+  for (const CholeskyTask task : {whiten, multiply, update}) add({1000, 12, Layout::right, task});
+  add({1000, 5, Layout::right, invert, 1, {}, Stored::packed});
+  add({100, 70, Layout::right, invert, 1, {}, Stored::ragged});
+  add({100, 100, Layout::right, invert});
+  add({2, 300, Layout::right, invert});
+}
+
 }  // namespace
 
 void add_cholesky_cases(Catalogue& list) {
@@ -98,6 +110,7 @@ void add_cholesky_cases(Catalogue& list) {
     add_tuned_cases<float>(list, layout);
     add_other_cases(list, layout);
   }
+  add_small_batches(list);
   add_large_cases(list);
   for (const int n : {2, 4, 5, 8, 16, 32}) {
     add_cholesky_case<std::complex<double>>(list, Size::neighbour,

@@ -51,6 +51,12 @@ void add_convolutions(Catalogue& list) {
   add(Size::small, {square(1, 1, 18, 1), square(1, 1, 130, 1), tiny});
   add(Size::full,
       {square(many(1 << 17), 1, 18, 1), square(many(1 << 12), 1, 130, 1), batch, res56});
+  const Conv2dShape small_volume = field(3, 1 << 15, 5, {.boundary = Boundary::mirror});
+  add(Size::small,
+      {field(1, 1 << 15, 33), small_volume, field(2, 1 << 16, 31, {.method = Conv2dMethod::fft})});
+  add(Size::small, {small_volume}, [](auto& shape) { shape.separable = true; });
+  add(Size::small, {tiny}, [](auto& shape) { shape.call = ConvCall::adjoint; });
+  add(Size::small, {tiny}, [](auto& shape) { shape.call = ConvCall::filter_gradient; });
   add(extra, {square(many(256) - 1, 15, 133, 3), field3, field7, gray5, psf15, bank, depthwise,
               stem, res14, point});
   add(extra, {tiny, res56}, [](auto& shape) { shape.planned = true; });

@@ -48,6 +48,18 @@ void add_accumulating(Catalogue& list, Index many) {
   }
 }
 
+void add_small_accumulating(Catalogue& list) {
+  constexpr Index size = 102400;
+  for (const HistogramShape& shape : std::initializer_list<HistogramShape>{
+           {.size = size, .bins = 4, .feed = Feed::fill, .axes = 6},
+           {.size = size, .bins = 100, .feed = Feed::fill, .lines = 200, .masked = true},
+           {.size = size, .bins = 100, .edges = Edges::periodic},
+           {.size = size, .bins = 100, .keeps = Keeps::many_weights, .weights_per_sample = 4},
+           {.size = size, .bins = 100, .keeps = Keeps::weights, .feed = Feed::filler},
+           {.size = size, .bins = 100, .keeps = Keeps::weights, .feed = Feed::loop}})
+    add(list, Size::small, shape);
+}
+
 }  // namespace
 
 void add_histogram_cases(Catalogue& list) {
@@ -63,6 +75,7 @@ void add_histogram_cases(Catalogue& list) {
   add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::weights});
   add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::exact_sums});
   add(list, Size::full, {.size = many, .bins = 1024, .keeps = Keeps::profile});
+  add_small_accumulating(list);
 
   constexpr Size extra = Size::neighbour;
   for (const int bins : {256, 1024, 8192, 65536, 1 << 20}) {

@@ -75,6 +75,24 @@ void add_transforms(Catalogue& list) {
     add(Size::neighbour, {full_rows(list, length), length});
 }
 
+void add_small_modular(Catalogue& list) {
+  add_product<std::uint32_t>(list, Size::small,
+                             {.batch = 64,
+                              .length = 256,
+                              .options = {.modulus = Modulus{3329}, .terms = 3},
+                              .small_b = false,
+                              .matrix_rows = 3});
+  add_product<std::uint64_t>(list, Size::small,
+                             {.batch = 2,
+                              .length = 8192,
+                              .options = {.basis = RnsBasis{ntt_primes(50, 3, 8192)}},
+                              .small_b = false,
+                              .spacing = 128});
+  list.entries.push_back(spectra_entry(
+      Size::small,
+      {.batch = 64, .length = 1024, .prime = prime50, .order = SpectrumOrder::bit_reversed}));
+}
+
 /// The sizes of homomorphic encryption: whole batches, one polynomial, and one under a basis.
 void add_long_ntts(Catalogue& list) {
   for (const int length : {1024, 4096, 16384, 65536}) {
@@ -115,19 +133,21 @@ void add_rotations(Catalogue& list) {
   const auto narrow = [&](Size size, const RotationShape& shape) {
     list.entries.push_back(rotation_entry<std::uint32_t>(size, shape));
   };
-  const auto wide = [&](const RotationShape& shape) {
-    list.entries.push_back(rotation_entry<std::uint64_t>(Size::neighbour, shape));
+  const auto wide = [&](Size size, const RotationShape& shape) {
+    list.entries.push_back(rotation_entry<std::uint64_t>(size, shape));
   };
   narrow(Size::small, {8, 16, 1024, 2, {3, 7}});
+  for (const ProductMethod method : {automatic, inexact_fft})
+    wide(Size::small, {8, 16, 2048, 2, {1, 23, method}});
   for (const Index batch : {many, Index{1}}) {
     narrow(batch == 1 ? Size::neighbour : Size::full, {batch, 630, 1024, 2, {3, 7}});
-    wide({batch, 630, 1024, 2, {3, 7, inexact_fft}});
+    wide(Size::neighbour, {batch, 630, 1024, 2, {3, 7, inexact_fft}});
     for (const ProductMethod method : {automatic, inexact_fft})
-      wide({batch, 918, 2048, 2, {1, 23, method}});
+      wide(Size::neighbour, {batch, 918, 2048, 2, {1, 23, method}});
   }
   narrow(Size::neighbour, {many, 800, 512, 4, {2, 10}});
-  wide({many, 800, 512, 5, {1, 23, inexact_fft}});
-  wide({many / 8, 1000, 8192, 2, {2, 15, inexact_fft}});
+  wide(Size::neighbour, {many, 800, 512, 5, {1, 23, inexact_fft}});
+  wide(Size::neighbour, {many / 8, 1000, 8192, 2, {2, 15, inexact_fft}});
 }
 
 }  // namespace
@@ -135,6 +155,7 @@ void add_rotations(Catalogue& list) {
 void add_polynomial_cases(Catalogue& list) {
   add_products(list);
   add_transforms(list);
+  add_small_modular(list);
   add_long_ntts(list);
   add_rotations(list);
 }

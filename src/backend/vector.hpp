@@ -240,14 +240,18 @@ inline V unfused(V vector) {
   return vector;
 }
 
-#ifdef KARYON_X86
+#ifdef __AVX512F__
+
+// Without the masks, GCC 12 warns of its own header.
+inline Vector<float> square_root(Vector<float> x) { return _mm512_maskz_sqrt_ps(0xffff, x); }
+inline Vector<double> square_root(Vector<double> x) { return _mm512_maskz_sqrt_pd(0xff, x); }
+inline Vector<float, 8> square_root(Vector<float, 8> x) { return _mm256_sqrt_ps(x); }
+inline Vector<double, 4> square_root(Vector<double, 4> x) { return _mm256_sqrt_pd(x); }
+
+#elif defined(KARYON_X86)
 
 inline Vector<float> square_root(Vector<float> x) { return KARYON_X86(sqrt_ps)(x); }
 inline Vector<double> square_root(Vector<double> x) { return KARYON_X86(sqrt_pd)(x); }
-#ifdef __AVX512F__
-inline Vector<float, 8> square_root(Vector<float, 8> x) { return _mm256_sqrt_ps(x); }
-inline Vector<double, 4> square_root(Vector<double, 4> x) { return _mm256_sqrt_pd(x); }
-#endif
 
 #else
 

@@ -112,8 +112,8 @@ TEST_F(Check, RunsOneFamilyAsJson) {
   const Outcome outcome = run("karyon-check", {"--json", "--only", "polynomial"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(outcome.out.starts_with("{\n  \"build\": {\"version\": "));
-  EXPECT_TRUE(outcome.out.ends_with("\"right\": 12,\n  \"wrong\": 0\n}\n")) << outcome.out;
-  EXPECT_TRUE(contains(outcome.errors, "[12/12] polynomial"));
+  EXPECT_TRUE(outcome.out.ends_with("\"right\": 17,\n  \"wrong\": 0\n}\n")) << outcome.out;
+  EXPECT_TRUE(contains(outcome.errors, "[17/17] polynomial"));
 }
 
 }  // namespace

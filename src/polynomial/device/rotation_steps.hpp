@@ -169,8 +169,8 @@ class OneGroup : public RotationThread<Word, LogSize> {
 };
 
 /// Groups that share out the rows, and then the outputs. All spectra pass through memory, so the
-/// registers hold the next entries of the key instead. One that has no task
-/// left still goes through the barriers.
+/// registers hold the next entries of the key instead. A group that has no task left still goes
+/// through the barriers.
 template <class Word, int LogSize, bool InScratch>
 class SeveralGroups : public RotationThread<Word, LogSize> {
   using Thread = RotationThread<Word, LogSize>;
