@@ -44,12 +44,16 @@ struct DeviceLimits {
 #endif
   }
 
+  /// What a team takes of its multiprocessor's scratch, with Kokkos' part.
+  [[nodiscard]] static std::size_t scratch_taken(int team_size, std::size_t scratch_bytes) {
+    return scratch_bytes + sizeof(double) * team_size + 64;
+  }
+
   /// Whether a multiprocessor holds that many such teams.
   [[nodiscard]] bool holds(int teams, int team_size, std::size_t scratch_bytes) const {
-    const std::size_t for_kokkos = sizeof(double) * team_size + 64;
     return teams * team_size <= multiprocessor_threads &&
            scratch_bytes <= scratch_bytes_for(team_size) &&
-           teams * (scratch_bytes + for_kokkos) <= multiprocessor_scratch_bytes;
+           teams * scratch_taken(team_size, scratch_bytes) <= multiprocessor_scratch_bytes;
   }
 };
 

@@ -82,26 +82,29 @@ const Multiplication<typename Scheme::Word>& by_device_ntts(Kernel kernel) {
   return kernel == Kernel::device_long_products ? by_blocks<Scheme>() : by_teams<Scheme>();
 }
 
+template <class Word>
+const Multiplication<Word>& by_device(Kernel kernel, const ProductSetup& setup) {
+  if (kernel == Kernel::device_short_products) return short_by_threads<Word>(setup);
+  if (kernel == Kernel::device_limbs) return by_teams<LimbScheme<Word>>();
+  if (setup.basis) return by_device_ntts<ResidueScheme<Word>>(kernel);
+  using Middle = std::conditional_t<sizeof(Word) == 8, DoubleDomain, WideDomain>;
+  return for_own_primes<Word, Middle>(
+      setup.own.arithmetic,
+      [&]<class Domain>(std::type_identity<Domain>) -> const Multiplication<Word>& {
+        return by_device_ntts<OwnPrimeScheme<Domain, Word>>(kernel);
+      });
+}
+
 }  // namespace
 
 template <class Word>
 const Multiplication<Word>& kernel_for(Executor exec, const ProductSetup& setup) {
   const Kernel kernel = choose_kernel(setup, machine_of(exec));
-  if (kernel == Kernel::host_products) return by_host_vectors<Word>(setup);
   if constexpr (has_device) {
-    if (kernel == Kernel::device_short_products) return short_by_threads<Word>(setup);
-    if (kernel == Kernel::device_limbs) return by_teams<LimbScheme<Word>>();
-    if (setup.basis) return by_device_ntts<ResidueScheme<Word>>(kernel);
-    if (kernel != Kernel::host_short_products) {
-      using Middle = std::conditional_t<sizeof(Word) == 8, DoubleDomain, WideDomain>;
-      return for_own_primes<Word, Middle>(
-          setup.own.arithmetic,
-          [&]<class Domain>(std::type_identity<Domain>) -> const Multiplication<Word>& {
-            return by_device_ntts<OwnPrimeScheme<Domain, Word>>(kernel);
-          });
-    }
+    if (on_device(exec)) return by_device<Word>(kernel, setup);
   }
-  return short_by_lanes<Word>(setup);
+  return kernel == Kernel::host_products ? by_host_vectors<Word>(setup)
+                                         : short_by_lanes<Word>(setup);
 }
 
 template <class Word>

@@ -54,10 +54,9 @@ RotationTeam team_of(const Rotation& rotation, int word_bytes, int groups,
                          Index{kept_rows - near_rows} * row_bytes;
 
   // A team that did not fit would start when the others end. A GPU may keep 1 KiB of each.
-  const int scratch_taken = team.scratch_bytes + 8 * team.size + 1088;
-  const int teams =
-      std::clamp(static_cast<int>(limits.multiprocessor_scratch_bytes) / scratch_taken, 1,
-                 rotation_threads(rotation.log_length, team.held_rows) / team.size);
+  const std::size_t taken = DeviceLimits::scratch_taken(team.size, team.scratch_bytes) + 1024;
+  const int teams = std::clamp(static_cast<int>(limits.multiprocessor_scratch_bytes / taken), 1,
+                               rotation_threads(rotation.log_length, team.held_rows) / team.size);
   team.resident = static_cast<int>(
       std::clamp<Index>(max_workspace_bytes / larger<Index>(team.workspace_bytes, 1), 1,
                         Index{teams} * limits.multiprocessors));

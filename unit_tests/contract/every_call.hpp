@@ -265,12 +265,9 @@ class EveryCall {
     const auto accumulators = filled<Word***, Layout>(batch, 2, 256);
     const auto rotation = std::make_shared<BlindRotationPlan<Word, Space>>(
         exec, bootstrapping_key, BlindRotationOptions{1, 20});
-    exec.fence();
-    Kokkos::deep_copy(Kokkos::View<char*, Space>(reinterpret_cast<char*>(accumulators.data()),
-                                                 accumulators.size() * sizeof(Word)),
-                      char{Call::spoiled});
     add("BlindRotationPlan", true, accumulators,
         [=] { rotation->rotate(exec, exponents, accumulators); });
+    calls.back().take_result();  // it works in place, so its first run must start as later ones do
   }
 
   Space exec_;

@@ -268,6 +268,13 @@ TEST_P(Polynomial, ManyProductsOfAFewBlocks) {
   }
 }
 
+TEST_P(Polynomial, MoreLongProductsThanAreMeasuredAtOnce) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU measures in rounds, and simulated teams are too slow";
+  Random random(6);
+  const auto [a, b, c] = sparse_products(random, 1100, 32768);
+  EXPECT_TRUE(same(multiply(a, b, ProductMethod::ntt), c));
+}
+
 TEST_P(Polynomial, LongProducts) {
   Random random(3);
   for (const int n : {8192, 16384, 32768, 65536}) {

@@ -55,8 +55,8 @@ class ProductWorker {
     const Word* a = gather(left, 0, 0);
     const Word* b = gather(right, 0, 1);
     Schedule schedule = scheme_.schedule({largest(norms(a)), largest(norms(b))});
-    if (sums_limbs(scheme_) &&
-        smaller(schedule.pieces_of_a, schedule.pieces_of_b) == scheme_.max_pieces())
+    if (smaller(schedule.pieces_of_a, schedule.pieces_of_b) == scheme_.max_pieces() &&
+        sums_limbs(scheme_))
       return multiply_all_limbs(a, b, product);
     // A piece of b is transformed once, and a piece of a once for each partner.
     if (schedule.pieces_of_a < schedule.pieces_of_b) {
