@@ -161,15 +161,21 @@ void HistogramSteps::merge(Executor exec, const Plan& other) const {
   ours.publish(exec);
 }
 
-void HistogramSteps::collect(Executor exec, bool own_filler, std::span<std::uint64_t> copies,
-                             Index pitch) const {
+void HistogramSteps::collect(Executor exec, bool own_filler, const FillerCopies& filler) const {
   const OpenHistogram histogram(*this, "collect");
   histogram.check.require(
       own_filler,
       "filler belongs to another histogram; expected one from this histogram's filler()");
   const Region region("karyon::histogram::collect");
+  if (const Index threads = filler.buffers.extent[0]; threads > 0) {
+    for_each_worker(exec, "karyon::histogram::flush", threads, 1, [&](WorkerRange) {
+      for (int thread = 0; thread < threads; ++thread) filler.flush(thread);
+    });
+  }
+  const std::span copies(filler.words, filler.count * filler.pitch);
   histogram.with_kind([&]<class Kind>(Kind) {
-    if constexpr (!is_averaging<Kind>) drain<Kind>(exec, histogram.shown.totals, copies, pitch);
+    if constexpr (!is_averaging<Kind>)
+      drain<Kind>(exec, histogram.shown.totals, copies, filler.pitch);
   });
   histogram.publish(exec);
 }

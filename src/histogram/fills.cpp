@@ -108,8 +108,7 @@ void HistogramSteps::check_loop(Index count, LoopOptions options) const {
 }
 
 void HistogramSteps::fill_from_buffers(
-    Executor exec, Index count,
-    const std::function<void(Index, Index, SampleBuffer&)>& loop) const {
+    Executor exec, Index count, const std::function<void(Index, Index, LoopBuffer&)>& loop) const {
   constexpr Index budget = Index{256} << 20;
   const OpenHistogram histogram(*this, "fill_with");
   const Region region("karyon::histogram::fill_with");

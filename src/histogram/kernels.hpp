@@ -105,7 +105,7 @@ void count_in_copies(Executor exec, const Problem& problem, int parts, std::byte
 /// The same for the samples that `loop` adds. Several parts without `memory` use atomics.
 template <class Kind>
 void count_from_buffers(Executor exec, const Grid& grid, const Totals& totals, Index count,
-                        const std::function<void(Index, Index, SampleBuffer&)>& loop, int parts,
+                        const std::function<void(Index, Index, LoopBuffer&)>& loop, int parts,
                         std::byte* memory);
 
 /// How host threads share rows that lie side by side in memory: in blocks of rows, and where those

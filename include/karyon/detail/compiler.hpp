@@ -16,14 +16,6 @@
 #define KARYON_DEVICE_PASS
 #endif
 
-// KARYON_RARE marks a path that would keep a host loop's body from being inlined. On a GPU, a call
-// would cost more.
-#ifdef KARYON_DEVICE_PASS
-#define KARYON_RARE KOKKOS_FORCEINLINE_FUNCTION
-#else
-#define KARYON_RARE __attribute__((noinline)) KOKKOS_FUNCTION
-#endif
-
 // The operand of an empty asm statement that hides a floating-point value on the host.
 #if defined(__x86_64__)
 #define KARYON_FLOAT_REGISTER "+v"

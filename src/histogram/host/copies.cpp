@@ -36,8 +36,7 @@ struct Copies {
           carry(row, cell);
       }
     } else {
-      constexpr Index cached_bytes = 1 << 20;
-      for (int i = 0; !is_exact<Kind> && bytes_of_one > cached_bytes && i < chunk.count; ++i)
+      for (int i = 0; !is_exact<Kind> && bytes_of_one > cached_copy_bytes && i < chunk.count; ++i)
         __builtin_prefetch(copy + chunk.cells[i], 1);
       add_chunk<Kind>(chunk, copy, 0);
     }
@@ -107,11 +106,11 @@ void count_in_copies(Executor exec, const Problem& problem, int parts, std::byte
 
 template <class Kind>
 void count_from_buffers(Executor exec, const Grid& grid, const Totals& totals, Index count,
-                        const std::function<void(Index, Index, SampleBuffer&)>& loop, int parts,
+                        const std::function<void(Index, Index, LoopBuffer&)>& loop, int parts,
                         std::byte* memory) {
   const Copies<Kind> copies{totals, memory, copy_bytes<Kind>(totals.kept), parts};
   for_each_worker(exec, "karyon::histogram::count_in_loop", count, parts, [&](WorkerRange own) {
-    alignas(64) SampleBuffer buffer;
+    alignas(64) LoopBuffer buffer;
     const auto flush = [&](int samples) {
       alignas(64) Cell cells[chunk_size];
       find_cells(grid, buffer, samples, cells);

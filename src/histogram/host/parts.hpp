@@ -21,6 +21,9 @@ void for_each_part(Executor exec, const char* label, const Points& points, int p
   });
 }
 
+/// The cells of a larger copy are asked of the cache before they are added to.
+inline constexpr Index cached_copy_bytes = 1 << 20;
+
 /// Neighbouring samples go to tallies `spread` apart, so that equal ones do not wait for each
 /// other.
 inline constexpr int ways = 4;

@@ -122,14 +122,14 @@ class Accumulator {
     std::erase_if(fillers_, [](const Copies& copies) { return !is_in_use(copies); });
     const Grid grid = steps().grid("filler");
     Filler filler(exec, grid, steps().is_exact(), storage_.memory());
-    fillers_.push_back(filler.copies_);
+    fillers_.push_back(filler.filling_.memory);
     return filler;
   }
 
   /// Moves what one of this histogram's fillers holds into the histogram.
   void collect(const Space& exec, const Filler& filler) requires has_filler {
     steps().collect(executor(exec), filler.tables_.data() == storage_.memory().data(),
-                    words_of(filler.copies_), static_cast<Index>(filler.pitch_));
+                    filler.filling_.copies);
   }
 
   friend HistogramSteps steps_of(const Accumulator& histogram) { return histogram.steps(); }
@@ -159,7 +159,7 @@ class Accumulator {
   }
 
  private:
-  using Copies = typename Filler::Copies;
+  using Copies = typename Filler::Filling::Memory;
 
   static bool is_in_use(const Copies& copies) { return copies.use_count() > 1; }
 

@@ -51,7 +51,7 @@ struct AddedSample {
 template <HistogramType Type, int Rank>
 class HostAdder {
  public:
-  HostAdder(const Grid& grid, SampleBuffer& buffer) : grid_(grid), buffer_(buffer) {}
+  HostAdder(const Grid& grid, LoopBuffer& buffer) : grid_(grid), buffer_(buffer) {}
   HostAdder(const HostAdder&) = delete;
   HostAdder& operator=(const HostAdder&) = delete;
 
@@ -74,7 +74,7 @@ class HostAdder {
 
  private:
   const Grid& grid_;
-  SampleBuffer& buffer_;
+  LoopBuffer& buffer_;
   mutable int count_ = 0;
 };
 

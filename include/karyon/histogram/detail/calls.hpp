@@ -47,10 +47,31 @@ struct SampleBuffer {
   double positions[Grid::max_rank][capacity];
   double weights[capacity];
   double values[capacity];
+};
+
+struct LoopBuffer : SampleBuffer {
   std::function<void(int count)> flush;
 };
 
-/// Where a GPU does, for the indices [first, first + count). Each array is (slots, count).
+struct alignas(64) FillerBuffer : SampleBuffer {
+  int count;
+};
+
+/// What a filler holds. All of it is 0 while that is nothing.
+struct FillerCopies {
+  Grid grid;
+  bool weighted;
+  bool exact;
+  int count = 0;    ///< on the host, one for each thread or one for all
+  Index pitch = 0;  ///< in words
+  std::uint64_t* words = nullptr;
+  Strided<FillerBuffer, 1> buffers = {};  ///< one for each host thread
+
+  /// Moves the samples in a thread's buffer to its copy.
+  void flush(int thread) const;
+};
+
+/// Where a GPU gathers them, for the indices [first, first + count). Each array is (slots, count).
 struct SampleSlots {
   Index first;
   Index count;
@@ -94,7 +115,7 @@ struct HistogramSteps {
   void fill(Executor exec, const Operands& operands) const;
   void merge(Executor exec, const Plan& other) const;
   /// Adds a filler's copies, and clears them.
-  void collect(Executor exec, bool own_filler, std::span<std::uint64_t> copies, Index pitch) const;
+  void collect(Executor exec, bool own_filler, const FillerCopies& filler) const;
   /// Clears the totals, and the copies of each filler.
   void reset(Executor exec, std::size_t fillers, const FillerMemory& memory_of) const;
   void density(Executor exec, const BinArray<double>& result) const;
@@ -108,7 +129,7 @@ struct HistogramSteps {
   /// The steps of fill_with, which begins with a check and ends by bringing the Views up to date.
   void check_loop(Index count, LoopOptions options) const;
   void fill_from_buffers(Executor exec, Index count,
-                         const std::function<void(Index, Index, SampleBuffer&)>& loop) const;
+                         const std::function<void(Index, Index, LoopBuffer&)>& loop) const;
   void fill_from_slots(Executor exec, Index count, LoopOptions options,
                        const std::function<void(const SampleSlots&)>& launch) const;
   void publish(Executor exec) const;

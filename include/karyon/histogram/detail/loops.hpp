@@ -117,7 +117,7 @@ template <HistogramType Type, int Rank, class Function>
 void loop_on_host(Executor exec, const HistogramSteps& steps, Index count,
                   const Function& function) {
   const Grid grid = steps.grid("fill_with");
-  steps.fill_from_buffers(exec, count, [&](Index begin, Index end, SampleBuffer& buffer) {
+  steps.fill_from_buffers(exec, count, [&](Index begin, Index end, LoopBuffer& buffer) {
     const HostAdder<Type, Rank> adder(grid, buffer);
     for (Index i = begin; i < end; ++i) function(i, adder);
     adder.flush();
