@@ -26,7 +26,20 @@ struct TileAxis {
   int outputs;  ///< of a tile
   bool is_paired;
   Divisor pairs;
-  Divisor stride;
+  Divisor stride;   ///< in a tile's cells
+  int cell_step;    ///< from one of those to the next, in the field
+  int output_step;  ///< and from one of a tile's outputs to the next
+  Divisor phases;
+  unsigned first_phase;  ///< of the batch's first tile
+  /// Each phase has so many outputs, and the first `longer_phases` have one more.
+  Index phase_outputs;
+  unsigned longer_phases;
+
+  /// The output of a tile whose window begins at a cell, or -1.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int output_at(int cell, int count) const {
+    const bool begins_window = stride.pop_digit(cell) == 0;
+    return begins_window && cell < count ? cell : -1;
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cell_of(unsigned index) const {
     return static_cast<int>(index >> shift & ((1U << bits) - 1));
@@ -55,6 +68,7 @@ struct TiledFields : Images<T> {
   static constexpr Index unused_cell = -2;
 
   TileAxis tiles[3];
+  bool images_first;  ///< as they share lines of memory, their pairs follow each other
   Divisor images;
   Divisor channels;  ///< of a group
   Divisor filters;
@@ -67,10 +81,11 @@ struct TiledFields : Images<T> {
     TilePair pair{};
     pair.in_group = arrays.pop_digit(array);
     pair.number = array;
+    if (images_first) pair.n = images.pop_digit(array);
     pair.place[2] = tiles[2].pairs.pop_digit(array);
     pair.place[1] = tiles[1].pairs.pop_digit(array);
     pair.place[0] = tiles[0].pairs.pop_digit(array);
-    pair.n = images.pop_digit(array);
+    if (!images_first) pair.n = images.pop_digit(array);
     pair.group = array;
     return pair;
   }
@@ -79,23 +94,34 @@ struct TiledFields : Images<T> {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TileSide side(const TilePair& pair, int part,
                                                           int along) const {
     const TileAxis& own = tiles[along];
-    const Index first =
-        Index{own.is_paired ? 2 * pair.place[along] + part : pair.place[along]} * own.outputs;
-    const Index left = larger<Index>(this->output.extent[2 + along] - first, 0);
-    return {first, static_cast<int>(smaller<Index>(left, own.outputs))};
+    int tile = own.is_paired ? 2 * pair.place[along] + part : pair.place[along];
+    unsigned phase = own.phases.pop_digit(tile) + own.first_phase;
+    if (const unsigned phases = own.phases.value(); phase >= phases) {
+      phase -= phases;
+      ++tile;
+    }
+    const Index before = Index{tile} * own.outputs;
+    const Index left = larger<Index>(own.phase_outputs + (phase < own.longer_phases) - before, 0);
+    return {phase + before * own.output_step, static_cast<int>(smaller<Index>(left, own.outputs))};
   }
 
   /// The cells that a tile's windows hold.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int used_cells(int along, const TileSide& own) const {
-    return own.count > 0 ? static_cast<int>(this->axis(along).span(own.count)) : 0;
+    if (own.count == 0) return 0;
+    return (own.count - 1) * tiles[along].stride.value() + static_cast<int>(this->axis(along).taps);
+  }
+
+  /// Of a tile's cell, in the padded input.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index position(int along, const TileSide& own,
+                                                           int cell) const {
+    return this->axis(along).position(own.first, Index{0}) + Index{cell} * tiles[along].cell_step;
   }
 
   /// The cell of the input, constant_cell or unused_cell.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index source(int along, const TileSide& own,
                                                          int cell) const {
-    const ImageAxis& axis = this->axis(along);
     if (cell >= used_cells(along, own)) return unused_cell;
-    return axis.source(axis.position(own.first, Index{0}) + cell);
+    return this->axis(along).source(position(along, own, cell));
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T value_outside(Index source) const {
@@ -105,8 +131,8 @@ struct TiledFields : Images<T> {
   /// The output whose window begins at a cell, or a negative number.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index target(int along, const TileSide& own,
                                                          int cell) const {
-    const bool begins_window = tiles[along].stride.pop_digit(cell) == 0;
-    return begins_window && cell < own.count ? own.first + cell : -1;
+    const int number = tiles[along].output_at(cell, own.count);
+    return number < 0 ? -1 : own.first + Index{number} * tiles[along].output_step;
   }
 };
 

@@ -91,21 +91,41 @@ class Passes {
 
 unsigned top_bit(int shift, int bits) { return bits > 0 ? 1U << (shift + bits - 1) : 0; }
 
-/// For a batch that has so many images, and pairs along each axis.
+/// For a batch that has so many images, and pairs along each axis from `corner` on. `images` has
+/// only the batch's images and channels.
 template <class T>
-TiledFields<T> tiled(const Images<T>& images, const Tiling& tiling, const FilterShape& shape,
-                     const ConvExtents& batch) {
-  const auto axis = [&](int along) {
+TiledFields<T> tiled(Images<T> images, const Tiling& tiling, const FilterShape& shape,
+                     const ConvExtents& corner, const ConvExtents& batch) {
+  const auto cover = [&](int along) {
     const FourierTile& tile = tiling.tile;
+    ImageAxis& axis = images.axis(along);
+    const bool is_paired = along == tiling.paired_axis;
+    const Index outputs = tile.outputs(along, axis);
+    const Index step = axis.output_step();
+    const Index phases = phases_of(axis, larger<Index>(images.output.extent[2 + along], 1));
+    Index tiles_before = corner[2 + along] * (is_paired ? 2 : 1);
+    const Index first_phase = pop_digit(tiles_before, phases);
+    const Index before = tiles_before * outputs * step;
+    const Index left = images.output.extent[2 + along] - before;
+    images.output = sliced(images.output, 2 + along, before, left);
+    axis.padding_before -= before * axis.stride;
     return TileAxis{tile.shift(along),
                     tile.bits[along],
-                    static_cast<int>(tile.outputs(along, images.axis(along))),
-                    along == tiling.paired_axis,
+                    static_cast<int>(outputs),
+                    is_paired,
                     digit_of(batch[2 + along]),
-                    Divisor(images.axis(along).stride)};
+                    Divisor(axis.tap_step()),
+                    axis.taps > 1 ? axis.dilation : axis.stride,
+                    static_cast<int>(step),
+                    digit_of(phases),
+                    static_cast<unsigned>(first_phase),
+                    left / step,
+                    static_cast<unsigned>(left % step)};
   };
+  const std::array axes{cover(0), cover(1), cover(2)};
   return {images,
-          {axis(0), axis(1), axis(2)},
+          {axes[0], axes[1], axes[2]},
+          images_interleaved(images.input),
           digit_of(batch[0]),
           digit_of(shape.channels),
           digit_of(shape.filters),
@@ -126,9 +146,9 @@ void put_single_cells_last(OrderedCall<T>& call, Tiling& tiling) {
 }
 
 /// Of the images, the groups and the pairs along each axis.
-ConvExtents batch_box(const ConvExtents& whole, Index pairs) {
+ConvExtents batch_box(const ConvExtents& whole, Index pairs, bool images_first) {
   ConvExtents box{};
-  for (const int axis : {4, 3, 2, 0, 1}) {
+  for (const int axis : images_first ? std::array{0, 4, 3, 2, 1} : std::array{4, 3, 2, 0, 1}) {
     box[axis] = equal_part(whole[axis], pairs);
     pairs /= box[axis];
   }
@@ -175,11 +195,15 @@ void FourierPlan<T>::set_filter(Executor exec, std::byte* memory, const Filter<T
   const FourierTile& tile = tiling.tile;
   pack_filter<T>(exec, filter, {}, {bias.in(memory), {bias.count}, {1}});
   fill_cyclic_roots(exec, roots.span_in(memory));
-  FourierPass<T> common{
-      tiled<T>({}, tiling, shape, {1, 1, 1, 1, 1}), {roots.in(memory), 0}, {}, tile.all(), 0, 0};
+  FourierPass<T> common{tiled<T>({}, tiling, shape, {}, {1, 1, 1, 1, 1}),
+                        {roots.in(memory), 0},
+                        {},
+                        tile.all(),
+                        0,
+                        0};
   std::array<Index, 3> steps{};
   for (int along = 0; along < 3; ++along) {
-    steps[along] = Index{shape.axes[along].dilation} << spectrum_shift(along);
+    steps[along] = Index{1} << spectrum_shift(along);
     common.roots.axis_tops |= top_bit(spectrum_shift(along), tile.bits[along]);
   }
   spread_taps(exec, filter.taps, steps, tile.all(), machine.lane_bits, spectra.span_in(memory));
@@ -209,7 +233,7 @@ void FourierPlan<T>::run(Executor exec, std::byte* memory, const Images<T>& imag
   const FourierTile& tile = own.tile;
 
   FourierPass<T> common{
-      tiled<T>(call, own, shape, {1, 1, 1, 1, 1}), {roots.in(memory), 0}, {}, tile.all(), 0, 0};
+      tiled<T>(call, own, shape, {}, {1, 1, 1, 1, 1}), {roots.in(memory), 0}, {}, tile.all(), 0, 0};
   common.spectrum_bits = tiling.tile.all();
   unsigned transformed = 0;
   for (int along = 0; along < 3; ++along) {
@@ -227,20 +251,16 @@ void FourierPlan<T>::run(Executor exec, std::byte* memory, const Images<T>& imag
   const ConvExtents whole{call.output.extent[0], shape.groups, own.pairs[0], own.pairs[1],
                           own.pairs[2]};
   const ConvExtents box =
-      batch_box(whole, in_one_pass ? Index{1} << 28 : static_cast<Index>(room >> tile.all()));
+      batch_box(whole, in_one_pass ? Index{1} << 28 : static_cast<Index>(room >> tile.all()),
+                common.fields.images_first);
 
-  for_each_box(whole, box, [&](ConvExtents corner, const ConvExtents& count) {
-    ConvExtents outputs = count;
-    for (int along = 0; along < 3; ++along) {
-      const Index each = tile.outputs(along, call.axis(along)) * (along == own.paired_axis ? 2 : 1);
-      corner[2 + along] *= each;
-      outputs[2 + along] =
-          smaller(count[2 + along] * each, call.output.extent[2 + along] - corner[2 + along]);
-    }
-    Images<T> part = restricted<Images<T>>(call, corner, outputs);
+  for_each_box(whole, box, [&](const ConvExtents& corner, const ConvExtents& count) {
+    Images<T> part = call;
+    part.input = sliced(part.input, 0, corner[0], count[0]);
+    part.output = sliced(part.output, 0, corner[0], count[0]);
     part.input = sliced(part.input, 1, corner[1] * shape.channels, count[1] * shape.channels);
     part.output = sliced(part.output, 1, corner[1] * shape.filters, count[1] * shape.filters);
-    common.fields = tiled(part, own, shape, count);
+    common.fields = tiled(part, own, shape, corner, count);
     common.fields.bias = bias.in(memory) + corner[1] * shape.filters;
     common.fields.scale = std::ldexp(T{1}, -std::popcount(transformed));
     common.spectra = spectra.in(memory) +

@@ -22,10 +22,22 @@ double transform_cost(const FourierMachine& machine, const TileJob& job, const F
   return each_pass * (1 + machine.outer_passes(tile.all())) + 6 * levels;
 }
 
+/// The cells of a tile's side that is the fastest in memory.
+double row_length(const TileJob& job, const FourierTile& tile) {
+  int bits = 0;
+  for (int along = 0; along < 3; ++along) {
+    if (tile.bits[along] > 0 && (bits == 0 || !job.reversed)) bits = tile.bits[along];
+  }
+  return std::ldexp(1, bits);
+}
+
 Tiling tiling_of(const FourierMachine& machine, const TileJob& job, const FourierTile& tile) {
   Tiling tiling{tile, -1, {}, 0};
   for (int along = 0; along < 3; ++along) {
-    const Index tiles = ceil_div(job.outputs[along], tile.outputs(along, job.axes[along]));
+    const ImageAxis& axis = job.axes[along];
+    const Index tiles =
+        phases_of(axis, job.outputs[along]) *
+        ceil_div(job.outputs[along], tile.outputs(along, axis) * axis.output_step());
     tiling.pairs[along] = tiles;
     const auto waste = [](Index count) { return static_cast<double>(count % 2) / count; };
     if (job.transformed[along] &&
@@ -35,8 +47,10 @@ Tiling tiling_of(const FourierMachine& machine, const TileJob& job, const Fourie
   tiling.pairs[tiling.paired_axis] = ceil_div(tiling.pairs[tiling.paired_axis], 2);
   const auto channels = static_cast<double>(job.channels);
   const auto filters = static_cast<double>(job.filters);
-  const double each_point = (channels + filters) * transform_cost(machine, job, tile) +
-                            (job.is_one_to_one() ? -110 : 60 * channels * filters);
+  const double each_array =
+      transform_cost(machine, job, tile) + machine.row_cost / row_length(job, tile);
+  const double each_point =
+      (channels + filters) * each_array + (job.is_one_to_one() ? -110 : 60 * channels * filters);
   // Without the axis that is fastest in memory, each cell would have a line to itself.
   const bool is_scattered = tile.bits[2] == 0 && job.outputs[2] > 1;
   tiling.cost = std::ldexp(each_point * (is_scattered ? 4 : 1), tile.all());
@@ -51,8 +65,9 @@ Tiling cheapest_tiling(const FourierMachine& machine, const TileJob& job, Fourie
   FourierTile least{};
   for (int along = 0; along < 3; ++along) {
     const ImageAxis& axis = job.axes[along];
-    const int whole = larger(bits_for(axis.span(job.outputs[along])), min_side_bits);
-    if (job.transformed[along]) least.bits[along] = larger(bits_for(axis.reach()), min_side_bits);
+    const Index cells = (job.outputs[along] - 1) / axis.output_step() * axis.tap_step() + axis.taps;
+    const int whole = larger(bits_for(cells), min_side_bits);
+    if (job.transformed[along]) least.bits[along] = larger(bits_for(axis.taps), min_side_bits);
     // A tile may have to be larger than its field, to fill a block.
     const int useful = job.transformed[along] ? larger(whole, machine.block_bits) : whole;
     most.bits[along] = std::min({most.bits[along], useful, most_in_all});
@@ -90,7 +105,7 @@ FourierMachine fourier_machine(const Machine& machine) {
   if (machine.gpu) {
     constexpr int bits = team_block_bits<T>;
     return {bits, 3, 0, bits, thread_point_bits, 25 - point_bits, (Index{128} << 20) >> point_bits,
-            1e9};
+            1e9,  0};
   }
   const int lanes = host_lane_bits<T>();
   return {host_block_bits<T>,
@@ -100,7 +115,8 @@ FourierMachine fourier_machine(const Machine& machine) {
           lanes,
           21 - point_bits,
           machine.threads * Index{1 << 20} >> point_bits,
-          1e5};
+          1e5,
+          2000};
 }
 
 std::array<bool, 3> transformed_axes(const FilterShape& shape) {
@@ -110,9 +126,9 @@ std::array<bool, 3> transformed_axes(const FilterShape& shape) {
 FourierTile least_tile(const FilterShape& shape) {
   FourierTile tile{};
   for (int along = 0; along < 3; ++along) {
-    const Index reach = shape.axes[along].reach();
+    const Index taps = shape.axes[along].taps;
     if (transformed_axes(shape)[along])
-      tile.bits[along] = larger(bits_for(reach + reach / 2), min_side_bits);
+      tile.bits[along] = larger(bits_for(taps + taps / 2), min_side_bits);
   }
   return tile;
 }
@@ -124,7 +140,8 @@ Tiling spectrum_tiling(const FourierMachine& machine, const FilterShape& shape,
                     {outputs[2], outputs[3], outputs[4]},
                     transformed_axes(shape),
                     shape.channels,
-                    shape.filters};
+                    shape.filters,
+                    hint.reversed};
   const Index spectra = shape.groups * shape.filters * shape.channels;
   const FourierTile least = least_tile(shape);
   int most_in_all =

@@ -1,5 +1,7 @@
 // The fft method is overlap-save. A field is cut into overlapping tiles whose sides are powers of
-// two, and two neighbouring tiles are the real and imaginary parts of one transform.
+// two, and two neighbouring tiles are the real and imaginary parts of one transform. Under
+// dilation, a tile takes one phase of the outputs and only the cells that those meet, so its taps
+// are adjacent.
 #pragma once
 
 #include "backend/device_limits.hpp"
@@ -20,9 +22,14 @@ struct FourierTile {
     return (along < 1 ? bits[1] : 0) + (along < 2 ? bits[2] : 0);
   }
   [[nodiscard]] Index outputs(int along, const ImageAxis& axis) const {
-    return ((Index{1} << bits[along]) - axis.reach()) / axis.stride + 1;
+    return ((Index{1} << bits[along]) - axis.taps) / axis.tap_step() + 1;
   }
 };
+
+/// Of so many outputs. Tiles take them in turn.
+inline Index phases_of(const ImageAxis& axis, Index outputs) {
+  return smaller<Index>(axis.output_step(), outputs);
+}
 
 /// How a back end takes a tile: in passes, each of which has blocks of so many points.
 struct FourierMachine {
@@ -35,6 +42,7 @@ struct FourierMachine {
   int cached_bits;     ///< of a tile that stays in the caches
   Index batch_points;  ///< that fill the machine
   double setup_cost;   ///< of the further launches of a one-shot call, in multiply-adds
+  double row_cost;     ///< of finding a row of a tile in the field, in the same
 
   [[nodiscard]] int outer_passes(int tile_bits) const {
     return ceil_div(tile_bits - block_bits, block_bits - run_bits);
@@ -61,6 +69,7 @@ struct TileJob {
   std::array<bool, 3> transformed;
   Index channels;
   Index filters;
+  bool reversed = false;  ///< the first axis is the fastest in memory
 
   /// Each channel's transform then becomes its output's, in place.
   [[nodiscard]] bool is_one_to_one() const { return channels == 1 && filters == 1; }

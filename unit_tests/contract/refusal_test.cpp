@@ -415,7 +415,7 @@ TEST_F(Refusal, LinesAndVolumes) {
     Conv3dPlan<float, Kokkos::DefaultHostExecutionSpace>(exec, cube, {.stride = {1, 1, 0}});
   });
   expect_refusal("karyon::conv3d_extents: the filter needs a transform of 2^36 points", [&] {
-    conv3d_extents(volume, cube, {.dilation = {1000, 1000, 1000}, .method = Conv2dMethod::fft});
+    conv3d_extents(volume, at<float>(200, 2000, 2000, 2000), {.method = Conv2dMethod::fft});
   });
 }
 

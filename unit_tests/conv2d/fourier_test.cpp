@@ -27,28 +27,41 @@ TEST_P(ConvByFft, MatchesTheReferenceForAnyOptions) {
 
 TEST_P(ConvByFft, TilesOfSeveralPasses) {
   for (const bool planned : {false, true}) {
-    Conv2dShape line = field({12000}, {21});
-    line.options.dilation[0] = 340;
+    Conv2dShape line = field({12000}, {6801});
+    line.options.stride[0] = 47;
     line.pad_to_same();
     expect_right_by(by_fft(line, planned), "transform_in_vectors", "transform_in_teams");
-    Conv2dShape image = field({90, 110}, {4, 5});
-    image.options.dilation = {20, 17, 1};
+    Conv2dShape image = field({90, 110}, {61, 69});
+    image.options.stride = {7, 9, 1};
     image.pad_to_same();
     expect_right(by_fft(image, planned), planned ? Layout::left : Layout::right);
   }
-  Conv2dShape volume = field({10, 20, 21}, {2, 3, 2});
-  volume.options.dilation = {17, 9, 20};
-  volume.pad_to_same();
+  Conv2dShape volume = field({20, 21, 24}, {18, 19, 21});
   volume.channels = volume.filters = 2;
   expect_right(by_fft(volume));
 }
 
 TEST_P(ConvByFft, TwoOuterPasses) {
   if (simulated) GTEST_SKIP() << "its teams would take too long";
-  Conv2dShape line{1, 1, 1, {1000, 1, 1}, 1, {3, 1, 1}};
-  line.options = {
-      .padding = {1 << 20, 0, 0}, .dilation = {1 << 20, 1, 1}, .boundary = Boundary::clamp};
+  Conv2dShape line{1, 1, 1, {1000, 1, 1}, 1, {(1 << 21) + 1, 1, 1}};
+  line.options = {.stride = {333, 1, 1}, .padding = {1 << 20, 0, 0}, .boundary = Boundary::clamp};
   expect_right(by_fft(line), Layout::right);
+}
+
+TEST_P(ConvByFft, EachPhaseOfADilationHasItsOwnTiles) {
+  for (const auto& [stride, dilation] : {std::pair(1, 340), {6, 4}, {4, 6}, {3, 30011}}) {
+    Conv2dShape line = field({dilation == 30011 ? 40 : 12000}, {21});
+    line.options = {
+        .stride = {stride, 1, 1}, .dilation = {dilation, 1, 1}, .boundary = Boundary::mirror};
+    line.pad_to_same();
+    line.filters = 2;  // so that the tiles go in batches, which begin at any phase
+    expect_right(by_fft(line), Layout::right);
+  }
+  Conv2dShape volume = field({10, 40, 21}, {2, 3, 2});
+  volume.options.dilation = {2, 3, 5};
+  volume.pad_to_same();
+  volume.images = 3;
+  for (const Layout layout : {Layout::right, Layout::left}) expect_right(by_fft(volume), layout);
 }
 
 TEST_P(ConvByFft, ManyTilesGoInBatches) {

@@ -163,13 +163,14 @@ struct TransformInTeams {
       if (smaller(h, w) >= 0 && fields.planes.size > 0)
         line = &fields.input(pair.n, Index{pair.group} * fields.channels.value() + pair.in_group, 0,
                              h, w);
-      const Index front = fields.planes.position(side.first, Index{0}) + first;
+      const Index front = fields.position(0, side, first);
       const int reach = (own - 1) * cell_step();
-      if (line != nullptr && front >= 0 && front + reach < fields.planes.size &&
+      const Index step = Index{cell_step()} * fields.tiles[0].cell_step;
+      if (line != nullptr && front >= 0 && front + (own - 1) * step < fields.planes.size &&
           first + reach < fields.used_cells(0, side)) {
         const T* from = line + front * stride;
         KARYON_UNROLL
-        for (int k = 0; k < own; ++k, from += cell_step() * stride)
+        for (int k = 0; k < own; ++k, from += step * stride)
           copy_to_scratch<true>(to + 2 * k * team_size, from);
         continue;
       }
@@ -202,10 +203,11 @@ struct TransformInTeams {
     T* const line = &fields.output(pair.n, filter, side.first, p, q);
     const T bias = fields.bias[filter];
     const int first = fields.tiles[0].cell_of(index);
+    const Index stride = fields.tiles[0].output_step * fields.output.stride[2];
     KARYON_UNROLL
     for (int k = 0; k < own; ++k) {
-      const auto z = static_cast<int>(fields.target(0, {0, side.count}, first + k * cell_step()));
-      if (z >= 0) fields.finish(fields.scale * sum(k), bias, line[z * fields.output.stride[2]]);
+      const int z = fields.tiles[0].output_at(first + k * cell_step(), side.count);
+      if (z >= 0) fields.finish(fields.scale * sum(k), bias, line[z * stride]);
     }
   }
 };

@@ -1,6 +1,6 @@
 // A pass of the fft method on host vectors. A thread copies a block to its buffer, with
 // neighbouring points in the lanes. For the levels within a vector, it transposes a square of them.
-#include "conv2d/fourier_pass.hpp"
+#include "conv2d/host/block_runs.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 namespace {
@@ -37,8 +37,9 @@ class BlockTransformer {
     Points* const points =
         reinterpret_cast<Points*>(pass_.points) + (Index{array} << (pass_.tile_bits - lane_bits));
     const TiledFields<T>& fields = pass_.fields;
+    const BlockRuns<T> runs(pass_, x_, block_);
     if (pass_.gathers) {
-      gather(fields.pair_of(array, fields.channels));
+      runs.gather(fields.pair_of(array, fields.channels));
     } else if (pass_.forward || !pass_.multiplies) {
       for (int v = 0; v < vectors; ++v) x_[v] = points[index_of(v) >> lane_bits];
     }
@@ -49,7 +50,7 @@ class BlockTransformer {
     if (pass_.is_innermost()) take_squares(fields.pair_of(array, fields.filters));
     for (int round = rounds - 1; round >= 0 && pass_.inverse; --round)
       take_round<Direction::inverse>(round, low);
-    if (pass_.scatters) return scatter(fields.pair_of(array, fields.filters));
+    if (pass_.scatters) return runs.scatter(fields.pair_of(array, fields.filters));
     for (int v = 0; v < vectors; ++v) points[index_of(v) >> lane_bits] = x_[v];
   }
 
@@ -162,103 +163,6 @@ class BlockTransformer {
     }
   }
 
-  /// Calls `visit(run, part, sides, cells)` for the runs of a block along its lowest axis.
-  /// Every side is whole vectors.
-  template <class Visit>
-  void for_each_run(const TilePair& pair, const Visit& visit) const {
-    const TiledFields<T>& fields = pass_.fields;
-    const int run_bits =
-        smaller(fields.tiles[lowest_].bits, pass_.is_innermost() ? block_bits : pass_.bits.low);
-    const int count = 1 << (run_bits - lane_bits);
-    for (int part = 0; part < 2; ++part) {
-      const std::array sides{fields.side(pair, part, 0), fields.side(pair, part, 1),
-                             fields.side(pair, part, 2)};
-      for (int first = 0; first < vectors; first += count) {
-        const unsigned index = index_of(first);
-        visit(std::span(x_ + first, count), part == 0 ? &Points::re : &Points::im, sides,
-              std::array{fields.tiles[0].cell_of(index), fields.tiles[1].cell_of(index),
-                         fields.tiles[2].cell_of(index)});
-      }
-    }
-  }
-
-  void gather(const TilePair& pair) const {
-    const TiledFields<T>& fields = pass_.fields;
-    const ImageAxis& axis = fields.axis(lowest_);
-    const Index stride = fields.input.stride[2 + lowest_];
-    const Index channel = Index{pair.group} * fields.channels.value() + pair.in_group;
-    for_each_run(pair, [&](std::span<Points> run, auto part, const auto& sides, const auto& cells) {
-      Index at[3] = {};
-      for (int along = 0; along < 3; ++along) {
-        if (along != lowest_) at[along] = fields.source(along, sides[along], cells[along]);
-      }
-      const Index least = std::ranges::min(at);
-      const T* const line = least >= 0 && axis.size > 0
-                                ? &fields.input(pair.n, channel, at[0], at[1], at[2])
-                                : nullptr;
-      const TileSide& side = sides[lowest_];
-      const Index left = axis.position(side.first, Index{0});
-      const int used = least == fields.unused_cell ? 0 : fields.used_cells(lowest_, side);
-      int cell = cells[lowest_];
-      for (Points& points : run) {
-        const bool is_used = cell + lanes<T> <= used;
-        if (cell >= used || (is_used && line == nullptr)) {
-          points.*part = broadcast<T>(is_used ? fields.fill : 0);
-        } else if (is_used && left + cell >= 0 && left + cell + lanes<T> <= axis.size) {
-          const T* const from = line + (left + cell) * stride;
-          points.*part = stride == 1
-                             ? load(from)
-                             : make_vector<T>([&](int lane) { return from[lane * stride]; });
-        } else {
-          for (int lane = 0; lane < lanes<T>; ++lane) {
-            const Index w = fields.source(lowest_, side, cell + lane);
-            (points.*part)[lane] =
-                line != nullptr && w >= 0 ? line[w * stride] : fields.value_outside(w);
-          }
-        }
-        cell += lanes<T>;
-      }
-    });
-  }
-
-  void scatter(const TilePair& pair) const {
-    const TiledFields<T>& fields = pass_.fields;
-    const Index stride = fields.output.stride[2 + lowest_];
-    const bool is_dense = stride == 1 && fields.axis(lowest_).stride == 1;
-    const Index filter = Index{pair.group} * fields.filters.value() + pair.in_group;
-    const T bias = fields.bias[filter];
-    for_each_run(pair, [&](std::span<Points> run, auto part, const auto& sides, const auto& cells) {
-      Index at[3] = {};
-      for (int along = 0; along < 3; ++along) {
-        if (along != lowest_) at[along] = fields.target(along, sides[along], cells[along]);
-      }
-      if (std::ranges::min(at) < 0) return;
-      T* const line = &fields.output(pair.n, filter, at[0], at[1], at[2]);
-      const TileSide& side = sides[lowest_];
-      int cell = cells[lowest_];
-      if (!is_dense) {
-        const int step = fields.axis(lowest_).stride;
-        const Index end =
-            smaller<Index>(side.count, ceil_div(cell + std::ssize(run) * lanes<T>, step));
-        for (Index q = ceil_div<Index>(cell, step); q < end; ++q) {
-          const auto place = static_cast<std::size_t>(q * step - cell);
-          fields.finish(fields.scale * (run[place / lanes<T>].*part)[place % lanes<T>], bias,
-                        line[(side.first + q) * stride]);
-        }
-        return;
-      }
-      for (const Points& points : run) {
-        const int left = side.count - cell;
-        if (left <= 0) return;
-        T* const to = line + side.first + cell;
-        Vector<T> result = fields.alpha * (fields.scale * points.*part) + fields.alpha * bias;
-        if (fields.beta != 0) result += fields.beta * load_first(to, left);
-        store_first(to, left, result);
-        cell += lanes<T>;
-      }
-    });
-  }
-
   [[nodiscard]] std::array<int, lanes<T>> offsets_from(int bit) const {
     std::array<int, lanes<T>> offsets{};
     for (int i = 0; i < lanes<T>; ++i) offsets[i] = pass_.spectrum_offset(i << bit);
@@ -269,8 +173,6 @@ class BlockTransformer {
   const FourierPass<T>& pass_;
   Points* x_;
   unsigned block_ = 0;
-  /// The last axis of more than one cell.
-  int lowest_ = pass_.fields.tiles[2].bits > 0 ? 2 : pass_.fields.tiles[1].bits > 0 ? 1 : 0;
   // In the filter's spectrum.
   std::array<int, lanes<T>> lane_offsets_ = offsets_from(0);
   std::array<int, lanes<T>> row_offsets_ = offsets_from(lane_bits);
