@@ -4,9 +4,9 @@ add_executable(karyon-perf main.cpp copy.cpp)
 karyon_configure(karyon-perf)
 target_link_libraries(karyon-perf PRIVATE karyon_workloads karyon::karyon benchmark::benchmark)
 
-# karyon_add_peer(name HEADER h [LIBRARY l] SOURCES ...): builds the sources if the peer is installed.
+# karyon_add_peer(name HEADER h [LIBRARY l] [USES target...] SOURCES ...): builds the sources if the peer is installed.
 function(karyon_add_peer name)
-  cmake_parse_arguments(peer "" "HEADER;LIBRARY" "SOURCES" ${ARGN})
+  cmake_parse_arguments(peer "" "HEADER;LIBRARY" "USES;SOURCES" ${ARGN})
   find_path(KARYON_${name}_INCLUDE_DIR ${peer_HEADER} HINTS ${CUDAToolkit_INCLUDE_DIRS}
             PATH_SUFFIXES eigen3 cccl)
   set(library "")
@@ -21,7 +21,7 @@ function(karyon_add_peer name)
   list(TRANSFORM peer_SOURCES PREPEND ../)
   target_sources(karyon-perf PRIVATE ${peer_SOURCES})
   target_include_directories(karyon-perf SYSTEM PRIVATE ${KARYON_${name}_INCLUDE_DIR})
-  target_link_libraries(karyon-perf PRIVATE ${library})
+  target_link_libraries(karyon-perf PRIVATE ${library} ${peer_USES})
 endfunction()
 
 if(KARYON_KOKKOS_KERNELS)
@@ -36,6 +36,8 @@ if(Kokkos_ENABLE_CUDA)
   karyon_add_peer(cuDNN HEADER cudnn.h LIBRARY cudnn SOURCES conv2d/peers/cudnn.cpp)
   karyon_add_peer(cuFFT HEADER cufft.h LIBRARY cufft SOURCES polynomial/peers/cufft.cpp)
   karyon_add_peer(cuSOLVER HEADER cusolverDn.h LIBRARY cusolver SOURCES cholesky/peers/cusolver.cpp)
+  karyon_add_peer(cuSolverDx HEADER libcusolverdx.h LIBRARY mathdx USES CUDA::toolkit CUDA::nvrtc nvJitLink
+                  SOURCES cholesky/peers/cusolverdx.cpp)
   karyon_add_peer(tfhe HEADER pbs/programmable_bootstrap.h LIBRARY tfhe_cuda_backend
                   SOURCES polynomial/peers/tfhe_rs.cpp)
 elseif(NOT KARYON_DEVICE)

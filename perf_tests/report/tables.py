@@ -83,6 +83,7 @@ def cholesky(run: Run) -> dict[str, str]:
     calls = {
         "factor, AOS": "aos,factor",
         "cuSOLVER": "aos,factor:cusolver_lower|cusolver_upper",
+        "cuSolverDx": "aos,factor:cusolverdx",
         "LU inverse": "aos:kokkos_kernels / soa:kokkos_kernels",
     }
     large = orders(33, 49, 64, 65, 96, 97, 113, 128, 129, 145, 192, 256, 512) | {
@@ -91,6 +92,7 @@ def cholesky(run: Run) -> dict[str, str]:
     blocked = {
         "factor": "aos,factor",
         "cuSOLVER": "aos,factor:cusolver_lower|cusolver_upper",
+        "cuSolverDx": "aos,factor:cusolverdx",
         "limit": "aos,factor:limit",
         "inverse": "aos,apart",
         "its limit": "aos,apart:limit",
