@@ -1,26 +1,20 @@
 """Times SciPy's filters, or CuPy's, on the lines, images and volumes in a run of karyon-perf."""
 
-import argparse
 import importlib
-import json
 import re
-import statistics
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from pathlib import Path
-from typing import Any
 
 import numpy
+
+from perf_tests.common.array_peer import Array, ArrayPeer, parse_arguments, workloads_in
 
 FIELD = re.compile(
     r"conv2d/1x1x(?P<sides>[\dx]+),(?P<kind>k=1|separable)(,taps=(?P<taps>\d+))?,pad=[\dx]+,"
     r"(?P<scalar>float|double)(?P<fft>,fft,plan)?(?=/karyon)"
 )
 SCALARS = {"float": ("float32", 1e-4), "double": ("float64", 1e-12)}
-
-Array = Any  # NumPy's or CuPy's
 
 
 @dataclass
@@ -34,15 +28,14 @@ class Case:
     by_fft: bool
 
 
-class Peer:
-    def __init__(self, on_gpu: bool) -> None:
+class Peer(ArrayPeer):
+    def __init__(self, on_gpu: bool, repeats: int) -> None:
+        super().__init__(on_gpu, repeats)
         self.name = "cupy" if on_gpu else "scipy"
-        self.arrays = importlib.import_module("cupy" if on_gpu else "numpy")
         self.ndimage, self.signal, self.fft = (
             importlib.import_module(("cupyx.scipy." if on_gpu else "scipy.") + name)
             for name in ("ndimage", "signal", "fft")
         )
-        self.wait = self.arrays.cuda.Device().synchronize if on_gpu else lambda: None
 
     def ways(self, case: Case) -> list[Callable[[], Array]]:
         x, w = case.field, case.taps
@@ -53,7 +46,7 @@ class Peer:
         return [
             lambda: self.signal.fftconvolve(x, w, mode="same"),
             lambda: self.signal.oaconvolve(x, w, mode="same"),
-            *([self.with_kept_spectrum(x, w)] if x.ndim > 1 and self.name == "cupy" else []),
+            *([self.with_kept_spectrum(x, w)] if x.ndim > 1 and self.on_gpu else []),
         ]
 
     def along(self, x: Array, factor: Array, axis: int) -> Array:
@@ -65,16 +58,6 @@ class Peer:
         first = (len(w) - 1) // 2
         middle = tuple(slice(first, first + side) for side in x.shape)
         return lambda: self.fft.irfftn(self.fft.rfftn(x, sides) * spectrum, sides)[middle]
-
-    def median_microseconds(self, run: Callable[[], Array], repeats: int) -> float:
-        times = []
-        for _ in range(repeats):
-            self.wait()
-            start = time.perf_counter()
-            run()
-            self.wait()
-            times.append(time.perf_counter() - start)
-        return 1e6 * statistics.median(times)
 
     def draw(self, name: re.Match[str]) -> Case:
         sides = [int(side) for side in name["sides"].split("x")]
@@ -97,24 +80,14 @@ def error_on_a_sample(case: Case, found: Array) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="the JSON of karyon-perf, which names the shapes")
-    parser.add_argument("--gpu", action="store_true", help="take CuPy")
-    parser.add_argument("--repeats", type=int, default=5, help="timed calls of each way")
-    arguments = parser.parse_args()
-    peer = Peer(arguments.gpu)
-    entries = json.loads(arguments.run.read_text(encoding="utf-8"))["benchmarks"]
-    names = {found[0]: found for entry in entries if (found := FIELD.match(entry["name"]))}
-    benchmarks = []
-    for row, name in names.items():
+    arguments = parse_arguments(__doc__, repeats=5)
+    peer = Peer(arguments.gpu, arguments.repeats)
+    for name in workloads_in(arguments.run, FIELD):
         case = peer.draw(name)
         ways = peer.ways(case)
         error = max(error_on_a_sample(case, run()) for run in ways)
-        if not error < SCALARS[name["scalar"]][1]:
-            raise SystemExit(f"{row}/{peer.name}: wrong result, off by {error}")
-        median = min(peer.median_microseconds(run, arguments.repeats) for run in ways)
-        benchmarks.append({"name": f"{row}/{peer.name}", "median_us": median, "error": error})
-    print(json.dumps({"context": {}, "benchmarks": benchmarks}, indent=1))
+        peer.measure(f"{name[0]}/{peer.name}", ways, error, SCALARS[name["scalar"]][1])
+    peer.print_json()
 
 
 if __name__ == "__main__":

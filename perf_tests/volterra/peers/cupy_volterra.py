@@ -1,14 +1,14 @@
 """Times CuPy's Volterra filters, and the matrix-product form, on karyon-perf's shapes."""
 
 import argparse
-import json
-import statistics
-import time
 from collections.abc import Callable
+from functools import partial
 
 import cupy
 import numpy
 from cupyx.signal import convolve1d2o, convolve1d3o
+
+from perf_tests.common.array_peer import ArrayPeer
 
 Filter = Callable[[cupy.ndarray, cupy.ndarray], cupy.ndarray]
 
@@ -35,17 +35,6 @@ def by_products(x: cupy.ndarray, kernel: cupy.ndarray) -> cupy.ndarray:
     return sums.ravel()
 
 
-def median_microseconds(run: Filter, x: cupy.ndarray, kernel: cupy.ndarray, repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        cupy.cuda.Device().synchronize()
-        start = time.perf_counter()
-        run(x, kernel)
-        cupy.cuda.Device().synchronize()
-        times.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(times)
-
-
 def error_on_a_sample(run: Filter, x: cupy.ndarray, kernel: cupy.ndarray) -> float:
     """The largest error of 64 evenly spread outputs, relative to the largest of them."""
     found = run(x, kernel).get()
@@ -61,7 +50,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9, help="timed calls for each shape")
     parser.add_argument("--json", action="store_true", help="print Google Benchmark's format")
     arguments = parser.parse_args()
-    benchmarks = []
+    timer = ArrayPeer(on_gpu=True, repeats=arguments.repeats)
     random = numpy.random.default_rng(3)
     for dtype, scalar, tolerance in (("float64", "", 1e-12), ("float32", ",float", 1e-4)):
         for order, d, samples in SHAPES:
@@ -70,14 +59,11 @@ def main() -> None:
             row = f"volterra/d={d},samples={samples}{scalar}{'' if order == 3 else ',order=2'}"
             for peer, run in (("cupy", by_cupyx), ("products", by_products)):
                 error = error_on_a_sample(run, x, kernel)
-                if not error < tolerance:
-                    raise SystemExit(f"{row}/{peer}: wrong result, off by {error}")
-                median = median_microseconds(run, x, kernel, arguments.repeats)
-                benchmarks.append({"name": f"{row}/{peer}", "median_us": median, "error": error})
-                if not arguments.json:
-                    print(f"{row}/{peer} median_us={median:.1f} error={error:.1e}")
+                timer.measure(f"{row}/{peer}", [partial(run, x, kernel)], error, tolerance)
     if arguments.json:
-        print(json.dumps({"context": {}, "benchmarks": benchmarks}, indent=1))
+        return timer.print_json()
+    for benchmark in timer.benchmarks:
+        print("{name} median_us={median_us:.1f} error={error:.1e}".format(**benchmark))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,10 @@
 """Times a memory polynomial and its fit in NumPy or CuPy, on the shapes of a karyon-perf run."""
 
-import argparse
-import importlib
-import json
 import re
-import statistics
-import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
+
+from perf_tests.common.array_peer import Array, ArrayPeer, parse_arguments, workloads_in
 
 MODEL = re.compile(
     r"volterra/memory=24,order=5,lagging=1,leading=1,samples=(?P<samples>\d+)"
@@ -22,16 +17,12 @@ TERMS = [
 ]
 REACH = 26
 
-Array = Any  # NumPy's or CuPy's
 
-
-class Peer:
-    def __init__(self, on_gpu: bool) -> None:
-        self.name = "cupy" if on_gpu else "numpy"
-        self.arrays = importlib.import_module(self.name)
-        self.wait = self.arrays.cuda.Device().synchronize if on_gpu else lambda: None
-        # The regressors of a block then stay in a CPU's caches.
-        self.block = 1 << (24 if on_gpu else 11)
+class Peer(ArrayPeer):
+    @property
+    def block(self) -> int:
+        """The regressors of a block then stay in a CPU's caches."""
+        return 1 << (24 if self.on_gpu else 11)
 
     def columns(self, padded: Array, first: int, count: int) -> Callable[[int, int, int], Array]:
         """Each product of a sample and an envelope is made once, for all of its delays."""
@@ -66,16 +57,6 @@ class Peer:
             side += adjoint @ y[first : first + count]
         return self.arrays.linalg.solve(gram, side)
 
-    def median_microseconds(self, run: Callable[[], Array], repeats: int) -> float:
-        times = []
-        for _ in range(repeats):
-            self.wait()
-            start = time.perf_counter()
-            run()
-            self.wait()
-            times.append(time.perf_counter() - start)
-        return 1e6 * statistics.median(times)
-
     def noise(self, count: int, dtype: str) -> Array:
         parts = 2 * self.arrays.random.default_rng(count).random((2, count)) - 1
         return (parts[0] + 1j * parts[1]).astype(dtype)
@@ -96,27 +77,18 @@ def output_error(x: Array, c: list[complex], y: Array) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="the JSON of karyon-perf, which names the shapes")
-    parser.add_argument("--gpu", action="store_true", help="take CuPy")
-    parser.add_argument("--repeats", type=int, default=3, help="timed calls for each shape")
-    arguments = parser.parse_args()
-    peer = Peer(arguments.gpu)
-    entries = json.loads(arguments.run.read_text(encoding="utf-8"))["benchmarks"]
-    names = {found[0]: found for entry in entries if (found := MODEL.match(entry["name"]))}
-    benchmarks = []
-    for row, name in names.items():
+    arguments = parse_arguments(__doc__, repeats=3)
+    peer = Peer(arguments.gpu, arguments.repeats)
+    for name in workloads_in(arguments.run, MODEL):
         dtype = "complex64" if name["float"] else "complex128"
         x, c = peer.noise(int(name["samples"]), dtype), peer.noise(len(TERMS), dtype).tolist()
         y = peer.filter(x, c)
         is_fit = name["use"] == "fit"
         run = partial(peer.fit, x, y) if is_fit else partial(peer.filter, x, c)
         error = output_error(x, run().tolist() if is_fit else c, y)
-        if not error < (1e-4 if name["float"] else 1e-9):
-            raise SystemExit(f"{row}/{peer.name}: wrong result, off by {error}")
-        median = peer.median_microseconds(run, arguments.repeats)
-        benchmarks.append({"name": f"{row}/{peer.name}", "median_us": median, "error": error})
-    print(json.dumps({"context": {}, "benchmarks": benchmarks}, indent=1))
+        tolerance = 1e-4 if name["float"] else 1e-9
+        peer.measure(f"{name[0]}/{peer.arrays.__name__}", [run], error, tolerance)
+    peer.print_json()
 
 
 if __name__ == "__main__":
