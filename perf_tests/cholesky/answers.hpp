@@ -114,7 +114,8 @@ class CholeskyPatterns : CholeskyShape {
     const bool has_formulas = n > most_drawn;
     if (has_formulas) write_rank_one_plus_diagonal(random, a, x);
     if (takes_factors() && !has_formulas) reference::cholesky_factor(a, a, info, options.triangle);
-    if (task == update || (in_place() && !has_formulas))
+    if (task == downdate) reference::cholesky_update(a, b, info, options);  // or it might fail
+    if (rotates() || (in_place() && !has_formulas))
       std::copy_n(a.data(), entries.size(), entries.begin());
     if (inverts() && !has_formulas) reference::cholesky_invert(a, x, info, options);
     if (task == factor && !has_formulas) reference::cholesky_factor(a, x, info, options.triangle);
@@ -122,6 +123,7 @@ class CholeskyPatterns : CholeskyShape {
     if (task == whiten) reference::cholesky_whiten(a, b, x, info, options);
     if (task == multiply) reference::cholesky_multiply(a, b, x, options.triangle);
     if (task == update) reference::cholesky_update(x, b, info, options);
+    if (task == downdate) reference::cholesky_downdate(x, b, info, options);
     if (task == log_determinant)
       reference::cholesky_log_determinant(a, host_array<double*>(reals, 1), info, options);
     if (task == chi_square)

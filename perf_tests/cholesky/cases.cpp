@@ -95,7 +95,8 @@ void add_small_batches(Catalogue& list) {
   const auto add = [&](const CholeskyShape& shape) {
     add_cholesky_case<double>(list, Size::small, shape);
   };
-  for (const CholeskyTask task : {whiten, multiply, update}) add({1000, 12, Layout::right, task});
+  for (const CholeskyTask task : {whiten, multiply, update, downdate})
+    add({1000, 12, Layout::right, task});
   add({1000, 5, Layout::right, invert, 1, {}, Stored::packed});
   add({100, 70, Layout::right, invert, 1, {}, Stored::ragged});
   add({100, 100, Layout::right, invert});

@@ -15,7 +15,8 @@ enum class CholeskyTask {
   chi_square,
   whiten,
   multiply,
-  update
+  update,
+  downdate
 };
 
 /// Ragged sizes are spread evenly from 1 to n.
@@ -33,9 +34,10 @@ struct CholeskyShape {
   [[nodiscard]] bool inverts() const {
     return task == CholeskyTask::invert || task == CholeskyTask::invert_in_place;
   }
-  [[nodiscard]] bool in_place() const {
-    return task == CholeskyTask::invert_in_place || task == CholeskyTask::update;
+  [[nodiscard]] bool rotates() const {
+    return task == CholeskyTask::update || task == CholeskyTask::downdate;
   }
+  [[nodiscard]] bool in_place() const { return task == CholeskyTask::invert_in_place || rotates(); }
   [[nodiscard]] bool gives_matrices() const {
     return inverts() || in_place() || task == CholeskyTask::factor;
   }
@@ -43,12 +45,10 @@ struct CholeskyShape {
     return task == CholeskyTask::log_determinant || task == CholeskyTask::chi_square;
   }
   [[nodiscard]] bool takes_factors() const {
-    return options.factored || task == CholeskyTask::multiply || task == CholeskyTask::update;
+    return options.factored || task == CholeskyTask::multiply || rotates();
   }
   [[nodiscard]] int side_columns() const {
-    return task == CholeskyTask::update                                ? 1
-           : gives_matrices() || task == CholeskyTask::log_determinant ? 0
-                                                                       : columns;
+    return rotates() ? 1 : gives_matrices() || task == CholeskyTask::log_determinant ? 0 : columns;
   }
   [[nodiscard]] int result_columns() const {
     return gives_matrices() ? n : gives_numbers() ? 0 : columns;
@@ -57,9 +57,7 @@ struct CholeskyShape {
   /// For one real matrix of that size.
   [[nodiscard]] double multiply_adds(double size) const {
     const double factoring = (inverts() ? 1 / 3.0 : 0) + (takes_factors() ? 0 : 1 / 6.0);
-    const double each_column = task == CholeskyTask::update  ? 2
-                               : task == CholeskyTask::solve ? 1
-                                                             : 0.5;
+    const double each_column = rotates() ? 2 : task == CholeskyTask::solve ? 1 : 0.5;
     return size * size * (size * factoring + each_column * side_columns());
   }
 };

@@ -5,15 +5,16 @@ namespace karyon::check {
 
 template <class T>
 WorkloadEntry cholesky_entry(Size size, const CholeskyShape& shape) {
-  const std::array<std::string, 9> tasks{"",
-                                         ",apart",
-                                         ",factor",
-                                         text(",solve=", shape.columns),
-                                         ",logdet",
-                                         ",chi2" + unless(1, "columns", shape.columns),
-                                         text(",whiten=", shape.columns),
-                                         text(",multiply=", shape.columns),
-                                         ",update"};
+  const std::array<std::string, 10> tasks{"",
+                                          ",apart",
+                                          ",factor",
+                                          text(",solve=", shape.columns),
+                                          ",logdet",
+                                          ",chi2" + unless(1, "columns", shape.columns),
+                                          text(",whiten=", shape.columns),
+                                          text(",multiply=", shape.columns),
+                                          ",update",
+                                          ",downdate"};
   constexpr std::array storages{"", ",packed", ",ragged"};
   const std::string name =
       text("n=", shape.n, shape.layout == Layout::right ? ",aos" : word_for(shape.layout),

@@ -40,9 +40,9 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
       const double size = loads_all ? n : own_size;
       const double rows = size / n;
       const double triangle = rows * (size + 1) / (stored == Stored::packed ? n + 1 : 2 * n);
-      const double written = !gives_matrices()                            ? rows
-                             : task == update || stored == Stored::packed ? triangle
-                                                                          : rows * rows;
+      const double written = !gives_matrices()                       ? rows
+                             : rotates() || stored == Stored::packed ? triangle
+                                                                     : rows * rows;
       cost.bytes +=
           share * (matrices.bytes() * triangle + sides.bytes() * rows + results.bytes() * written);
       cost.multiply_adds +=
@@ -58,9 +58,11 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
     matrices.fill(patterns.matrices);
     sides.fill(patterns.sides);
     sizes.fill(patterns.sizes);
+    is_downdated_ = false;
   }
 
-  /// In place, repeated runs go back and forth between the matrices and their inverses.
+  /// In place, repeated runs go back and forth between the matrices and their inverses, and between
+  /// a downdate and its update.
   void run() override {
     if (stored == Stored::packed)
       return call(Packed{matrices.template view<T**>()}, Packed{results.template view<T**>()});
@@ -91,7 +93,7 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
   }
 
   template <class Matrices, class Results>
-  void call(const Matrices& a, const Results& result) const {
+  void call(const Matrices& a, const Results& result) {
     const Kokkos::DefaultExecutionSpace exec;
     const auto b = sides.template view<T***>();
     const auto x = (gives_matrices() ? sides : results).template view<T***>();
@@ -101,12 +103,19 @@ class CholeskyWorkload : public Workload, public CholeskyShape {
     if (task == solve) cholesky_solve(exec, a, b, x, status, options);
     if (task == whiten) cholesky_whiten(exec, a, b, x, status, options);
     if (task == multiply) cholesky_multiply(exec, a, b, x, options.triangle);
-    if (task == update) cholesky_update(exec, a, sides.template view<T**>(), status, options);
+    if (task == update || (task == downdate && is_downdated_)) {
+      cholesky_update(exec, a, sides.template view<T**>(), status, options);
+    } else if (task == downdate) {
+      cholesky_downdate(exec, a, sides.template view<T**>(), status, options);
+    }
+    is_downdated_ = !is_downdated_;
     if (task == log_determinant)
       cholesky_log_determinant(exec, a, numbers.template view<Real*>(), status, options);
     if (task == chi_square)
       cholesky_chi_square(exec, a, b, numbers.template view<Real**>(), status, options);
   }
+
+  bool is_downdated_ = false;
 };
 
 }  // namespace karyon::check

@@ -54,6 +54,7 @@ void add_small_accumulating(Catalogue& list) {
            {.size = size, .bins = 4, .feed = Feed::fill, .axes = 6},
            {.size = size, .bins = 100, .feed = Feed::fill, .lines = 200, .masked = true},
            {.size = size, .bins = 100, .edges = Edges::periodic},
+           {.size = size, .bins = 100, .keeps = Keeps::exact_sums, .restarts = true},
            {.size = size, .bins = 100, .keeps = Keeps::many_weights, .weights_per_sample = 4},
            {.size = size, .bins = 100, .keeps = Keeps::weights, .feed = Feed::filler},
            {.size = size, .bins = 100, .keeps = Keeps::weights, .feed = Feed::loop}})

@@ -32,6 +32,7 @@ struct HistogramShape {
   bool double_weights = false;
   Layout layout = Layout::right;
   HistogramMethod method = HistogramMethod::automatic;
+  bool restarts = false;  ///< after a fill with weights, from its own snapshot
 
   /// One contiguous column, which is all that the peers take.
   [[nodiscard]] bool is_column() const {

@@ -33,6 +33,7 @@ WorkloadEntry histogram_entry(Size size, const HistogramShape& shape) {
       unless(1, "weights", shape.weights_per_sample), shape.double_weights ? ",wide" : "",
       word(feeds, shape.feed), unless(1, "lines", shape.lines), shape.masked ? ",masked" : "",
       unless(0, "rows", shape.rows), word_for(shape.layout), word(methods, shape.method),
+      shape.restarts ? ",restarted" : "",
       std::is_integral_v<T> ? integer
       : sizeof(T) == 8      ? ",double"
                             : "");

@@ -114,7 +114,10 @@ class HistogramWorkload : public Workload, public HistogramInputs<T> {
   template <class Accumulating, int WeightRank, std::size_t... D>
   void prepare_sums(std::index_sequence<D...> each) {
     const auto kept = accumulate<Accumulating>(each);
-    run_ = [=, this] { fill_weighted<WeightRank>(*kept, field(D)...); };
+    run_ = [=, this] {
+      fill_weighted<WeightRank>(*kept, field(D)...);
+      if (this->restarts) kept->restore(exec_, kept->snapshot(exec_));
+    };
     read_ = [=, this] {
       copy_cells(kept->sums().data(), sums.data());
       copy_cells(kept->squares().data(), sums.data() + this->cells());

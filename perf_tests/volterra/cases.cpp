@@ -70,6 +70,7 @@ void add_volterra_cases(Catalogue& list) {
   add_tuned_filters<float>(list);
   add_many_channels(list);
   add_memory_polynomials(list);
+  list.entries.push_back(kernel_fit_entry(Size::full, list.filling(1 << 20), 6));
   for (const int lag : {16, 2000, 2100})
     add_volterra_case<double>(
         list, Size::neighbour,

@@ -91,5 +91,7 @@ template <class T>
 WorkloadEntry envelope_entry(Size size, const EnvelopeShape& shape);
 template <class T>
 WorkloadEntry volterra_entry(Size size, const VolterraShape& shape);
+/// A fit of one cubic kernel of doubles, of side 10 at most.
+WorkloadEntry kernel_fit_entry(Size size, Index samples, int d);
 
 }  // namespace karyon::check

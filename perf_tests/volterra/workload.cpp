@@ -57,4 +57,41 @@ WorkloadEntry volterra_entry(Size size, const VolterraShape& shape) {
 
 KARYON_INSTANTIATE(KARYON_VOLTERRA_SCALARS, volterra_entry)
 
+namespace {
+
+/// The fit replaces the filter's kernel, and must then give the same outputs.
+class KernelFit : public VolterraWorkload<double> {
+ public:
+  explicit KernelFit(const Shape& shape) : VolterraWorkload(shape), measured_({samples}) {
+    std::vector<double> causal = answers_.values;
+    std::rotate(causal.rbegin(), causal.rbegin() + d - 1, causal.rend());
+    measured_.fill({{{std::ssize(causal)}}, causal});
+    cost.multiply_adds *= d * (d + 1) / 2.0;  // the signals that the products are delays of
+  }
+
+  void reset() override { cube().spoil(); }
+
+  void run() override {
+    fit_volterra(exec_, x.view<double*>(1), measured_.view<double*>(),
+                 {.third = cube().view<double***>(1)}, {.skip = d});
+  }
+
+  [[nodiscard]] double error() const override {
+    volterra(exec_, x.view<double*>(1), cube().view<double***>(1), y.view<double*>(1));
+    return y.error(answers_);
+  }
+
+ private:
+  [[nodiscard]] const Array<double>& cube() const { return kernels[3].value(); }
+
+  Array<double> measured_;
+};
+
+}  // namespace
+
+WorkloadEntry kernel_fit_entry(Size size, Index samples, int d) {
+  return entry_of<KernelFit>("volterra", text("d=", d, ",samples=", samples, ",fit"), size,
+                             {samples, d, VolterraUse::fit});
+}
+
 }  // namespace karyon::check

@@ -42,7 +42,8 @@ class VolterraWorkload : public Workload, public VolterraShape {
       answers_.scale = {
           std::max(largest_magnitude(answers_.values), std::sqrt(distinct_products) / 10)};
     }
-    if (use != one_shot) plan_.emplace(exec_, series_, VolterraPlanOptions{channels, baseband});
+    if (use == plan || use == stream)
+      plan_.emplace(exec_, series_, VolterraPlanOptions{channels, baseband});
 
     tolerance = 450 * std::numeric_limits<Real>::epsilon();
     items = static_cast<double>(channels * outputs);
@@ -71,6 +72,10 @@ class VolterraWorkload : public Workload, public VolterraShape {
   Array<T> x;
   Array<T> y;
   std::array<std::optional<Array<T>>, 4> kernels;  ///< by order
+
+ protected:
+  Kokkos::DefaultExecutionSpace exec_;
+  Answers<Exact<T>> answers_;
 
  private:
   static constexpr int parts = std::is_arithmetic_v<T> ? 1 : 2;
@@ -105,10 +110,8 @@ class VolterraWorkload : public Workload, public VolterraShape {
     }
   }
 
-  Kokkos::DefaultExecutionSpace exec_;
   VolterraSeries<T> series_;
   std::optional<VolterraPlan<T>> plan_;
-  Answers<Exact<T>> answers_;
 };
 
 }  // namespace karyon::check
