@@ -3,7 +3,7 @@
 #include <iosfwd>
 
 #define KARYON_VERSION_MAJOR 0
-#define KARYON_VERSION_MINOR 1
+#define KARYON_VERSION_MINOR 2
 #define KARYON_VERSION_PATCH 0
 
 /// For comparisons: version 1.2.3 is 10203.

@@ -27,10 +27,10 @@ class Karyon(CMakePackage, CudaPackage, ROCmPackage):
     license("BSD-3-Clause")
 
     # There is no public address to fetch from, so the fetch fails with download_instr.
-    url = "file:///karyon-0.1.0.tar.gz"
+    url = "file:///karyon-0.2.0.tar.gz"
     manual_download = True
 
-    version("0.1.0")
+    version("0.2.0")
 
     variant("openmp", default=False, description="Run on OpenMP")
     variant("kokkos_kernels", default=True, description="Offer conv2d through KokkosBlas::gemm")
