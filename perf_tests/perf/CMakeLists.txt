@@ -36,8 +36,8 @@ if(Kokkos_ENABLE_CUDA)
   karyon_add_peer(cuDNN HEADER cudnn.h LIBRARY cudnn SOURCES conv2d/peers/cudnn.cpp)
   karyon_add_peer(cuFFT HEADER cufft.h LIBRARY cufft SOURCES polynomial/peers/cufft.cpp)
   karyon_add_peer(cuSOLVER HEADER cusolverDn.h LIBRARY cusolver SOURCES cholesky/peers/cusolver.cpp)
-  karyon_add_peer(cuSolverDx HEADER libcusolverdx.h LIBRARY mathdx USES CUDA::toolkit CUDA::nvrtc nvJitLink
-                  SOURCES cholesky/peers/cusolverdx.cpp)
+  karyon_add_peer(cuSolverDx HEADER libcusolverdx.h LIBRARY mathdx
+                  USES CUDA::nvrtc -L${CUDAToolkit_LIBRARY_DIR} nvJitLink SOURCES cholesky/peers/cusolverdx.cpp)
   karyon_add_peer(tfhe HEADER pbs/programmable_bootstrap.h LIBRARY tfhe_cuda_backend
                   SOURCES polynomial/peers/tfhe_rs.cpp)
 elseif(NOT KARYON_DEVICE)
