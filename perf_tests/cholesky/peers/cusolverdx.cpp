@@ -123,10 +123,19 @@ std::vector<char> cubin_of(const DxShape& shape) {
 std::vector<DxShape> shapes_to_try(int n, Index batch, const cudaDeviceProp& gpu) {
   std::vector<DxShape> shapes;
   for (int pitch = n; pitch <= (n | 1); ++pitch) {
-    for (const auto& [together, threads] : std::initializer_list<std::pair<int, int>>{
-             {1, 32}, {1, 64}, {1, 128}, {1, 256}, {2, 64}, {4, 128}, {8, 128}, {16, 128}}) {
+    for (const auto& [together, threads] : std::initializer_list<std::pair<int, int>>{{1, 32},
+                                                                                      {1, 64},
+                                                                                      {1, 128},
+                                                                                      {1, 256},
+                                                                                      {1, 512},
+                                                                                      {2, 64},
+                                                                                      {4, 128},
+                                                                                      {8, 128},
+                                                                                      {16, 128}}) {
       const DxShape shape{n, pitch, together, threads, 10 * gpu.major + gpu.minor};
-      if (batch >= together && shape.shared_bytes() + 1024UL <= gpu.sharedMemPerBlockOptin)
+      const int entries = together * n * n / threads;  // of a thread; many take long to compile
+      if (entries >= 4 && entries <= 160 && batch >= together &&
+          shape.shared_bytes() + 1024UL <= gpu.sharedMemPerBlockOptin)
         shapes.push_back(shape);
     }
   }
