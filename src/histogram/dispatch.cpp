@@ -168,7 +168,13 @@ Choice choose_kernel(const FillShape& fill, const Machine& machine) {
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, choose_kernel)
 
 bool prefers_sum_variations(const FillShape& fill, Variations variations, const Machine& machine) {
-  if (!machine.gpu || fill.method != HistogramMethod::automatic) return false;
+  if (fill.method != HistogramMethod::automatic) return false;
+  if (!machine.gpu) {
+    // Every thread reads every sample's cell, and a peak must have cells for all of them.
+    const Index threads = machine.threads;
+    return threads <= 8 * Index{variations.count} &&
+           fill.samples.grid.cells >= 32 * cells_of_an_owner * (threads - 1);
+  }
   // Few weights in few cells would crowd a few lines of the totals, and scattered ones are slow to
   // read.
   const int bytes = weight_bytes(fill.samples);

@@ -52,8 +52,8 @@ GroupShape group_shape(const Samples& samples, bool on_gpu) {
 template <class Kind>
 Choice choose_kernel(const FillShape& fill, const Machine& machine);
 
-/// Whether sum_variations takes rounded sums of many weights. Otherwise each weight counts as a
-/// sample.
+/// Whether a kernel of their own takes rounded sums of many weights. Otherwise each weight counts
+/// as a sample.
 bool prefers_sum_variations(const FillShape& fill, Variations variations, const Machine& machine);
 
 /// How many rows to count together, as one more axis; 1 where kernels take them as rows.

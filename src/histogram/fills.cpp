@@ -62,11 +62,11 @@ void fill_many_weights(Executor exec, const OpenHistogram& histogram, Operands o
   std::ranges::copy(operands.column[0].extent, weights.extent);
   Samples samples{in_memory_order(operands), histogram.shown.grid};
   const Setup& setup = histogram.setup;
+  const MemoryPart<Cell> binned = setup.binned;
   if (!few && !setup.exact &&
       add_variations(exec, samples, {setup.variations(), weight_stride}, histogram.shown.totals,
-                     setup, histogram.memory))
+                     setup, histogram.memory, binned.span_in(histogram.memory)))
     return;
-  const MemoryPart<Cell> binned = setup.binned;
   for_each_pass(samples, pass_extents(samples, binned.count), [&](const Points& pass, Index) {
     bin_samples(exec, pass, binned.in(histogram.memory));
     Samples varied = with_variations(histogram, pass, weight_stride);

@@ -78,6 +78,10 @@ struct Variations {
 /// On a GPU, with rounded sums. The points' weights are the first of each sample.
 void sum_variations(Executor exec, const Points& points, const Totals& totals,
                     Variations variations);
+/// The same on the host, for points whose cells are found already.
+void sum_variations_on_host(Executor exec, const Points& points, const Cell* cells,
+                            const Totals& totals, Variations variations);
+inline constexpr Cell cells_of_an_owner = 16;
 
 inline constexpr Index min_items_per_worker = 1 << 14;
 

@@ -36,9 +36,9 @@ void add_samples(Executor exec, Samples& samples, const Totals& totals, const Fi
                  std::byte* memory);
 
 /// Adds rounded sums of many weights with a kernel of their own. Returns false where there is none
-/// that suits.
+/// that suits. The host puts the cells of a pass in `binned`.
 bool add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
-                    const FillSetup& setup, std::byte* memory);
+                    const FillSetup& setup, std::byte* memory, std::span<Cell> binned);
 
 /// Plans and runs a call that is checked. The tables of its grid are on the host, and it points the
 /// grid to the kernels' own, which last only as long as it runs.

@@ -213,6 +213,30 @@ TEST_P(Accumulating, AFillerGivesWhatAFillDoes) {
   }
 }
 
+TEST_P(Accumulating, ThreadsShareAFillerOfTooManyWeightsForCopies) {
+  constexpr int size = 5001;
+  Random random(5);
+  const auto bins = random_array<int>(random, 0, 9, size);
+  const auto weights = random_array<int>(random, -99, 99, size);
+  Sums expected(10);
+  for (int i = 0; i < size; ++i) expected[bins(i)] += weights(i);
+  with_space([&](const auto& exec) {
+    for (const auto& [most, summation] :
+         {std::pair(2200000, Summation::rounded), {62000, Summation::exact}}) {
+      WeightedHistogram h(exec, IntegerAxis(0, most),
+                          {.samples_per_fill = 0, .summation = summation});
+      const auto filler = h.filler(exec);
+      const auto x = place(exec, bins);
+      const auto w = place(exec, weights);
+      fill_from_kernel(exec, size, filler, x.view(), w.view());
+      h.collect(exec, filler);
+      Sums found = fetched(h.sums());
+      found.resize(expected.size());
+      EXPECT_EQ(found, expected);
+    }
+  });
+}
+
 TEST_P(Accumulating, AResetAlsoClearsWhatFillersHold) {
   with_space([](const auto& exec) {
     const auto x = place(exec, array_of<double>({0, 1, 1, 5}, 4));

@@ -233,6 +233,18 @@ TEST_P(Fields, ManyWeightsInManyCellsAreSummedInRuns) {
   }
 }
 
+TEST_P(Fields, HostThreadsOwnTheCellsOfManyWeights) {
+  if (uses_gpu_kernels()) GTEST_SKIP() << "a GPU sums them in runs";
+  Random random(7);
+  const ManyWeights<float> field(random, 70000, 19, 300);
+  with_space([&](const auto& exec) {
+    for (const Layout layout : all_layouts) {
+      EXPECT_TRUE(field.expect_sums<float>(exec, random, {.samples_per_fill = 0}, layout)
+                      .launched("karyon::histogram::sum_own_cells"));
+    }
+  });
+}
+
 TEST_P(Fields, BytesInManyBinsAreCountedByValue) {
   Random random(9);
   const int lines = uses_gpu_kernels() ? 1100 : 20;

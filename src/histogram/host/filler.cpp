@@ -8,21 +8,25 @@ namespace {
 
 template <bool Atomic>
 void add_to_copy(const FillerCopies& filler, std::uint64_t* copy, const Chunk chunk) {
+  const Index bytes = filler.pitch * Index{sizeof *copy};
   if (!filler.weighted) {
+    prefetch_tallies(chunk, copy, bytes);
     for (int i = 0; i < chunk.count; ++i) add_to<Atomic>(copy[chunk.cells[i]], 1);
   } else if (filler.exact) {
+    auto* const tallies = reinterpret_cast<ExactWeighing::Tally*>(copy);
+    prefetch_tallies(chunk, tallies, bytes);
     for (int i = 0; i < chunk.count; ++i) {
-      auto& tally = reinterpret_cast<ExactWeighing::Tally*>(copy)[chunk.cells[i]];
+      auto& tally = tallies[chunk.cells[i]];
       ExactWeighing::add_weight<Atomic>(tally.plane(0), tally.plane(1), chunk.weights[i]);
     }
-  } else if constexpr (Atomic) {
-    for (int i = 0; i < chunk.count; ++i) {
-      auto& tally = reinterpret_cast<Weighing::Tally*>(copy)[chunk.cells[i]];
-      add_to<true>(tally.sum, chunk.weights[i]);
-      add_to<true>(tally.squares, chunk.weights[i] * chunk.weights[i]);
-    }
   } else {
-    add_chunk<Weighing>(chunk, reinterpret_cast<Weighing::Tally*>(copy), 0);
+    auto* const tallies = reinterpret_cast<Weighing::Tally*>(copy);
+    prefetch_tallies(chunk, tallies, bytes);
+    if (!Atomic) return add_chunk<Weighing>(chunk, tallies, 0);
+    for (int i = 0; i < chunk.count; ++i) {
+      add_to<true>(tallies[chunk.cells[i]].sum, chunk.weights[i]);
+      add_to<true>(tallies[chunk.cells[i]].squares, chunk.weights[i] * chunk.weights[i]);
+    }
   }
 }
 
@@ -39,10 +43,6 @@ void FillerCopies::flush(int thread) const {
 
   const bool is_shared = count < buffers.extent[0];
   std::uint64_t* const copy = words + (is_shared ? 0 : thread * pitch);
-  if (!exact && pitch * Index{sizeof *copy} > cached_copy_bytes) {
-    for (int i = 0; i < chunk.count; ++i)
-      __builtin_prefetch(copy + (Index{cells[i]} << weighted), 1);
-  }
   (is_shared ? add_to_copy<true> : add_to_copy<false>)(*this, copy, chunk);
 }
 

@@ -21,8 +21,24 @@ void for_each_part(Executor exec, const char* label, const Points& points, int p
   });
 }
 
-/// The cells of a larger copy are asked of the cache before they are added to.
-inline constexpr Index cached_copy_bytes = 1 << 20;
+/// Asks the cache for what a chunk will add to, in a copy of so many bytes.
+template <class Tally>
+KARYON_INLINE void prefetch_tallies(const Chunk chunk, const Tally* copy, Index bytes) {
+  constexpr Index cached_bytes = 1 << 20;
+  for (int i = 0; bytes > cached_bytes && i < chunk.count; ++i) {
+    const Tally& tally = copy[chunk.cells[i]];
+    if constexpr (std::is_same_v<Tally, ExactWeighing::Tally>) {
+      const double weight = chunk.weights[i];
+      for (const double term : {weight, weight * weight}) {
+        const std::uint64_t* const limbs = tally.words + 2 * ExactSum::first_limb_of(term);
+        __builtin_prefetch(limbs, 1);
+        __builtin_prefetch(limbs + 3, 1);
+      }
+    } else {
+      __builtin_prefetch(&tally, 1);
+    }
+  }
+}
 
 /// Neighbouring samples go to tallies `spread` apart, so that equal ones do not wait for each
 /// other.

@@ -24,6 +24,11 @@ struct ExactSum {
     return first[k * pitch];
   }
 
+  /// Of the two that a term adds to.
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned first_limb_of(double term) {
+    return place_of(bits_of(term) & Format<double>::magnitude) / 64;
+  }
+
   template <bool Atomic>
   KOKKOS_FORCEINLINE_FUNCTION void add(double term) const {
     using Double = Format<double>;
@@ -33,8 +38,7 @@ struct ExactSum {
       const std::uint64_t infinity = bits == magnitude ? saw_plus_infinity : saw_minus_infinity;
       return add_word<Atomic>(limbs, magnitude == Double::infinity ? infinity : saw_nan);
     }
-    const auto exponent = static_cast<int>(magnitude >> Double::fraction_bits);
-    const unsigned place = exponent > 0 ? exponent - 1 : 0;
+    const unsigned place = place_of(magnitude);
     const auto digits = static_cast<std::int64_t>(magnitude - place * Double::least_normal);
     const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
     const std::int64_t value = (digits ^ sign) - sign;
@@ -64,6 +68,12 @@ struct ExactSum {
   }
 
  private:
+  /// Of a double's last digit.
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned place_of(std::uint64_t magnitude) {
+    const auto exponent = static_cast<int>(magnitude >> Format<double>::fraction_bits);
+    return exponent > 0 ? exponent - 1 : 0;
+  }
+
   template <bool Atomic>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t fetch_add(int k,
                                                                     std::uint64_t value) const {
