@@ -152,8 +152,9 @@ std::function<void()> launcher(check::CholeskyWorkload<double>& work, const DxSh
   succeed(cudaFuncSetAttribute(static_cast<const void*>(kernel),
                                cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes()));
   return [&work, shape, kernel, library] {
-    std::array<void*, 3> arrays{work.matrices.data(), work.results.data(), work.info.data()};
-    std::array<void*, 4> arguments{arrays.data(), &arrays[1], &arrays[2], &work.batch};
+    auto [a, l, info] = std::tuple(work.matrices.data(), work.results.data(), work.info.data());
+    std::array arguments{static_cast<void*>(&a), static_cast<void*>(&l), static_cast<void*>(&info),
+                         static_cast<void*>(&work.batch)};
     const dim3 blocks((work.batch + shape.together - 1) / shape.together);
     succeed(cudaLaunchKernel(static_cast<const void*>(kernel), blocks, dim3(shape.threads),
                              arguments.data(), shape.shared_bytes(), timed_stream()));
