@@ -49,14 +49,15 @@ class SweepGrid {
 
  private:
   /// Each segment reads the planes of its first window again, but there must be enough to fill the
-  /// GPU.
+  /// GPU. In long ones, neighbouring teams drift apart, and the cache then loses what they share.
   [[nodiscard]] Index planes_of_segment(Index planes, Index taps, Index resident_teams) const {
     const auto turns = [&](Index length) {
       return ceil_div(tiles_ * ceil_div(planes, length), resident_teams) * (length + taps + 8);
     };
-    Index best = planes;
-    const Index most = smaller(planes, 4 * resident_teams / tiles_);
-    for (Index segments = 2; segments <= most; segments += 1 + segments / 32) {
+    const Index least = ceil_div(planes, larger<Index>(taps * taps * taps, 24));
+    Index best = ceil_div(planes, least);
+    const Index most = smaller(planes, least + 4 * resident_teams / tiles_);
+    for (Index segments = least + 1; segments <= most; segments += 1 + segments / 32) {
       if (turns(ceil_div(planes, segments)) < turns(best)) best = ceil_div(planes, segments);
     }
     return best;
