@@ -67,6 +67,8 @@ void add_convolutions(Catalogue& list) {
   add(extra, {batch}, [](auto& shape) { shape.call = ConvCall::adjoint; });
   add(extra, {batch}, [](auto& shape) { shape.call = ConvCall::filter_gradient; });
 
+  add(extra, {square(1, 512, 7, 512, 3, 1)});
+
   const Index image = many(1 << 26);
   const Index volume = many(1 << 27);
   add(extra, {field(1, image, 33), field(2, image, 5, {.dilation = {4, 4, 1}}), field(3, volume, 3),

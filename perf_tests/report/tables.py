@@ -178,6 +178,7 @@ def conv2d(run: Run) -> dict[str, str]:
         "64x64x56x56,k=64,pad=1,channels_last",
         "64x256x14x14,k=256,pad=1",
         "64x256x56x56,k=64,taps=1",
+        "1x512x7x7,k=512,pad=1",
     )
     fields = {
         "2^26 by 33": "1x1x67108864,k=1,taps=33,pad=16",

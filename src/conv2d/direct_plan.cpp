@@ -2,7 +2,7 @@
 
 #include "backend/has_device.hpp"
 #include "conv2d/across.hpp"
-#include "conv2d/boxes.hpp"
+#include "conv2d/channel_parts.hpp"
 
 namespace karyon::detail::conv2d_kernels {
 
@@ -15,6 +15,17 @@ Index blas_workspace_size(const FilterShape& shape, const OutputHint& hint) {
   const Index positions =
       most ? (*most)[0] * (*most)[2] * (*most)[3] * (*most)[4] : max_blas_workspace;
   return width * std::clamp<Index>(max_blas_workspace / width, 1, positions);
+}
+
+Index part_sums_size(const Packing& packing, const Machine& machine, const OutputHint& hint) {
+  const FilterShape& shape = packing.shape;
+  if (!machine.gpu || packing.method == Conv2dMethod::blas_gemm || shape.groups > 1 ||
+      shape.channels < 2 || shape.terms() < min_terms_for_parts)
+    return 0;
+  if (!hint.most) return max_part_sums;
+  const double outputs = volume_of(*hint.most);
+  if (2 * outputs > max_part_sums) return 0;
+  return static_cast<Index>(smaller(outputs * static_cast<double>(shape.channels), max_part_sums));
 }
 
 template <class T>
@@ -67,7 +78,8 @@ DirectPlan<T>::DirectPlan(PlanSetup& setup, const Machine& machine, const Packin
       workspace(
           setup.reserve<T>(packing.method == Conv2dMethod::blas_gemm
                                ? blas_workspace_size(packing.shape, hint)
-                               : host_workspace_size<T>(machine, packing.shape.terms(), hint))) {}
+                               : host_workspace_size<T>(machine, packing.shape.terms(), hint))),
+      part_sums(setup.reserve<T>(part_sums_size(packing, machine, hint))) {}
 
 template <class T>
 void DirectPlan<T>::set_filter(Executor exec, std::byte* memory, const Filter<T>& filter) const {
@@ -81,19 +93,28 @@ void DirectPlan<T>::run(Executor exec, std::byte* memory, const Images<T>& image
                                packing.weights<const T>(weights.in(memory)),
                                {bias.in(memory), {bias.count}, {1}},
                                packing.shape.filters};
-  sum_terms(exec, problem, packing.method, workspace.span_in(memory));
+  const Index length =
+      choose_part_length(problem, packing.method, machine_of(exec), part_sums.count);
+  if (length == 0) return sum_terms(exec, problem, packing.method, workspace.span_in(memory));
+  const ChannelParts<T> parts(problem, length, part_sums.in(memory));
+  sum_terms<T>(exec, parts.whole_parts, packing.method, {});
+  if (parts.rest) sum_terms<T>(exec, *parts.rest, packing.method, {});
+  add_channel_parts(exec, problem, parts.sums);
 }
 
 template <class T>
 bool DirectPlan<T>::run_unpacked(Executor exec, const Filter<T>& filter,
                                  const Images<T>& images) const {
-  const Convolution<T> problem{images, packing.weights_in_place(filter.taps), filter.bias,
-                               packing.shape.filters};
-  const Choice choice = choose_kernel(problem, packing.method, machine_of(exec));
+  const Machine machine = machine_of(exec);
+  Convolution<T> problem{images, packing.weights<const T>(nullptr), filter.bias,
+                         packing.shape.filters};
+  if (choose_part_length(problem, packing.method, machine, part_sums.count) > 0) return false;
+  const Choice choice = choose_kernel(problem, packing.method, machine);
   using enum Kernel;
   if (choice.kernel != device_scratch && choice.kernel != device_lines &&
       choice.kernel != device_stencil && choice.kernel != device_matrix)
     return false;
+  problem.weights = packing.weights_in_place(filter.taps);
   run_kernel<T>(exec, choice, problem, {});
   return true;
 }

@@ -12,6 +12,7 @@ struct DirectPlan {
   MemoryPart<T> weights;
   MemoryPart<T> bias;
   MemoryPart<T> workspace;
+  MemoryPart<T> part_sums;
 
   DirectPlan(PlanSetup& setup, const Machine& machine, const Packing& chosen,
              const OutputHint& hint);

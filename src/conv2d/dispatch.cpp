@@ -2,6 +2,7 @@
 #include "conv2d/dispatch.hpp"
 
 #include "conv2d/across.hpp"
+#include "conv2d/channel_parts.hpp"
 #include "conv2d/device/strip_sequence.hpp"
 
 namespace karyon::detail::conv2d_kernels {
@@ -9,6 +10,8 @@ namespace karyon::detail::conv2d_kernels {
 namespace {
 
 // The costs below estimate a kernel's instructions, over all its threads.
+
+constexpr int instructions_for_a_byte = 10;  // that memory moves in the same time
 
 template <class... Counts>
 double product_of(Counts... counts) {
@@ -148,6 +151,7 @@ double cost_as_stencil(const Convolution<T>& problem) {
 template <class T>
 double cost_as_product(const Convolution<T>& problem, const DeviceLimits& limits) {
   if (!problem.fits_32_bits() || product_teams(problem) >= max_32_bit_extent) return unfit;
+  if (weight_gap(problem) != 0 && problem.group_channels() % max_product_depth != 0) return unfit;
   // Channels that do not fill a stage are copied one by one.
   constexpr int depth = 64 / sizeof(T);
   const Index ragged = problem.group_channels() % depth;
@@ -201,11 +205,11 @@ Choice choose_direct(const Convolution<T>& given, Conv2dMethod method, const Dev
       {Kernel::device_stencil, cost_as_stencil(problem)},
       {Kernel::device_product, may_multiply ? cost_as_product(given, limits) : unfit},
       {Kernel::device_matrix, cost_as_matrix(given, FieldShape(given), false, limits)}};
-  const Kernel kernel = std::ranges::min(costs, {}, &std::pair<Kernel, double>::second).first;
+  const auto [kernel, cost] = std::ranges::min(costs, {}, &std::pair<Kernel, double>::second);
   // A call this small is bound by its launch, and the kernel in scratch needs no other.
   const bool is_small = in_scratch <= on_threads(0, 2200, limits);
   const bool repacks = kernel == Kernel::device_registers || kernel == Kernel::device_product;
-  return {is_small && repacks ? Kernel::device_scratch : kernel, strip};
+  return {is_small && repacks ? Kernel::device_scratch : kernel, strip, cost};
 }
 
 }  // namespace
@@ -240,7 +244,35 @@ Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const M
     return {is_cheaper ? Kernel::host_across_fields : Kernel::host_vectors};
   }
   if (method != Conv2dMethod::implicit_gemm) return choose_direct(problem, method, *machine.gpu);
-  return {cost_as_product(problem, *machine.gpu) < unfit ? Kernel::device_product : Kernel::plain};
+  const double cost = cost_as_product(problem, *machine.gpu);
+  return {cost < unfit ? Kernel::device_product : Kernel::plain, {}, cost};
+}
+
+template <class T>
+Index choose_part_length(const Convolution<T>& problem, Conv2dMethod method, const Machine& machine,
+                         Index room) {
+  if (room == 0 || 2 * problem.output.size() > room || problem.input.size() == 0) return 0;
+  const double launch = on_threads(0, 1000, *machine.gpu);
+  const auto cost_of = [&](const Convolution<T>& own) {
+    return launch + choose_kernel(own, method, machine).cost;
+  };
+  Index best = 0;
+  double least = 0.8 * cost_of(problem);  // the estimates are rough
+  const auto longest =
+      static_cast<Index>(std::bit_floor<std::uint64_t>(problem.group_channels() - 1));
+  for (Index length = longest; length > 0; length /= 2) {
+    const ChannelParts<T> parts(problem, length, nullptr);
+    if (parts.sums.size() > room) break;
+    const double adding =
+        launch + product_of(parts.sums.size(), sizeof(T), 2 * instructions_for_a_byte);
+    const double cost =
+        cost_of(parts.whole_parts) + (parts.rest ? cost_of(*parts.rest) : 0) + adding;
+    if (cost < least) {
+      least = cost;
+      best = length;
+    }
+  }
+  return best;
 }
 
 template <class Problem>
@@ -256,7 +288,6 @@ bool suits_a_matrix(const Problem& problem, Written written, const DeviceLimits&
     terms =
         product_of(problem.taps(), is_adjoint ? problem.group_filters : problem.group_channels());
   }
-  constexpr int instructions_for_a_byte = 10;  // that memory moves in the same time
   const double bytes =
       product_of(problem.input.size() + problem.output.size(), sizeof(problem.fill));
   double otherwise =
@@ -292,6 +323,7 @@ std::optional<SeparableConvolution<T>> as_one_sweep(const SeparableConvolution<T
 }
 
 KARYON_INSTANTIATE(KARYON_REALS, choose_kernel)
+KARYON_INSTANTIATE(KARYON_REALS, choose_part_length)
 KARYON_INSTANTIATE(KARYON_REALS, host_cycles)
 KARYON_INSTANTIATE(KARYON_REALS, as_one_sweep)
 KARYON_ONE_FUNCTION(suits_a_matrix, Convolution<float>)

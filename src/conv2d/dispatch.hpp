@@ -22,6 +22,7 @@ enum class Kernel {
 struct Choice {
   Kernel kernel;
   Strip strip = {};  ///< for device_scratch
+  double cost = 0;   ///< on a GPU, in instructions
 };
 
 /// For a method that sums directly, or for one that leaves the choice.
@@ -29,6 +30,11 @@ Packing choose_packing(const FilterShape& shape, Conv2dMethod method, const Mach
 
 template <class T>
 Choice choose_kernel(const Convolution<T>& problem, Conv2dMethod method, const Machine& machine);
+
+/// The channels of each of the ChannelParts that would be faster and fit in `room`, or 0.
+template <class T>
+Index choose_part_length(const Convolution<T>& problem, Conv2dMethod method, const Machine& machine,
+                         Index room);
 
 /// Of the kernel that a host would choose, roughly.
 template <class T>

@@ -131,6 +131,17 @@ inline constexpr int product_pack = 64;
 /// The positions of a tile, and the threads of its team.
 inline constexpr int tile_positions = 128;
 
+/// The most terms of a stage.
+inline constexpr int max_product_depth = 16;
+
+/// Between one tap's packed weights and the next, where a problem has only some of the channels.
+/// No stage may then span two taps.
+template <class T>
+Index weight_gap(const Convolution<T>& problem) {
+  const auto& stride = problem.weights.stride;
+  return problem.taps() == 1 ? 0 : stride[5] - problem.group_channels() * stride[2];
+}
+
 template <class T>
 Index product_teams(const Convolution<T>& problem) {
   const auto& extent = problem.output.extent;

@@ -64,6 +64,19 @@ TEST_P(ConvLayers, ManyFiltersOnSmallImages) {
   }
 }
 
+TEST_P(ConvLayers, AGpuCutsAFewLongSumsIntoParts) {
+  // The last two leave a shorter part.
+  for (const auto& [channels, filters, taps] :
+       {std::array{128, 40, 3}, {96, 66, 3}, {2100, 34, 1}, {131, 3, 9}}) {
+    Conv2dShape shape = layer(channels, filters, {3, 5}, {taps, taps});
+    shape.planned = filters == 66;
+    shape.options.alpha = 2;
+    shape.options.beta = channels % 2;
+    expect_right_by(shape, "pack_filter", "add_channel_parts");
+    expect_right(shape, filters == 40 ? Layout::channels_last : Layout::left);
+  }
+}
+
 TEST_P(ConvLayers, TheBoundHoldsAtEveryScale) {
   for (const auto& scales : {std::array{0, 0}, {-140, 100}, {90, -122}, {120, -20}, {50, 50}}) {
     Conv2dShape shape = dense();

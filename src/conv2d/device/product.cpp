@@ -45,6 +45,10 @@ class PatchReader {
     }
   }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has_ended_a_tap() const {
+    return channels_left_ == 0;
+  }
+
  private:
   template <int Count, int Pitch>
   KOKKOS_FORCEINLINE_FUNCTION void copy_channels(T* to) {
@@ -106,6 +110,7 @@ template <class T, class FirstTile, bool ChannelsLast>
 struct MultiplyImplicitly {
   Convolution<T> problem;
   Positions positions;
+  Index weight_gap;
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     [[maybe_unused]] const bool written = multiply<FirstTile>(team);
@@ -147,6 +152,7 @@ struct MultiplyImplicitly {
       if (term < terms) {
         weights.copy_next(scratch.stages[turn].weights, terms - term);
         reader.template copy_next<Tile, ChannelsLast>(thread, scratch.stages[turn]);
+        if (reader.has_ended_a_tap()) weights.skip(weight_gap);
       }
       if (term > 0) tile.add(scratch.stages[turn ^ 1], sums);
       if (term < terms) await_scratch_copies(team);
@@ -184,12 +190,14 @@ struct MultiplyImplicitly {
 
 template <class Tile, class T>
 void multiply_in_tiles(Executor exec, const Convolution<T>& problem) {
+  static_assert(max_product_depth % Tile::depth == 0);
   static_assert(sizeof(ProductScratch<SplitTile>) >= sizeof(ProductScratch<PlainTile<float>>));
   with_constant<0, 1>(channels_last(problem.input) ? 1 : 0, [&](auto is_last) {
     for_each_team<tile_positions, Tile::resident_teams>(
         exec, "karyon::conv2d::multiply_implicitly",
         {product_teams(problem), tile_positions, sizeof(ProductScratch<Tile>)},
-        MultiplyImplicitly<T, Tile, is_last() == 1>{problem, Positions(problem.output)});
+        MultiplyImplicitly<T, Tile, is_last() == 1>{problem, Positions(problem.output),
+                                                    weight_gap(problem)});
   });
 }
 

@@ -64,6 +64,8 @@ class PacketStager {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Index weights) { next_ += weights; }
+
  private:
   static constexpr int packets = product_pack / Packet<T>::count;
 
@@ -189,6 +191,8 @@ class MatrixTile : public WarpTile {
         next_ += turn % 2 * 4 * pitch_;
       }
     }
+
+    KOKKOS_FORCEINLINE_FUNCTION void skip(Index weights) { next_ += weights; }
 
    private:
     int thread_;
