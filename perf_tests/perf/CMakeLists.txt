@@ -45,10 +45,10 @@ elseif(NOT KARYON_DEVICE)
   karyon_add_peer(Boost HEADER boost/histogram.hpp SOURCES histogram/peers/boost.cpp)
   karyon_add_peer(Eigen HEADER Eigen/Core SOURCES cholesky/peers/eigen.cpp volterra/peers/eigen.cpp)
   karyon_add_peer(OpenBLAS HEADER f77blas.h LIBRARY openblas SOURCES cholesky/peers/openblas.cpp)
-  # After OpenBLAS, whose routines it also has.
+  karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES polynomial/peers/fftw.cpp polynomial/peers/fftw_rotation.cpp)
+  # After OpenBLAS and FFTW, whose routines it also has.
   karyon_add_peer(MKL HEADER mkl_compact.h LIBRARY mkl_rt SOURCES cholesky/peers/mkl.cpp)
   karyon_add_peer(oneDNN HEADER dnnl.hpp LIBRARY dnnl SOURCES conv2d/peers/onednn.cpp)
-  karyon_add_peer(FFTW HEADER fftw3.h LIBRARY fftw3 SOURCES polynomial/peers/fftw.cpp polynomial/peers/fftw_rotation.cpp)
   karyon_add_peer(HEXL HEADER hexl/hexl.hpp LIBRARY hexl SOURCES polynomial/peers/hexl.cpp)
   karyon_add_peer(NTL HEADER NTL/lzz_pX.h LIBRARY ntl SOURCES polynomial/peers/ntl.cpp)
   # Eigen would start threads of its own inside each of ours.
