@@ -58,15 +58,6 @@ struct Copies {
   template <bool Atomic>
   void add_directly(Index row, const Chunk chunk) const {
     const Totals local = totals;  // which no sum can be taken to overwrite
-    // An atomic waits for its own miss, and keeps later ones from starting.
-    for (int i = 0; Atomic && Kind::hidden_planes == 0 && i < chunk.count; ++i) {
-      if (chunk.cells[i] >= local.kept) continue;
-      if constexpr (is_counting<Kind>) {
-        __builtin_prefetch(&local.count(row, chunk.cells[i]), 1);
-      } else {
-        for (const int plane : {0, 1}) __builtin_prefetch(&local.shown(plane, chunk.cells[i]), 1);
-      }
-    }
     for (int i = 0; i < chunk.count; ++i) {
       if (chunk.cells[i] < local.kept)
         add_entry<Kind, Atomic>(local, row, chunk.cells[i], chunk.entry<Kind>(i));
