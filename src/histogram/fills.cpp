@@ -62,13 +62,17 @@ void fill_many_weights(Executor exec, const OpenHistogram& histogram, Operands o
   std::ranges::copy(operands.column[0].extent, weights.extent);
   Samples samples{in_memory_order(operands), histogram.shown.grid};
   const Setup& setup = histogram.setup;
-  const MemoryPart<Cell> binned = setup.binned;
-  if (!few && !setup.exact &&
-      add_variations(exec, samples, {setup.variations(), weight_stride}, histogram.shown.totals,
-                     setup, histogram.memory, binned.span_in(histogram.memory)))
-    return;
-  for_each_pass(samples, pass_extents(samples, binned.count), [&](const Points& pass, Index) {
-    bin_samples(exec, pass, binned.in(histogram.memory));
+  const Totals& totals = histogram.shown.totals;
+  const Variations variations{setup.variations(), weight_stride};
+  const bool own_kernel =
+      !few && !setup.exact &&
+      prefers_sum_variations({samples, totals.kept, setup.method, 0}, variations, machine_of(exec));
+  if (own_kernel && on_device(exec))
+    return add_variations(exec, samples, variations, totals, setup, histogram.memory);
+  Cell* const cells = setup.binned.in(histogram.memory);
+  for_each_pass(samples, pass_extents(samples, setup.binned.count), [&](const Points& pass, Index) {
+    bin_samples(exec, pass, cells);
+    if (own_kernel) return sum_variations_on_host(exec, pass, cells, totals, variations);
     Samples varied = with_variations(histogram, pass, weight_stride);
     add_to_totals(exec, histogram, varied);
     if (few) publish_cells_of(exec, histogram, varied);

@@ -268,24 +268,14 @@ void add_samples(Executor exec, Samples& samples, const Totals& totals, const Fi
 
 KARYON_INSTANTIATE(KARYON_HISTOGRAM_KINDS, add_samples)
 
-bool add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
-                    const FillSetup& setup, std::byte* memory, std::span<Cell> binned) {
-  if (!prefers_sum_variations({samples, totals.kept, setup.method, 0}, variations,
-                              machine_of(exec)))
-    return false;
-  if (!on_device(exec)) {
-    for_each_pass(samples, pass_extents(samples, std::ssize(binned)),
-                  [&](const Points& points, Index) {
-                    bin_samples(exec, points, binned.data());
-                    sum_variations_on_host(exec, points, binned.data(), totals, variations);
-                  });
-  } else if constexpr (has_device) {
+void add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
+                    const FillSetup& setup, std::byte* memory) {
+  if constexpr (has_device) {
     tabulate_bytes(exec, Kernel::device_variations, samples, setup.byte_bins.in(memory));
     for_each_pass(
         samples, pass_extents(samples, Points::max_size),
         [&](const Points& points, Index) { sum_variations(exec, points, totals, variations); });
   }
-  return true;
 }
 
 void run_once(Executor exec, Samples& samples, const Totals& totals, HistogramMethod method) {

@@ -35,10 +35,9 @@ template <class Kind>
 void add_samples(Executor exec, Samples& samples, const Totals& totals, const FillSetup& setup,
                  std::byte* memory);
 
-/// Adds rounded sums of many weights with a kernel of their own. Returns false where there is none
-/// that suits. The host puts the cells of a pass in `binned`.
-bool add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
-                    const FillSetup& setup, std::byte* memory, std::span<Cell> binned);
+/// Adds rounded sums of many weights with a GPU's kernel for them.
+void add_variations(Executor exec, Samples& samples, Variations variations, const Totals& totals,
+                    const FillSetup& setup, std::byte* memory);
 
 /// Plans and runs a call that is checked. The tables of its grid are on the host, and it points the
 /// grid to the kernels' own, which last only as long as it runs.

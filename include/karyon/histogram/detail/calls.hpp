@@ -57,7 +57,7 @@ struct alignas(64) FillerBuffer : SampleBuffer {
   int count;
 };
 
-/// What a filler holds. All of it is 0 while that is nothing.
+/// What a filler holds. Clearing its words and buffers empties it.
 struct FillerCopies {
   Grid grid;
   bool weighted;
