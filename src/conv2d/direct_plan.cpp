@@ -108,12 +108,12 @@ bool DirectPlan<T>::run_unpacked(Executor exec, const Filter<T>& filter,
   const Machine machine = machine_of(exec);
   Convolution<T> problem{images, packing.weights<const T>(nullptr), filter.bias,
                          packing.shape.filters};
-  if (choose_part_length(problem, packing.method, machine, part_sums.count) > 0) return false;
   const Choice choice = choose_kernel(problem, packing.method, machine);
   using enum Kernel;
   if (choice.kernel != device_scratch && choice.kernel != device_lines &&
       choice.kernel != device_stencil && choice.kernel != device_matrix)
     return false;
+  if (choose_part_length(problem, packing.method, machine, part_sums.count) > 0) return false;
   problem.weights = packing.weights_in_place(filter.taps);
   run_kernel<T>(exec, choice, problem, {});
   return true;

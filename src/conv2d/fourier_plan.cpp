@@ -91,24 +91,24 @@ class Passes {
 
 unsigned top_bit(int shift, int bits) { return bits > 0 ? 1U << (shift + bits - 1) : 0; }
 
-/// For a batch that has so many images, and pairs along each axis from `corner` on. `images` has
-/// only the batch's images and channels.
+/// For a batch that has so many images, and pairs along each axis, from `corner` on.
 template <class T>
-TiledFields<T> tiled(Images<T> images, const Tiling& tiling, const FilterShape& shape,
+TiledFields<T> tiled(const Images<T>& images, const Tiling& tiling, const FilterShape& shape,
                      const ConvExtents& corner, const ConvExtents& batch) {
+  // The outputs from the first tile of each phase on.
+  ConvExtents before = corner;
+  ConvExtents left = batch;
   const auto cover = [&](int along) {
     const FourierTile& tile = tiling.tile;
-    ImageAxis& axis = images.axis(along);
+    const ImageAxis& axis = images.axis(along);
     const bool is_paired = along == tiling.paired_axis;
     const Index outputs = tile.outputs(along, axis);
     const Index step = axis.output_step();
     const Index phases = phases_of(axis, larger<Index>(images.output.extent[2 + along], 1));
     Index tiles_before = corner[2 + along] * (is_paired ? 2 : 1);
     const Index first_phase = pop_digit(tiles_before, phases);
-    const Index before = tiles_before * outputs * step;
-    const Index left = images.output.extent[2 + along] - before;
-    images.output = sliced(images.output, 2 + along, before, left);
-    axis.padding_before -= before * axis.stride;
+    before[2 + along] = tiles_before * outputs * step;
+    left[2 + along] = images.output.extent[2 + along] - before[2 + along];
     return TileAxis{tile.shift(along),
                     tile.bits[along],
                     static_cast<int>(outputs),
@@ -119,11 +119,11 @@ TiledFields<T> tiled(Images<T> images, const Tiling& tiling, const FilterShape& 
                     static_cast<int>(step),
                     digit_of(phases),
                     static_cast<unsigned>(first_phase),
-                    left / step,
-                    static_cast<unsigned>(left % step)};
+                    left[2 + along] / step,
+                    static_cast<unsigned>(left[2 + along] % step)};
   };
   const std::array axes{cover(0), cover(1), cover(2)};
-  return {images,
+  return {restricted(images, before, left),
           {axes[0], axes[1], axes[2]},
           images_interleaved(images.input),
           digit_of(batch[0]),
@@ -256,8 +256,6 @@ void FourierPlan<T>::run(Executor exec, std::byte* memory, const Images<T>& imag
 
   for_each_box(whole, box, [&](const ConvExtents& corner, const ConvExtents& count) {
     Images<T> part = call;
-    part.input = sliced(part.input, 0, corner[0], count[0]);
-    part.output = sliced(part.output, 0, corner[0], count[0]);
     part.input = sliced(part.input, 1, corner[1] * shape.channels, count[1] * shape.channels);
     part.output = sliced(part.output, 1, corner[1] * shape.filters, count[1] * shape.filters);
     common.fields = tiled(part, own, shape, corner, count);

@@ -20,10 +20,9 @@ class BlockRuns {
     const Index image = pair.n * input.stride[0] + channel * input.stride[1];
     const bool is_empty = input.extent[2 + lowest_] == 0;
     for_each_run(
-        pair,
+        pair, input.stride,
         [&](int along, const TileSide& side, int cell) {
-          const Index source = fields_.source(along, side, cell);
-          return source < 0 ? source : source * input.stride[2 + along];
+          return fields_.source(along, side, cell);
         },
         [&](std::span<Points> run, Part part, const TileSide& side, int cell, Index offset) {
           gather_run(run, part, side, cell,
@@ -37,10 +36,9 @@ class BlockRuns {
     const auto& output = fields_.output;
     T* const image = output.data + pair.n * output.stride[0] + filter * output.stride[1];
     for_each_run(
-        pair,
+        pair, output.stride,
         [&](int along, const TileSide& side, int cell) {
-          const Index target = fields_.target(along, side, cell);
-          return target < 0 ? target : target * output.stride[2 + along];
+          return fields_.target(along, side, cell);
         },
         [&](std::span<Points> run, Part part, const TileSide& side, int cell, Index offset) {
           if (offset < 0 || side.count == 0) return;
@@ -56,11 +54,11 @@ class BlockRuns {
   static constexpr int lane_bits = std::countr_zero(unsigned{lanes<T>});
   static constexpr int block_bits = host_block_bits<T>;
 
-  /// Calls `visit(run, part, side, cell, offset)`. The offset is the sum of `offset_of` on the
-  /// other two axes, or the least of those if one is negative.
-  template <class OffsetOf, class Visit>
-  KARYON_INLINE void for_each_run(const TilePair& pair, const OffsetOf& offset_of,
-                                  const Visit& visit) const {
+  /// Calls `visit(run, part, side, cell, offset)`. The offset is that of `place_of` on the other
+  /// two axes, or the least of those if one is negative.
+  template <class PlaceOf, class Visit>
+  KARYON_INLINE void for_each_run(const TilePair& pair, const Index (&stride)[5],
+                                  const PlaceOf& place_of, const Visit& visit) const {
     const int outer = lowest_ == 0 ? 1 : 0;
     const int inner = lowest_ == 2 ? 1 : 2;
     const int run_bits =
@@ -74,12 +72,13 @@ class BlockRuns {
       for (unsigned first = 0; first < 1U << block_bits; first += 1U << run_bits) {
         const unsigned index = pass_.bits.index(block_, first);
         if (const int cell = fields_.tiles[outer].cell_of(index); cell != plane)
-          far = offset_of(outer, sides[outer], plane = cell);
-        const Index near = offset_of(inner, sides[inner], fields_.tiles[inner].cell_of(index));
+          far = place_of(outer, sides[outer], plane = cell);
+        const Index near = place_of(inner, sides[inner], fields_.tiles[inner].cell_of(index));
         visit(std::span(points_ + (first >> lane_bits), count),
               half == 0 ? &Points::re : &Points::im, sides[lowest_],
               fields_.tiles[lowest_].cell_of(index),
-              smaller(far, near) < 0 ? smaller(far, near) : far + near);
+              smaller(far, near) < 0 ? smaller(far, near)
+                                     : far * stride[2 + outer] + near * stride[2 + inner]);
       }
     }
   }
