@@ -41,7 +41,7 @@ void with_staged_rows(const ProductCall& call,
   std::ranges::for_each(inputs, count);
   count(output);
   const Index runs = item_bytes == 0 ? 0 : call.setup.staging.count / item_bytes / min_staged_items;
-  if (runs == 0 || !call.setup.transforms()) return body(inputs, output);
+  if (runs == 0) return body(inputs, output);
 
   const Index batch = output.extent[0];
   // A host thread should have a whole line of each, if there is room.
@@ -113,8 +113,7 @@ ProductSetup plan_products(Executor exec, const ProductOptions& options, int log
   const Machine machine = machine_of(exec);
   ProductSetup setup = choose_method(options, log_length, 8 * sizeof(Word), machine);
   choose_roots(setup.own, log_length, need.prepared);
-  const Index item_bytes = (2 + setup.terms) * setup.length() * Index{sizeof(Word)};
-  Index staging = max_staging_bytes(machine, item_bytes);
+  Index staging = max_staging_bytes(machine, setup, sizeof(Word));
   if (staged_item_bytes)
     staging = smaller(staging, (need.batch + 2 * min_staged_items) * *staged_item_bytes);
   const Index tables = !setup.transforms() ? 0 : setup.basis ? setup.basis->size : 1;

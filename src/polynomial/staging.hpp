@@ -11,9 +11,15 @@ namespace karyon::detail::polynomial_kernels {
 /// Fewer neighbours than this do not fill a sector of memory.
 inline constexpr Index min_staged_items = 8;
 
+/// Up to this length, a GPU's warp takes whole items, and its team's neighbouring ones share lines.
+inline constexpr Index max_unstaged_length = 256;
+
 /// With less, the gaps between launches cost as much as the copies.
-inline Index max_staging_bytes(const Machine& machine, Index item_bytes) {
-  if (machine.gpu) return Index{48} << 20;
+inline Index max_staging_bytes(const Machine& machine, const ProductSetup& setup,
+                               Index word_bytes) {
+  if (!setup.transforms()) return 0;
+  if (machine.gpu) return setup.length() > max_unstaged_length ? Index{48} << 20 : 0;
+  const Index item_bytes = (2 + setup.terms) * setup.length() * word_bytes;
   return machine.threads * std::clamp<Index>(2 * min_staged_items * item_bytes, 1 << 20, 24 << 20);
 }
 

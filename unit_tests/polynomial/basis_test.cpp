@@ -161,8 +161,8 @@ TEST_P(Basis, MatricesFromCoefficientsOrSpectra) {
 
 TEST_P(Basis, InterleavedItemsAndPrimesGoThroughTheBufferInParts) {
   for (int trial = 0; trial < 8; ++trial) {
-    expect_products<uint64_t>(basis_of(50, 9, 256), 256, trial % 2 == 0 ? 1 : 11);
-    expect_matrix_products<uint32_t>(basis_of(30, 3, 256), 256, 21);
+    expect_products<uint64_t>(basis_of(50, 9, 512), 512, trial % 2 == 0 ? 1 : 11);
+    expect_matrix_products<uint32_t>(basis_of(30, 3, 512), 512, 21);
   }
   if (on_gpu()) expect_products<uint64_t>(basis_of(50, 35, 1 << 16), 1 << 16, 4);
 }

@@ -165,7 +165,7 @@ TEST_P(PolynomialPlan, LongMatrices) {
   Random random(5);
   const int many = uses_gpu_kernels() ? gpu_limits().multiprocessors / 2 + 1 : 2;
   for (const auto& [n, rows, batch] :
-       {std::array{8192, 2, 7}, {8192, 3, 1}, {8192, 2, many}, {16384, 1, many}}) {
+       {std::array{8192, 2, 7}, {8192, 3, 1}, {8192, 19, 3}, {8192, 2, many}, {16384, 1, many}}) {
     const auto x = random_rows<uint64_t>(random, batch, 2, n);
     const auto matrix = zeros<uint64_t>(rows, 2, n);
     const auto y = zeros<uint64_t>(batch, rows, n);

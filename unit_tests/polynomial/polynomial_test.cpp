@@ -316,9 +316,8 @@ TEST_P(Polynomial, EachLengthUnderAWideModulus) {
 TEST_P(Polynomial, AnyOperandMayHaveItsItemsInterleaved) {
   Random random(6);
   for (int interleaved = 1; interleaved < 8; ++interleaved) {
-    // The last is more than a GPU stages at once.
-    const int batch = interleaved == 7 && on_gpu() ? 270001 : pick(random, 8, 70);
-    const int n = interleaved % 2 == 1 ? 16 : 256;
+    const int batch = pick(random, 8, 70);
+    const int n = interleaved == 1 || interleaved == 6 ? 16 : 512;
     const auto a = random_rows<int32_t>(random, batch, n);
     const auto b = random_rows<int32_t>(random, batch, n);
     const auto layout = [&](int bit) {
@@ -330,6 +329,20 @@ TEST_P(Polynomial, AnyOperandMayHaveItsItemsInterleaved) {
   }
 }
 
+TEST_P(Polynomial, MoreInterleavedItemsThanAreStagedAtOnce) {
+  Random random(7);
+  constexpr int n = 512;
+  const int batch = on_gpu() ? 9001 : uses_gpu_kernels() ? 9 : 1501;
+  const auto a = random_rows<uint32_t>(random, batch, n);
+  // Item i is multiplied by i + 1.
+  const auto b = mapped<uint32_t>(counting<int>(0, batch, n),
+                                  [](int i) { return i % n == 0 ? i / n + 1 : 0; });
+  const auto c = mapped<uint32_t>(counting<int>(0, batch, n),
+                                  [&](int i) { return a(i / n, i % n) * b(i / n, 0); });
+  EXPECT_TRUE(same(
+      multiply(a, b, ProductMethod::automatic, {Layout::left, Layout::left, Layout::left}), c));
+}
+
 TEST_P(Polynomial, ReachesEachAlgorithm) {
   const auto run = [](int n, ProductMethod method) {
     return record([&] { multiply(zeros<int32_t>(1, n), zeros<int32_t>(1, n), method); });
@@ -338,7 +351,7 @@ TEST_P(Polynomial, ReachesEachAlgorithm) {
   EXPECT_TRUE(run(1024, ProductMethod::fft).launched("karyon::polynomial::multiply_by_fft"));
   EXPECT_TRUE(run(1024, ProductMethod::ntt).launched("karyon::polynomial::multiply_by_ntt"));
   EXPECT_TRUE(run(8192, ProductMethod::automatic).launched("karyon::polynomial::multiply_by_fft"));
-  const auto words = zeros<uint64_t>(8, 256);
+  const auto words = zeros<uint64_t>(8, 512);
   const Events interleaved =
       record([&] { multiply(words, words, Modulus{prime59}, {Layout::left}); });
   EXPECT_TRUE(interleaved.launched("karyon::polynomial::transpose"));

@@ -112,16 +112,19 @@ struct MultiplyBlocks {
   Residues<Scheme> a;
   Strided<const Point, 4> b;
   Index b_prime_step;  ///< for the primes of a basis
-  Residues<Scheme> products;
+  Index b_row_step;
+  Residues<Scheme> products;  ///< with a term for each row
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const TeamBlock<Point> block(team, items.scheme.log_size);
-    int item = block.polynomial();
-    const int prime = pop_digit(item, items.scheme.max_pieces());
+    // In this order, the teams that run at one time share their operands in the cache.
+    int prime = block.polynomial();
+    const int row = Transformed ? pop_digit(prime, static_cast<int>(products.extent[1])) : 0;
+    const int item = pop_digit(prime, static_cast<int>(products.extent[0]));
     if (prime >= items.schedule(item).pieces_of_a) return;
     const auto ring = items.scheme_of(item).ring(prime);
     const Point* const own_b = b.data + items.turns.prime_of(item) * b_prime_step +
-                               item * b.stride[0] + prime * b.stride[2];
+                               item * b.stride[0] + row * b_row_step + prime * b.stride[2];
     Point x[radix] = {};
     for (Index term = 0; term < (Transformed ? a.extent[1] : 1); ++term) {
       Point left[radix];
@@ -134,7 +137,7 @@ struct MultiplyBlocks {
       for (int k = 0; k < radix; ++k) x[k] = ring.multiply_add(x[k], left[k], right[k]);
     }
     block.template transform<Direction::inverse>(ring, x);
-    block.store(x, &products(item, 0, prime, 0));
+    block.store(x, &products(item, row, prime, 0));
   }
 };
 
@@ -166,13 +169,14 @@ struct JoinBlocks {
   LongItems<Scheme> items;
   Residues<Scheme> products;
   Polynomials<typename Scheme::Word> results;
-  int row;
+  int first_row;
 
   KOKKOS_FUNCTION void operator()(Index thread) const {
     const TopGroup<Point, Count> group(items.scheme.log_size, thread);
-    const int item = group.polynomial();
-    join_blocks(items.scheme_of(item), items.schedule(item), group, &products(item, 0, 0, 0),
-                results, item, row);
+    int item = group.polynomial();
+    const int row = pop_digit(item, static_cast<int>(products.extent[1]));
+    join_blocks(items.scheme_of(item), items.schedule(item), group, &products(item, row, 0, 0),
+                results, item, first_row + row);
   }
 };
 

@@ -24,19 +24,21 @@ class LongChunk {
  public:
   static constexpr Index norm_bytes = 2 * max_measured_items * sizeof(double);
 
-  /// The residues of the terms and of one more polynomial: b, and then the product.
-  static Index item_bytes(const ProductSetup& setup) {
-    return (setup.terms + 1) * setup.length() * scheme_of<Scheme>(setup).max_pieces() *
-           Index{sizeof(Point)};
+  static Index polynomial_bytes(const ProductSetup& setup) {
+    return setup.length() * scheme_of<Scheme>(setup).max_pieces() * Index{sizeof(Point)};
   }
 
-  LongChunk(const ProductCall& call, Index batch)
+  /// Each item has the residues of its terms, and of some of its `rows` of results.
+  LongChunk(const ProductCall& call, Index batch, Index rows = 1)
       : exec_(call.exec),
         scheme_(scheme_of<Scheme>(call.setup, call.memory)),
-        room_((call.setup.workspace.count - norm_bytes) / item_bytes(call.setup)),
+        polynomials_((call.setup.workspace.count - norm_bytes) / polynomial_bytes(call.setup)),
+        rows_(equal_part(rows, most_rows(polynomials_, call.setup.terms, batch))),
+        room_(polynomials_ / (call.setup.terms + rows_)),
         capacity_(equal_part(batch, smaller(room_, max_measured_items))),
         norms_(reinterpret_cast<double*>(call.workspace())),
-        spare_(residues_at(reinterpret_cast<Point*>(call.workspace() + norm_bytes), capacity_, 1)),
+        spare_(
+            residues_at(reinterpret_cast<Point*>(call.workspace() + norm_bytes), capacity_, rows_)),
         terms_(spare_.data + capacity_ * spare_.stride[0]) {}
 
   void multiply(Input a, Input b, Output c) const {
@@ -48,7 +50,7 @@ class LongChunk {
       const LongItems<Scheme> items{scheme_, part_of(c, first).turns, norms_of(a, first, 0),
                                     norms_of(b, first, 1)};
       split(items, {to_split(part_of(a, first), terms_), to_split(part_of(b, first), spare_.data)});
-      finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0,
+      finish<false>(items, residues_at<const Point>(spare_.data, capacity_, 1), 0, 0,
                     part_of(c, first), 0);
     }
   }
@@ -60,26 +62,35 @@ class LongChunk {
     transform({scheme_, matrix.turns}, matrix, prepared.entries<Point>());
   }
 
+  /// A multiprocessor that had only one team would wait for memory.
+  [[nodiscard]] bool can_apply_whole(Index batch) const {
+    return room_ >= 2 * device_limits(exec_).multiprocessors &&
+           is_held_whole<Point>(exec_, scheme_.log_size, batch);
+  }
+
+  void apply_whole(PreparedMatrix<const std::byte> prepared, Input x, Output y) const {
+    take_whole<ApplyWhole>(prepared, x, y, residues_at(terms_, capacity_, prepared.columns),
+                           spare_);
+  }
+
   void apply(PreparedMatrix<const std::byte> prepared, Input x, Output y) const {
-    if constexpr (sizeof(Point) == 4) {
-      // With room for fewer teams, most multiprocessors would have one, and wait for memory.
-      const bool has_room = 2 * room_ >= 3 * device_limits(exec_).multiprocessors;
-      if (has_room && is_held_whole<Point>(exec_, scheme_.log_size, y.extent[0]))
-        return take_whole<ApplyWhole>(prepared, x, y,
-                                      residues_at(terms_, capacity_, prepared.columns), spare_);
-    }
     for (Index first = 0; first < y.extent[0]; first += capacity_) {
       const LongItems<Scheme> items{
           scheme_, part_of(x, first).turns, norms_of(x, first, 0), {prepared.norm(), 1, 0}};
       transform(items, part_of(x, first), terms_);
       auto entries = residues_at(prepared.entries<Point>(), 1, prepared.columns);
       const Index row_size = std::exchange(entries.stride[0], 0);
-      for (int row = 0; row < prepared.rows; ++row, entries.data += row_size)
-        finish<true>(items, entries, prepared.rows * row_size, part_of(y, first), row);
+      for (int row = 0; row < prepared.rows; row += rows_, entries.data += rows_ * row_size)
+        finish<true>(items, entries, prepared.rows * row_size, row_size, part_of(y, first), row);
     }
   }
 
  private:
+  /// Rows share the spectra of an item, and items share those of a row, so neither should be few.
+  static Index most_rows(Index polynomials, Index terms, Index batch) {
+    return smaller(larger<Index>(polynomials / batch - terms, 8), polynomials - terms);
+  }
+
   template <template <class, int> class Kernel, class... Members>
   void take_whole(const Members&... members) const {
     with_constant<1, max_held_levels>(scheme_.log_size - log_block_size<Point>, [&](auto levels) {
@@ -147,22 +158,26 @@ class LongChunk {
 
   template <bool Transformed>
   void finish(const LongItems<Scheme>& items, Strided<const Point, 4> b, Index b_prime_step,
-              Output results, int row) const {
+              Index b_row_step, Output results, int row) const {
     const Index count = results.extent[0];
+    const Index rows = smaller(rows_, results.extent[1] - row);
+    const auto products = residues_at(spare_.data, count, rows);
     TeamBlock<Point>::launch(
         exec_, "karyon::polynomial::multiply_blocks", scheme_.log_size,
-        count * scheme_.max_pieces(),
+        count * rows * scheme_.max_pieces(),
         MultiplyBlocks<Scheme, Transformed>{items, residues_at(terms_, count, b.extent[1]), b,
-                                            b_prime_step, spare_});
+                                            b_prime_step, b_row_step, products});
     with_top_count<Point, max_top_levels>(scheme_.log_size, [&](auto points) {
       for_each_device_index(exec_, "karyon::polynomial::join_blocks",
-                            TopGroup<Point, points>::threads(scheme_.log_size, count),
-                            JoinBlocks<Scheme, points>{items, spare_, results, row});
+                            TopGroup<Point, points>::threads(scheme_.log_size, count * rows),
+                            JoinBlocks<Scheme, points>{items, products, results, row});
     });
   }
 
   Executor exec_;
   Scheme scheme_;
+  Index polynomials_;  ///< that the workspace holds
+  Index rows_;
   Index room_;  ///< in items
   Index capacity_;
   double* norms_;
@@ -178,7 +193,7 @@ class ByBlocks final : public ByScheme<Scheme> {
 
   [[nodiscard]] Index workspace_bytes(Executor /*exec*/, const ProductSetup& setup,
                                       WorkspaceNeed need) const override {
-    const Index item_bytes = LongChunk<Scheme>::item_bytes(setup);
+    const Index item_bytes = (setup.terms + 1) * LongChunk<Scheme>::polynomial_bytes(setup);
     constexpr Index norm_bytes = LongChunk<Scheme>::norm_bytes;
     return norm_bytes +
            item_bytes *
@@ -196,7 +211,11 @@ class ByBlocks final : public ByScheme<Scheme> {
   }
   void apply(const ProductCall& call, PreparedMatrix<const std::byte> prepared, Input x,
              Output y) const override {
-    LongChunk<Scheme>(call, y.extent[0]).apply(prepared, x, y);
+    if constexpr (sizeof(typename Scheme::Point) == 4) {
+      const LongChunk<Scheme> chunk(call, y.extent[0]);
+      if (chunk.can_apply_whole(y.extent[0])) return chunk.apply_whole(prepared, x, y);
+    }
+    LongChunk<Scheme>(call, y.extent[0], prepared.rows).apply(prepared, x, y);
   }
 };
 

@@ -9,8 +9,17 @@ namespace {
 template <class Items, class Kernel>
 struct OnItem {
   Kernel kernel;
+  Divisor primes;  ///< that neighbouring threads take of one polynomial
+  Index batch;
 
-  KOKKOS_FUNCTION void operator()(Index item) const { kernel(Items{item}); }
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    if (primes.value() > 1) {
+      auto number = static_cast<int>(thread);
+      const int prime = primes.pop_digit(number);
+      thread = prime * batch + number;
+    }
+    kernel(Items{thread});
+  }
 };
 
 struct ThreadItem {
@@ -21,7 +30,11 @@ struct ThreadItem {
   template <class Word, class Kernel>
   static void for_each(Executor exec, const char* label, const Polynomials<const Word>& rows,
                        const Kernel& kernel) {
-    for_each_device_index(exec, label, rows.extent[0], OnItem<ThreadItem, Kernel>{kernel});
+    // Under a negative gap, the primes of a polynomial lie closer than the polynomials of a prime.
+    const Index batch = rows.turns.batch.value();
+    const Divisor primes(rows.gap < 0 ? static_cast<int>(rows.extent[0] / batch) : 1);
+    for_each_device_index(exec, label, rows.extent[0],
+                          OnItem<ThreadItem, Kernel>{kernel, primes, batch});
   }
 
   template <class T, int Length>
