@@ -60,7 +60,8 @@ struct FarFromZero {
     std::normal_distribution<double> normal;
     std::vector<std::vector<int>> members(bins);
     for (int i = 0; i < size; ++i) {
-      const int bin = i < 3 * bins ? i % bins : i % 2 == 0 ? bins / 2 : pick(random, 0, bins - 1);
+      const bool in_peak = i % 2 == 0 || i > size - 2000;  // the last are a run, as if sorted
+      const int bin = i < 3 * bins ? i % bins : in_peak ? bins / 2 : pick(random, 0, bins - 1);
       const bool wild = weighted && i < bins;
       members[bin].push_back(i);
       x.push_back(bin);

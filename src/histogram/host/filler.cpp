@@ -15,9 +15,10 @@ void add_to_copy(const FillerCopies& filler, std::uint64_t* copy, const Chunk ch
   } else if (filler.exact) {
     auto* const tallies = reinterpret_cast<ExactWeighing::Tally*>(copy);
     prefetch_tallies(chunk, tallies, bytes);
+    if (!Atomic) return add_chunk<ExactWeighing>(chunk, tallies, 0);
     for (int i = 0; i < chunk.count; ++i) {
       auto& tally = tallies[chunk.cells[i]];
-      ExactWeighing::add_weight<Atomic>(tally.plane(0), tally.plane(1), chunk.weights[i]);
+      ExactWeighing::add_weight<true>(tally.plane(0), tally.plane(1), chunk.weights[i]);
     }
   } else {
     auto* const tallies = reinterpret_cast<Weighing::Tally*>(copy);

@@ -1,7 +1,10 @@
 // How host threads split rows into parts, and tally the samples of one.
 #pragma once
 
+#include <algorithm>
+
 #include "histogram/host/chunks.hpp"
+#include "histogram/host/exact_sums.hpp"
 #include "histogram/kernels.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -30,7 +33,7 @@ KARYON_INLINE void prefetch_tallies(const Chunk chunk, const Tally* copy, Index 
     if constexpr (std::is_same_v<Tally, ExactWeighing::Tally>) {
       const double weight = chunk.weights[i];
       for (const double term : {weight, weight * weight}) {
-        const std::uint64_t* const limbs = tally.words + 2 * ExactSum::first_limb_of(term);
+        const std::uint64_t* const limbs = tally.words + 2 * ExactSum::addend_of(term).limb;
         __builtin_prefetch(limbs, 1);
         __builtin_prefetch(limbs + 3, 1);
       }
@@ -44,18 +47,37 @@ KARYON_INLINE void prefetch_tallies(const Chunk chunk, const Tally* copy, Index 
 /// other.
 inline constexpr int ways = 4;
 
+/// Calls `tally_of(i, way)` for the tally of each sample.
+template <class Kind, class TallyOf>
+KARYON_INLINE void add_in_ways(const Chunk chunk, const TallyOf& tally_of) {
+  int i = 0;
+  KARYON_UNROLL_BY(2)
+  for (; i + ways <= chunk.count; i += ways) {
+    KARYON_UNROLL
+    for (int way = 0; way < ways; ++way) tally_of(i + way, way).add(chunk.entry<Kind>(i + way));
+  }
+  for (; i < chunk.count; ++i) tally_of(i, 0).add(chunk.entry<Kind>(i));
+}
+
+inline bool has_one_cell(const Chunk chunk) {
+  return chunk.count > 4 * ways &&
+         std::equal(chunk.cells + 1, chunk.cells + chunk.count, chunk.cells);
+}
+
 template <class Kind>
 KARYON_INLINE void add_chunk(const Chunk chunk, typename Kind::Tally* tallies, Index spread) {
-  int i = 0;
-  if constexpr (!is_exact<Kind>) {
-    KARYON_UNROLL_BY(2)
-    for (; i + ways <= chunk.count; i += ways) {
-      KARYON_UNROLL
-      for (int way = 0; way < ways; ++way)
-        (tallies + way * spread)[chunk.cells[i + way]].add(chunk.entry<Kind>(i + way));
-    }
+  using Tally = typename Kind::Tally;
+  if constexpr (is_exact<Kind>) {
+    add_exactly(chunk.weights, chunk.count,
+                [=](int i, int plane) { return tallies[chunk.cells[i]].plane(plane); });
+  } else if (spread == 0 && has_one_cell(chunk)) {  // as in sorted samples
+    Tally own[ways] = {};
+    add_in_ways<Kind>(chunk, [&](int /*i*/, int way) -> Tally& { return own[way]; });
+    for (const Tally& tally : own) tallies[chunk.cells[0]] += tally;
+  } else {
+    add_in_ways<Kind>(
+        chunk, [&](int i, int way) -> Tally& { return (tallies + way * spread)[chunk.cells[i]]; });
   }
-  for (; i < chunk.count; ++i) tallies[chunk.cells[i]].add(chunk.entry<Kind>(i));
 }
 
 }  // namespace karyon::detail::histogram_kernels

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "histogram/host/chunks.hpp"
+#include "histogram/host/exact_sums.hpp"
 #include "histogram/merging.hpp"
 
 namespace karyon::detail::histogram_kernels {
@@ -64,12 +65,13 @@ void sort_tile(const Points& points, const Groups& groups, int tile) {
   sort_by_group<Kind>(points, groups, tile, cells, size);
 }
 
-/// Calls `visit(key, entry)` for each sample of a group.
+/// Calls `visit(keys, chunk)` for the samples of a group in each tile. The chunk has no cells.
 template <class Kind, class Visit>
 KARYON_INLINE void for_each_in_group(const Groups groups, int group, const Visit& visit) {
   constexpr int tiles_ahead = 8;  // no hardware foresees where the group lies in the next tiles
-  const Chunk numbers{0, nullptr, groups.entry_plane<double>(0),
-                      groups.entry_plane<double>(Kind::numbers > 1 ? 1 : 0)};
+  const auto numbers = [&](int plane, int first) -> const double* {
+    return plane < Kind::numbers ? groups.entry_plane<double>(plane) + first : nullptr;
+  };
   const auto start_of = [&](int tile, int of_group) {
     return tile * Groups::tile_size + groups.starts_in(tile)[of_group];
   };
@@ -79,10 +81,11 @@ KARYON_INLINE void for_each_in_group(const Groups groups, int group, const Visit
       const int end = smaller(start_of(tile + tiles_ahead, group + 1), soon + 512);
       for (int i = soon; i < end; i += 32) __builtin_prefetch(groups.keys + i);
       for (int i = soon; Kind::numbers > 0 && i < smaller(end, soon + 64); i += 8)
-        __builtin_prefetch(numbers.weights + i);
+        __builtin_prefetch(numbers(0, i));
     }
-    const int end = start_of(tile, group + 1);
-    for (int i = start_of(tile, group); i < end; ++i) visit(groups.keys[i], numbers.entry<Kind>(i));
+    const int first = start_of(tile, group);
+    visit(groups.keys + first,
+          Chunk{start_of(tile, group + 1) - first, nullptr, numbers(0, first), numbers(1, first)});
   }
 }
 
@@ -91,15 +94,20 @@ void count_group(const Totals totals, const Groups& groups, int group) {
   using Tally = typename Kind::Tally;
   constexpr Cell group_cells = host_groups<Kind>.group_cells();
   const Cell first_cell = groups.first_cell + group * group_cells;
-  if constexpr (group_cells * sizeof(Tally) <= max_stack_buffer_bytes) {
+  if constexpr (is_exact<Kind>) {
+    for_each_in_group<Kind>(groups, group, [&](const std::uint16_t* keys, const Chunk run) {
+      add_exactly(run.weights, run.count, [=](int i, int plane) {
+        return Kind::plane(totals, plane, first_cell + keys[i]);
+      });
+    });
+  } else {
+    static_assert(group_cells * sizeof(Tally) <= max_stack_buffer_bytes);
     Tally tallies[group_cells] = {};
-    for_each_in_group<Kind>(groups, group, [&](Cell key, Entry entry) { tallies[key].add(entry); });
+    for_each_in_group<Kind>(groups, group, [&](const std::uint16_t* keys, const Chunk run) {
+      for (int i = 0; i < run.count; ++i) tallies[keys[i]].add(run.entry<Kind>(i));
+    });
     for (Cell i = 0; i < groups.cells_in(group); ++i)
       Kind::template add<false>(totals, 0, first_cell + i, tallies[i]);
-  } else {
-    for_each_in_group<Kind>(groups, group, [&](Cell key, Entry entry) {
-      add_entry<Kind, false>(totals, 0, first_cell + key, entry);
-    });
   }
 }
 

@@ -24,9 +24,22 @@ struct ExactSum {
     return first[k * pitch];
   }
 
-  /// Of the two that a term adds to.
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned first_limb_of(double term) {
-    return place_of(bits_of(term) & Format<double>::magnitude) / 64;
+  /// A finite term as an integer of two words, which begins at a limb.
+  struct Addend {
+    std::uint64_t limb;
+    std::uint64_t low;
+    std::uint64_t high;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION static Addend addend_of(double term) {
+    const std::uint64_t bits = bits_of(term);
+    const std::uint64_t magnitude = bits & Format<double>::magnitude;
+    const std::uint64_t place = place_of(magnitude);
+    const auto digits = static_cast<std::int64_t>(magnitude - place * Format<double>::least_normal);
+    const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
+    const std::int64_t value = (digits ^ sign) - sign;
+    return {place / 64, static_cast<std::uint64_t>(value) << place % 64,
+            static_cast<std::uint64_t>(value >> 1 >> (63 - place % 64))};
   }
 
   template <bool Atomic>
@@ -34,22 +47,18 @@ struct ExactSum {
     using Double = Format<double>;
     const std::uint64_t bits = bits_of(term);
     const std::uint64_t magnitude = bits & Double::magnitude;
-    if (magnitude >= Double::infinity) {
-      const std::uint64_t infinity = bits == magnitude ? saw_plus_infinity : saw_minus_infinity;
-      return add_word<Atomic>(limbs, magnitude == Double::infinity ? infinity : saw_nan);
-    }
-    const unsigned place = place_of(magnitude);
-    const auto digits = static_cast<std::int64_t>(magnitude - place * Double::least_normal);
-    const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
-    const std::int64_t value = (digits ^ sign) - sign;
-    const std::uint64_t low = static_cast<std::uint64_t>(value) << place % 64;
-    const auto k = static_cast<int>(place / 64);
-    const std::uint64_t before = fetch_add<Atomic>(k, low);
-    const std::uint64_t after = before + low;
-    // The next limb also makes up for any change in the sign of this one.
-    const std::uint64_t high =
-        (value >> 1 >> (63 - place % 64)) + (after < low ? 1 : 0) + (after >> 63) - (before >> 63);
-    if (overflows(fetch_add<Atomic>(k + 1, high), high) && k + 2 < limbs)
+    if (magnitude < Double::infinity) return add<Atomic>(addend_of(term));
+    const std::uint64_t infinity = bits == magnitude ? saw_plus_infinity : saw_minus_infinity;
+    add_word<Atomic>(limbs, magnitude == Double::infinity ? infinity : saw_nan);
+  }
+
+  template <bool Atomic>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Addend term) const {
+    const auto k = static_cast<int>(term.limb);
+    // A signed limb carries as an unsigned one would that is 2^63 larger.
+    const std::uint64_t raised = fetch_add<Atomic>(k, term.low) ^ ~Format<double>::magnitude;
+    const std::uint64_t high = term.high + (raised + term.low < term.low ? 1 : 0);
+    if (overflows(fetch_add<Atomic>(k + 1, high), high) && k + 2 < limbs) [[unlikely]]
       add_word<Atomic>(k + 2, sign_of(high));
   }
 
@@ -69,8 +78,8 @@ struct ExactSum {
 
  private:
   /// Of a double's last digit.
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned place_of(std::uint64_t magnitude) {
-    const auto exponent = static_cast<int>(magnitude >> Format<double>::fraction_bits);
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t place_of(std::uint64_t magnitude) {
+    const auto exponent = static_cast<unsigned>(magnitude >> Format<double>::fraction_bits);
     return exponent > 0 ? exponent - 1 : 0;
   }
 
