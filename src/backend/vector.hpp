@@ -61,8 +61,8 @@ template <class T, int Count = lanes<RealOf<T>>>
 using Lanes =
     std::conditional_t<is_complex<T>, Complex<Vector<RealOf<T>, Count>>, Vector<RealOf<T>, Count>>;
 
-template <class T>
-KARYON_INLINE T lane_of(const Lanes<T>& values, int lane) {
+template <class T, class Values>
+KARYON_INLINE T lane_of(const Values& values, int lane) {
   if constexpr (is_complex<T>) {
     return {values.re[lane], values.im[lane]};
   } else {

@@ -1,6 +1,8 @@
 // What a host thread does with one group of matrices in its vector lanes.
 #pragma once
 
+#include <span>
+
 #include "cholesky/host/lanes.hpp"
 #include "cholesky/kernels.hpp"
 
@@ -76,7 +78,10 @@ class GroupWork {
     for (int k = 0; k < slot_.spare(); ++k) group.slot[k] = add_to_each_part(group.slot[k], taint);
   }
 
-  void write(Group group) const { write(group, sizes_of(group), problem_.result.packed); }
+  void write(Group group) const {
+    if (problem_.ragged()) return write_within(group, sizes_of(group), problem_.result.packed);
+    write_whole(group, problem_.result.packed);
+  }
 
  private:
   using Reals = Vector<Real, Width>;
@@ -133,13 +138,36 @@ class GroupWork {
                 convert<Vector<int, Width>>(sizes < 0 ? sizes : info));
   }
 
-  void write(Group group, Sizes sizes, bool lower_only, bool masked = false) const {
+  void write_whole(Group group, bool lower_only) const {
     const Matrices<T>& result = problem_.result;
     for (int i = 0; i < n_; ++i) {
       for (int j = 0; j < (lower_only ? i + 1 : n_); ++j) {
         const Lanes<T, Width>& entry = group.slot[slot_.place(i, j)];
-        put(result(group.first, i, j), result.stride[0], group, masked ? &sizes : if_ragged(sizes),
-            std::max(i, j), j > i && slot_.mirrored ? conjugate(entry) : entry);
+        store_lanes(&result(group.first, i, j), result.stride[0], group.count,
+                    j > i && slot_.mirrored ? conjugate(entry) : entry);
+      }
+    }
+  }
+
+  /// Writes row i with column i, in the lanes that have them.
+  void write_within(Group group, Sizes sizes, bool lower_only) const {
+    const Matrices<T> result = problem_.result;
+    const Slot slot = slot_;
+    for (int i = 0; i < n_; ++i) {
+      int own[Width];
+      int count = 0;
+      for (int lane = 0; lane < group.count; ++lane) {
+        own[count] = lane;
+        count += sizes[lane] > i ? 1 : 0;
+      }
+      for (const int lane : std::span(own, count)) {
+        const Index item = group.first + lane;
+        for (int j = 0; j <= i; ++j)
+          result(item, i, j) = lane_of<T>(group.slot[Factor::place(i, j)], lane);
+        for (int j = 0; j < i && !lower_only; ++j) {
+          const T entry = lane_of<T>(group.slot[slot.place(j, i)], lane);
+          result(item, j, i) = slot.mirrored ? conjugate(entry) : entry;
+        }
       }
     }
   }
@@ -156,7 +184,8 @@ class GroupWork {
     l.update(read_column(group, sizes, 0), problem_.downdates(), problem_.least_shares);
     const Reals info = l.info();
     put_info(group, sizes, info);
-    write(group, info == Reals{} ? sizes : Reals{}, true, any(info != Reals{}));
+    if (!problem_.ragged() && !any(info != Reals{})) return write_whole(group, true);
+    write_within(group, info == Reals{} ? sizes : Reals{}, true);
   }
 
   void use_factor(Group group, Sizes sizes, Reals taint) const {
