@@ -59,9 +59,17 @@ KARYON_INLINE void add_in_ways(const Chunk chunk, const TallyOf& tally_of) {
   for (; i < chunk.count; ++i) tally_of(i, 0).add(chunk.entry<Kind>(i));
 }
 
+/// The two ends settle most chunks.
 inline bool has_one_cell(const Chunk chunk) {
-  return chunk.count > 4 * ways &&
+  return chunk.count > 4 * ways && chunk.cells[0] == chunk.cells[chunk.count - 1] &&
          std::equal(chunk.cells + 1, chunk.cells + chunk.count, chunk.cells);
+}
+
+template <class Kind, class Tally>
+[[gnu::noinline]] void add_to_one_tally(const Chunk chunk, Tally& tally) {
+  Tally own[ways] = {};
+  add_in_ways<Kind>(chunk, [&](int /*i*/, int way) -> Tally& { return own[way]; });
+  for (const Tally& part : own) tally += part;
 }
 
 template <class Kind>
@@ -71,9 +79,7 @@ KARYON_INLINE void add_chunk(const Chunk chunk, typename Kind::Tally* tallies, I
     add_exactly(chunk.weights, chunk.count,
                 [=](int i, int plane) { return tallies[chunk.cells[i]].plane(plane); });
   } else if (spread == 0 && has_one_cell(chunk)) {  // as in sorted samples
-    Tally own[ways] = {};
-    add_in_ways<Kind>(chunk, [&](int /*i*/, int way) -> Tally& { return own[way]; });
-    for (const Tally& tally : own) tallies[chunk.cells[0]] += tally;
+    add_to_one_tally<Kind>(chunk, tallies[chunk.cells[0]]);
   } else {
     add_in_ways<Kind>(
         chunk, [&](int i, int way) -> Tally& { return (tallies + way * spread)[chunk.cells[i]]; });
