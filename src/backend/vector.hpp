@@ -103,6 +103,10 @@ KARYON_INLINE Vector<T> load_first(const T* from, int count) {
 #ifdef __AVX512F__
   const auto words = static_cast<__mmask16>((1U << count * sizeof(T) / 4) - 1);
   return same_bits<Vector<T>>(_mm512_maskz_loadu_epi32(words, from));
+#elif defined(__AVX2__)
+  const auto words = Vector<int>{0, 1, 2, 3, 4, 5, 6, 7} < count * int{sizeof(T) / 4};
+  return same_bits<Vector<T>>(
+      _mm256_maskload_epi32(reinterpret_cast<const int*>(from), same_bits<__m256i>(words)));
 #else
   Vector<T> vector{};
   for (int lane = 0; lane < lanes<T> - 1; ++lane) vector[lane] = from[lane < count ? lane : 0];
@@ -170,12 +174,29 @@ KARYON_INLINE Lanes<T> spread(T number) {
 /// Lane by lane, because GCC widens a whole vector in two halves, which it then has to join.
 template <class V>
 KARYON_INLINE Vector<double> to_doubles(const V& vector) {
+#if defined(KARYON_X86) && !defined(__AVX512DQ__)
+  // These convert no 64-bit integers. So each half becomes the low digits of a double, and only
+  // their sum is rounded.
+  using Words = Vector<std::uint64_t>;
+  if constexpr (std::is_same_v<V, Words> || std::is_same_v<V, Vector<std::int64_t>>) {
+    constexpr std::uint64_t bias = std::is_same_v<V, Words> ? 0 : std::uint64_t{1} << 63;
+    const Words words = same_bits<Words>(vector) ^ bias;
+    const auto high = same_bits<Vector<double>>(words >> 32 | same_bits<std::uint64_t>(0x1p84));
+    const auto low =
+        same_bits<Vector<double>>((words & 0xffffffff) | same_bits<std::uint64_t>(0x1p52));
+    return (high - (0x1p84 + 0x1p52 + static_cast<double>(bias))) + low;
+  }
+#endif
   return make_vector<double>([&](int lane) { return vector[lane]; });
 }
 
 /// Whether a comparison holds in any lane.
 template <class Mask>
 KARYON_INLINE bool any(const Mask& mask) {
+#if defined(KARYON_X86) && !defined(__AVX512F__)
+  if constexpr (sizeof mask == vector_bytes)
+    return KARYON_X86(movemask_epi8)(same_bits<Vector<long long>>(mask)) != 0;
+#endif
   std::uint64_t bits = 0;
   for (const std::uint64_t part : same_bits<std::array<std::uint64_t, sizeof mask / 8>>(mask))
     bits |= part;

@@ -69,8 +69,6 @@ inline WideWords rough_high_product(WideWords a, WideWords b) {
 inline bool any_at_least(Vector<std::uint32_t> x, std::uint32_t bound) {
 #ifdef __AVX512F__
   return _mm512_cmpge_epu32_mask(same_bits<__m512i>(x), same_bits<__m512i>(broadcast(bound))) != 0;
-#elif defined(KARYON_X86)
-  return KARYON_X86(movemask_epi8)(same_bits<Vector<long long>>(x >= bound)) != 0;
 #else
   return any(x >= bound);
 #endif
@@ -79,8 +77,6 @@ inline bool any_at_least(Vector<std::uint32_t> x, std::uint32_t bound) {
 inline bool any_at_least(WideWords x, std::uint64_t bound) {
 #ifdef __AVX512F__
   return _mm512_cmpge_epu64_mask(same_bits<__m512i>(x), same_bits<__m512i>(broadcast(bound))) != 0;
-#elif defined(KARYON_X86)
-  return KARYON_X86(movemask_epi8)(same_bits<Vector<long long>>(x >= bound)) != 0;
 #else
   return any(x >= bound);
 #endif

@@ -38,7 +38,7 @@ class LaneRows {
     }
     for (Index k = 0, length = length_, step = step_; k < length; ++k)
       Lanes::store(to + k * Count,
-                   make_vector<Word, Count>([&](int lane) { return rows_[lane][k * step]; }));
+                   Lanes::template make<Word>([&](int lane) { return rows_[lane][k * step]; }));
   }
 
   [[gnu::noinline]] void scatter(const Word* from) const {
