@@ -3,6 +3,11 @@
 #   device/   only where there is a GPU, or simulated teams
 #   the rest  for every back end. Only *plan.cpp knows whether the GPU kernels are there.
 
+# For most x86 CPUs, GCC copies a struct of vectors in halves, and the next load of one then stalls.
+set(whole_moves -mmove-max=512 -mstore-max=512)
+include(CheckCompilerFlag)
+check_compiler_flag(${KARYON_LANGUAGE} -mmove-max=512 KARYON_HAS_WHOLE_MOVES)
+
 function(karyon_add_library target)
   add_library(${target} ${ARGN})
   karyon_configure(${target})
@@ -45,8 +50,9 @@ function(karyon_add_component name)
     karyon_hide_from_device(host)
     karyon_add_library(${target}_host OBJECT ${host})
     target_compile_definitions(${target}_host PRIVATE KARYON_HOST_KERNELS)
-    # Some inlined functions return vectors that are two registers wide.
-    target_compile_options(${target}_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-psabi>)
+    if(KARYON_HAS_WHOLE_MOVES)
+      target_compile_options(${target}_host PRIVATE ${whole_moves})
+    endif()
     list(APPEND objects $<TARGET_OBJECTS:${target}_host>)
   endif()
 

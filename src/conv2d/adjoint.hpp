@@ -18,9 +18,10 @@ template <class T>
 void apply_adjoint(Executor exec, const Images<T>& forward, const Filter<T>& filter,
                    Conv2dMethod method, const Strided<T, 5>& input);
 
-/// With a factor of 0, the array is not read.
+/// array = factor array + any addend. With a factor of 0, the array is not read.
 template <class T>
-void scale_cells(Executor exec, const Strided<T, 5>& array, T factor);
+void scale_cells(Executor exec, const Strided<T, 5>& array, T factor,
+                 Strided<const T, 5> addend = {});
 
 /// Adds a box of the padded input to the cells that it shows. `first` is where the box begins, as
 /// ImageAxis::position counts.

@@ -150,9 +150,16 @@ class Adjoint {
   }
 
   void take_steps() {
-    if (machine_.gpu && pads_whole_images()) return;
+    if ((machine_.gpu || method_ == Conv2dMethod::fft) && pads_whole_images()) return;
     find_box(forward_, {}, input_, forward_.beta, method_);
-    // The padding of an axis, beside the inside of the earlier axes and all of the later ones.
+    for_each_slab([&](int along, const Corner& first, const ConvExtents& extents) {
+      fold_slab(along, first, extents);
+    });
+  }
+
+  /// The padding of an axis, beside the inside of the earlier axes and all of the later ones.
+  template <class Visit>
+  void for_each_slab(const Visit& visit) const {
     for (int along = 0; along < 3; ++along) {
       const ImageAxis& axis = forward_.axis(along);
       if (!folds(along)) continue;
@@ -165,10 +172,10 @@ class Adjoint {
       }
       const Index end = first[along] + extents[2 + along];
       extents[2 + along] = smaller<Index>(end, 0) - first[along];
-      fold_slab(along, first, extents);
+      if (volume_of(extents) > 0) visit(along, first, extents);
       first[along] = axis.size;
       extents[2 + along] = larger<Index>(end - axis.size, 0);
-      fold_slab(along, first, extents);
+      if (volume_of(extents) > 0) visit(along, first, extents);
     }
   }
 
@@ -187,7 +194,8 @@ class Adjoint {
     }
     const double image = volume_of(padded) / static_cast<double>(inside[0]);
     if (image > room || volume_of(padded) < 1.1 * volume_of(inside)) return false;
-    const Index batch = equal_part(inside[0], static_cast<Index>(room / image));
+    const double cached = machine_.gpu ? room : smaller(room, machine_.threads * room / 32);
+    const Index batch = equal_part(inside[0], static_cast<Index>(larger(cached / image, 1)));
     for (Index n = 0; n < inside[0]; n += batch) {
       padded[0] = smaller(batch, inside[0] - n);
       const Strided<T, 5> cells = laid_out_like(padding_, padded, input_);
@@ -195,16 +203,29 @@ class Adjoint {
       Images<T> images = forward_;
       images.output = sliced(images.output, 0, n, padded[0]);
       find_box(images, first, cells, 0, method_);
-      if constexpr (has_device) {
-        if (!only_measures_)
-          gather_padding(exec_, images, cells, first, sliced(input_, 0, n, padded[0]));
-      }
+      if (!only_measures_) fold_whole(images, cells, first, sliced(input_, 0, n, padded[0]));
     }
     return true;
   }
 
+  void fold_whole(const Images<T>& images, const Strided<T, 5>& padded, const Corner& first,
+                  const Strided<T, 5>& input) const {
+    if constexpr (has_device) {
+      if (machine_.gpu) return gather_padding(exec_, images, padded, first, input);
+    }
+    const auto box_at = [&](const Corner& at, const ConvExtents& extents) {
+      Strided<T, 5> box = padded;
+      for (int along = 0; along < 3; ++along)
+        box = sliced(box, 2 + along, at[along] - first[along], extents[2 + along]);
+      return box;
+    };
+    scale_cells(exec_, input, images.beta, read_only(box_at({}, std::to_array(input.extent))));
+    for_each_slab([&](int /*along*/, const Corner& at, const ConvExtents& extents) {
+      fold_padding(exec_, images, box_at(at, extents), at, input);
+    });
+  }
+
   void fold_slab(int along, const Corner& first, ConvExtents whole) {
-    if (std::ranges::count(whole, 0) > 0) return;
     const Index channels = std::exchange(whole[1], 1);
     const double room = larger(0x1p22 / static_cast<double>(channels), 1);
     const ConvExtents box = cheapest_box(whole, whole, [&](const ConvExtents& sides) {

@@ -160,6 +160,15 @@ TEST_P(PolynomialPlan, SumsAreExactOnBothSidesOfEachSwitchOver) {
   }
 }
 
+// At this length, a host sums four, three, two or one of the pairs that have one weight.
+TEST_P(PolynomialPlan, PairsOfLargeLimbsStayExactInGroupsOfAnySize) {
+  for (const int terms : {3, 4, 6, 7}) {
+    expect_constant_sums<uint64_t>(0x7ffd7ffe7fff8000, 0x7ff17ff37ff78001, terms, 1024,
+                                   ProductMethod::fft);
+    expect_constant_sums(0x7ffd8000, 0x7ff18001, terms, 1024, ProductMethod::fft);
+  }
+}
+
 TEST_P(PolynomialPlan, LongMatrices) {
   // Each entry is a multiple of a power of X, so that shifting and adding gives the answer.
   Random random(5);

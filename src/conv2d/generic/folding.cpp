@@ -55,12 +55,14 @@ struct ScaleCells {
   Runs runs;
   Strided<T, 5> array;
   T factor;
+  Strided<const T, 5> addend;
 
   KOKKOS_FUNCTION void operator()(Index run) const {
     Index at[5];
     for (const Index end = runs.find(run, at); at[4] < end; at[4] += runs.step()) {
       T& cell = array(at[0], at[1], at[2], at[3], at[4]);
-      cell = factor == 0 ? 0 : factor * cell;
+      const T scaled = factor == 0 ? 0 : factor * cell;
+      cell = addend.data == nullptr ? scaled : scaled + addend(at[0], at[1], at[2], at[3], at[4]);
     }
   }
 };
@@ -159,13 +161,14 @@ struct FoldPadding {
 }  // namespace
 
 template <class T>
-void scale_cells(Executor exec, const Strided<T, 5>& array, T factor) {
-  if (factor == 1) return;
+void scale_cells(Executor exec, const Strided<T, 5>& array, T factor, Strided<const T, 5> addend) {
+  if (factor == 1 && addend.data == nullptr) return;
   Strided<T, 5> in_rows = array;
   swap_axes(in_rows, 4, row_axis(array));
+  swap_axes(addend, 4, row_axis(array));
   const Runs runs(exec, in_rows);
   for_each_index(exec, "karyon::conv2d::scale_cells", runs.count(),
-                 ScaleCells<T>{runs, in_rows, factor});
+                 ScaleCells<T>{runs, in_rows, factor, addend});
 }
 
 template <class T>

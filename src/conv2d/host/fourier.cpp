@@ -16,7 +16,7 @@ class BlockTransformer {
   static constexpr int lane_bits = std::countr_zero(unsigned{lanes<T>});
 
   BlockTransformer(const FourierPass<T>& pass, T* buffer)
-      : pass_(pass), x_(reinterpret_cast<Points*>(buffer)) {
+      : pass_(pass), buffer_(reinterpret_cast<Points*>(buffer)) {
     // The root of a node is the product of the roots of its bits.
     for (int slot = 1; slot < lanes<T> && pass.is_innermost(); ++slot) {
       const int depth = depth_of(slot);
@@ -37,21 +37,19 @@ class BlockTransformer {
     Points* const points =
         reinterpret_cast<Points*>(pass_.points) + (Index{array} << (pass_.tile_bits - lane_bits));
     const TiledFields<T>& fields = pass_.fields;
+    const bool in_place = pass_.is_innermost() && !pass_.gathers && !pass_.scatters;
+    x_ = in_place ? points + (index_of(0) >> lane_bits) : buffer_;
     const BlockRuns<T> runs(pass_, x_, block_);
     if (pass_.gathers) {
       runs.gather(fields.pair_of(array, fields.channels));
-    } else if (pass_.forward || !pass_.multiplies) {
-      for (int v = 0; v < vectors; ++v) x_[v] = points[index_of(v) >> lane_bits];
+    } else if (!in_place && (pass_.forward || !pass_.multiplies)) {
+      for_each_vector(points, [](Points& own, const Points& far) { own = {far.re, far.im}; });
     }
-    const int low = larger(pass_.bits.low, lane_bits);
-    const int rounds = ceil_div(block_bits - low, round_bits);
-    for (int round = 0; round < rounds && pass_.forward; ++round)
-      take_round<Direction::forward>(round, low);
-    if (pass_.is_innermost()) take_squares(fields.pair_of(array, fields.filters));
-    for (int round = rounds - 1; round >= 0 && pass_.inverse; --round)
-      take_round<Direction::inverse>(round, low);
-    if (pass_.scatters) return runs.scatter(fields.pair_of(array, fields.filters));
-    for (int v = 0; v < vectors; ++v) points[index_of(v) >> lane_bits] = x_[v];
+    const TilePair pair = fields.pair_of(array, fields.filters);
+    take_levels(pair);
+    if (pass_.scatters) return runs.scatter(pair);
+    if (!in_place)
+      for_each_vector(points, [](const Points& own, Points& far) { far = {own.re, own.im}; });
   }
 
  private:
@@ -60,36 +58,78 @@ class BlockTransformer {
 
   static constexpr int block_bits = host_block_bits<T>;
   static constexpr int vectors = 1 << (block_bits - lane_bits);
-  static constexpr int round_bits = 3;
+  /// The points of a group, and their roots, fill the registers.
+  static constexpr int round_bits = vector_bytes == 64 ? 3 : 2;
+  static constexpr unsigned all_levels = (1U << round_bits) - 1;
 
   [[nodiscard]] unsigned index_of(unsigned vector) const {
     return pass_.bits.index(block_, vector << lane_bits);
   }
 
+  template <class Move>
+  void for_each_vector(Points* array, const Move& move) const {
+    const int run = pass_.is_innermost() ? vectors : 1 << (pass_.bits.low - lane_bits);
+    for (int first = 0; first < vectors; first += run) {
+      Points* const own = x_ + first;
+      Points* const far = array + (index_of(first) >> lane_bits);
+      for (int v = 0; v < run; ++v) move(own[v], far[v]);
+    }
+  }
+
+  /// Its lowest bit. The last may overlap the one before.
+  [[nodiscard]] int window_of(int round) const {
+    return larger(block_bits - (round + 1) * round_bits, low_);
+  }
+
+  /// Below the top round, each part goes down and up again while it is in the first-level cache.
+  void take_levels(const TilePair& pair) {
+    const int rounds = ceil_div(block_bits - low_, round_bits);
+    const int part = 1 << (window_of(1) + round_bits - lane_bits);
+    if (pass_.forward) take_round<Direction::forward>(0, 0, vectors);
+    for (int first = 0; first < vectors; first += part) {
+      for (int round = 1; round < rounds && pass_.forward; ++round)
+        take_round<Direction::forward>(round, first, first + part);
+      if (pass_.is_innermost()) take_squares(pair, first, first + part);
+      for (int round = rounds - 1; round > 0 && pass_.inverse; --round)
+        take_round<Direction::inverse>(round, first, first + part);
+    }
+    if (pass_.inverse) take_round<Direction::inverse>(0, 0, vectors);
+  }
+
   template <Direction Way>
-  void take_round(int round, int low) {
-    const int top = block_bits - round * round_bits;
-    const int window = larger(top - round_bits, low);
-    const unsigned levels = (pass_.levels & ((1U << top) - 1)) >> window;
-    const int step = 1 << (window - lane_bits);
+  [[gnu::noinline]] void take_round(int round, int begin, int end) const {
+    const int window = window_of(round);
+    const unsigned levels =
+        (pass_.levels & ((1U << (block_bits - round * round_bits)) - 1)) >> window;
+    if (levels == all_levels) return take_groups<Way>(all_levels, window, begin, end);
+    if (levels != 0) take_groups<Way>(levels, window, begin, end);
+  }
+
+  template <Direction Way>
+  KARYON_INLINE void take_groups(unsigned levels, int window, int begin, int end) const {
+    const Index step = 1 << (window - lane_bits);
     const math::CyclicRoots<T> roots = pass_.roots;
-    for (int first = 0; first < vectors && levels != 0; first += step << round_bits) {
+    const BlockBits bits = pass_.bits;
+    const unsigned block = block_;
+    Points* const points = x_;
+    for (Index first = begin; first < end; first += step << round_bits) {
       // The groups of one node share their roots.
+      const unsigned index = bits.index(block, first << lane_bits);
       math::ComplexPoint<T> shared[1 << round_bits];
       KARYON_UNROLL
       for (int slot = 1; slot < 1 << round_bits; ++slot) {
         const int depth = depth_of(slot);
         const int bit = round_bits - 1 - depth;
         if ((levels >> bit & 1) != 0)
-          shared[slot] = roots.at(index_of(first), window + pass_.bits.skipped + bit,
-                                  slot - (1 << depth), depth > 0);
+          shared[slot] =
+              roots.at(index, window + bits.skipped + bit, slot - (1 << depth), depth > 0);
       }
-      for (Points* group = x_ + first; group < x_ + first + step; ++group) {
+      for (Points* group = points + first; group < points + first + step; ++group) {
         Points x[1 << round_bits];
         KARYON_UNROLL
         for (int k = 0; k < 1 << round_bits; ++k) x[k] = group[k * step];
-        math::transform_bits<Way, round_bits>(x, levels, [&](int bit, int block) {
-          return shared[(1 << (round_bits - 1 - bit)) + block];
+        math::transform_bits<Way, round_bits>(x, levels, [&](int bit, int child) {
+          return shared[(1 << (round_bits - 1 - bit)) + child];
         });
         KARYON_UNROLL
         for (int k = 0; k < 1 << round_bits; ++k) group[k * step] = x[k];
@@ -98,8 +138,10 @@ class BlockTransformer {
   }
 
   /// The lowest levels each way, and the product between them. A spectrum stays transposed.
-  void take_squares(const TilePair& pair) {
-    for (int first = 0; first < vectors; first += lanes<T>) {
+  [[gnu::noinline]] void take_squares(const TilePair& pair, int begin, int end) {
+    int offset = pass_.spectrum_offset(index_of(begin));
+    for (int first = begin; first < end; first += lanes<T>) {
+      if (first > begin) offset += carries_[std::countr_zero(static_cast<unsigned>(first))];
       Square& square = *reinterpret_cast<Square*>(x_ + first);
       const unsigned index = index_of(first);
       math::ComplexPoint<T> common[lane_bits] = {};
@@ -115,7 +157,7 @@ class BlockTransformer {
         math::transform_bits<Direction::forward, lane_bits>(square, pass_.levels, root);
       }
       if (!pass_.multiplies) continue;
-      multiply(square, pair, index);
+      multiply(square, pair, index, offset);
       math::transform_bits<Direction::inverse, lane_bits>(square, pass_.levels, root);
       transpose_square(square);
     }
@@ -132,8 +174,7 @@ class BlockTransformer {
     }
   }
 
-  void multiply(Square& square, const TilePair& pair, unsigned place) const {
-    const int first = pass_.spectrum_offset(place);
+  void multiply(Square& square, const TilePair& pair, unsigned place, int first) const {
     const T* spectrum = pass_.spectra_of(pair);
     const auto filter = [&](int row) {
       const int offset = first + row_offsets_[row];
@@ -169,13 +210,24 @@ class BlockTransformer {
     return offsets;
   }
 
+  /// From the square before to one whose first vector's number has so many trailing zeros.
+  [[nodiscard]] std::array<int, block_bits> carries() const {
+    std::array<int, block_bits> steps{};
+    for (int bit = 2 * lane_bits, below = 0; bit < block_bits; below += pass_.spectrum_steps[bit++])
+      steps[bit - lane_bits] = pass_.spectrum_steps[bit] - below;
+    return steps;
+  }
+
   Square lane_roots_{};
   const FourierPass<T>& pass_;
-  Points* x_;
+  Points* buffer_;
+  Points* x_ = nullptr;
+  int low_ = larger(pass_.bits.low, lane_bits);  ///< the lowest bit of any round
   unsigned block_ = 0;
   // In the filter's spectrum.
   std::array<int, lanes<T>> lane_offsets_ = offsets_from(0);
   std::array<int, lanes<T>> row_offsets_ = offsets_from(lane_bits);
+  std::array<int, block_bits> carries_ = carries();
   bool lanes_match_ = std::ranges::all_of(
       lane_offsets_, [next = 0](int offset) mutable { return offset == next++; });
 };

@@ -138,15 +138,14 @@ void find_exactly(const Binning axis, BinCodes codes, const T* positions, int co
   });
 }
 
-/// Where `needed`, a + b rounded down, and elsewhere a. A sum that is not exact is not 0.
-template <class Mask>
-KARYON_INLINE Doubles add_rounding_down(Mask needed, Doubles a, double b) {
+/// A sum that is not exact is not 0.
+KARYON_INLINE Doubles add_rounding_down(Doubles a, Doubles b) {
   using Bits = Vector<std::int64_t>;
   const Doubles sum = a + b;
   const Doubles from_b = sum - a;
   const Doubles lost = (a - (sum - from_b)) + (b - from_b);
   const Doubles below = same_bits<Doubles>(same_bits<Bits>(sum) - (same_bits<Bits>(sum) >> 63 | 1));
-  return needed ? (lost < 0 ? below : sum) : a;
+  return lost < 0 ? below : sum;
 }
 
 /// Bins floats in their own precision, at twice the width. That is right for a sample that lies
@@ -218,8 +217,9 @@ void look_up_bins(const Cell* table, int bin_count, BinCodes codes, int count, C
 void wrap(const Binning& axis, double* positions, int count) {
   const double lo = axis.lo;
   const double hi = axis.hi;
-  const double period = axis.period;
   const double phase = axis.phase;
+  const Doubles period = broadcast(axis.period);
+  const Doubles none{};
   for (int i = 0; i < count; i += width) {
     const Doubles x = load(positions + i);
     const auto inside = (x >= lo) & (x < hi);
@@ -227,12 +227,13 @@ void wrap(const Binning& axis, double* positions, int count) {
     // The remainder of a number within two periods takes one exact subtraction.
     Doubles rest = x >= period ? x - period : x <= -period ? x + period : x;
     const auto near = (rest < period) & (rest > -period);
-    rest = add_rounding_down(rest >= phase + period, rest, -period);
-    rest = add_rounding_down(rest < phase, rest, period);
-    rest = add_rounding_down(rest < phase, rest, period);
-    rest = add_rounding_down(near, rest, lo - phase);
+    rest = add_rounding_down(rest, rest >= phase + period ? -period : rest < phase ? period : none);
+    // Only a positive phase lies more than a period above a remainder.
+    if (phase > 0) rest = add_rounding_down(rest, rest < phase ? period : none);
+    const auto in_phase = rest >= phase;
+    if (lo != phase) rest = add_rounding_down(rest, broadcast(lo - phase));
     store(positions + i, inside ? x : rest);
-    const auto done = inside | (near & (rest >= lo) & (rest < hi) & (x != hi));
+    const auto done = inside | (near & in_phase & (rest >= lo) & (rest < hi) & (x != hi));
     if (!any(~done)) continue;
     for (int lane = 0; lane < width; ++lane) {
       if (done[lane] == 0) positions[i + lane] = axis.wrapped(x[lane]);

@@ -30,7 +30,7 @@ class ProductWorker {
 
   static Index bytes(const Scheme& scheme, int terms, bool prepared) {
     const Index spectra = larger(prepared ? terms * scheme.max_pieces() : 1,
-                                 sums_limbs(scheme) ? 2 * scheme.max_pieces() : 1);
+                                 has_limbs(scheme) ? 2 * scheme.max_pieces() : 1);
     const auto point_bytes = static_cast<Index>(
         fold * (sum_count(scheme) * sizeof(Sum) + larger(terms, 2) * sizeof(Words)) +
         (1 + spectra) * sizeof(Point));
@@ -55,9 +55,7 @@ class ProductWorker {
     const Word* a = gather(left, 0, 0);
     const Word* b = gather(right, 0, 1);
     Schedule schedule = scheme_.schedule({largest(norms(a)), largest(norms(b))});
-    if (smaller(schedule.pieces_of_a, schedule.pieces_of_b) == scheme_.max_pieces() &&
-        sums_limbs(scheme_))
-      return multiply_all_limbs(a, b, product);
+    if (takes_all_limbs(schedule)) return multiply_all_limbs(a, b, product);
     // A piece of b is transformed once, and a piece of a once for each partner.
     if (schedule.pieces_of_a < schedule.pieces_of_b) {
       std::swap(a, b);
@@ -116,13 +114,19 @@ class ProductWorker {
             .keep(source(place_of(x, column, column), {i, schedule.pieces_of_a}));
     }
     for (int row = 0; row < matrix.rows; ++row) {
-      for (int j = 0; j < schedule.pieces_of_b; ++j) {
+      const auto entries_of = [&](int j) {
         const Index entry = scheme_.slot({j, schedule.pieces_of_b}) * matrix.rows + row;
+        return matrix.entries<Entry>() + entry * row_size;
+      };
+      if (takes_all_limbs(schedule)) {
+        sum_by_weight(entries_of, matrix.columns, y, row);
+        continue;
+      }
+      for (int j = 0; j < schedule.pieces_of_b; ++j) {
         const PieceRange partners = scheme_.partners(schedule, j);
         for (int i = partners.begin; i < partners.end; ++i) {
           const RowProducts<typename Scheme::Ring, Entry> products{
-              scheme_.ring(j), spectra_ + i * row_size, matrix.entries<Entry>() + entry * row_size,
-              size_, row_size};
+              scheme_.ring(j), spectra_ + i * row_size, {entries_of(j)}, 1, size_, row_size};
           transform(j, points_for(y, row)).inverse_of_kept(products, sink(schedule, i, j, y, row));
         }
       }
@@ -162,27 +166,46 @@ class ProductWorker {
 
   static int sum_count(const Scheme& scheme) { return scheme.max_pieces() > 1 ? 1 : 0; }
 
-  /// Whether the products of all pairs of limbs that have one weight stay exact as one sum.
-  static bool sums_limbs(const Scheme& scheme) {
-    return fold == 2 && scheme.max_pieces() > 1 &&
-           FftBound(scheme.log_size + 1, scheme.max_pieces()).holds_for_any_limbs();
+  static bool has_limbs(const Scheme& scheme) { return fold == 2 && scheme.max_pieces() > 1; }
+
+  [[nodiscard]] bool takes_all_limbs(Schedule schedule) const {
+    return has_limbs(scheme_) &&
+           smaller(schedule.pieces_of_a, schedule.pieces_of_b) == scheme_.max_pieces();
   }
 
-  /// Each limb is transformed once, and each weight once back. Those of b lie in reverse.
   void multiply_all_limbs(const Word* a, const Word* b, const Output& product) {
     if constexpr (fold == 2) {
       constexpr int limbs = Scheme::max_limbs;
-      Point* const last = spectra_ + (2 * limbs - 1) * size_;
+      const auto spectrum_of_b = [&](int j) { return spectra_ + (limbs + j) * size_; };
       for (int i = 0; i < limbs; ++i) {
         transform(i, spectra_ + i * size_).keep(source(a, {i, limbs}));
-        transform(i, last - i * size_).keep(source(b, {i, limbs}));
+        transform(i, spectrum_of_b(i)).keep(source(b, {i, limbs}));
       }
-      for (int j = 0; j < limbs; ++j) {
-        const RowProducts<typename Scheme::Ring, Point> pairs{
-            scheme_.ring(j), spectra_, last - j * size_, size_, Index{j + 1} * size_};
-        transform(j, points_).inverse_of_kept(pairs, sink({limbs, limbs}, 0, j, product, 0));
+      sum_by_weight(spectrum_of_b, 1, product, 0);
+    }
+  }
+
+  /// The spectra of all limbs, times `entries_of(j)` for limb j of the other operand. Pairs of
+  /// limbs that have one weight share an inverse transform, as far as their sum stays exact.
+  template <class EntriesOf>
+  void sum_by_weight(const EntriesOf& entries_of, int columns, const Output& rows, int term) {
+    if constexpr (fold == 2) {
+      constexpr int limbs = Scheme::max_limbs;
+      int most = limbs;
+      while (most > 1 && !FftBound(scheme_.log_size + 1, most * columns).holds_for_any_limbs())
+        --most;
+      const Index row_size = Index{columns} * size_;
+      for (int weight = 0; weight < limbs; ++weight) {
+        for (int i = weight / most * most; i >= 0; i -= most) {
+          RowProducts<typename Scheme::Ring, std::remove_cvref_t<decltype(*entries_of(0))>> pairs{
+              scheme_.ring(0), spectra_ + i * row_size, {}, smaller(most, weight + 1 - i), size_,
+              row_size};
+          for (int k = 0; k < pairs.rows; ++k) pairs.entries[k] = entries_of(weight - i - k);
+          transform(0, points_)
+              .inverse_of_kept(pairs, sink({limbs, limbs}, i, weight - i, rows, term));
+        }
       }
-      scatter(product, 0);
+      scatter(rows, term);
     }
   }
 

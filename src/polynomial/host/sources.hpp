@@ -1,6 +1,8 @@
 // What the host transforms of a product read.
 #pragma once
 
+#include <array>
+
 #include "math/transform.hpp"
 
 namespace karyon::detail::polynomial_kernels {
@@ -24,14 +26,16 @@ struct FoldedWords {
   }
 };
 
-/// The spectrum of a row of a matrix times a vector.
+/// The spectrum of a row of a matrix times a vector, or of the sum of a few such products. Their
+/// vectors follow each other.
 template <class Ring, class Entry>
 struct RowProducts {
   using Point = typename Ring::Point;
 
   Ring ring;
   const Point* spectra;
-  const Entry* entries;
+  std::array<const Entry*, 4> entries;
+  int rows;
   int size;
   Index row_size;
 
@@ -39,11 +43,14 @@ struct RowProducts {
   KARYON_INLINE void read(int first, int step, Point (&x)[Count]) const {
     KARYON_UNROLL
     for (int k = 0; k < Count; ++k)
-      x[k] = ring.multiply(spectra[first + k * step], entries[first + k * step]);
-    for (Index at = first + size; at < row_size; at += size) {
-      KARYON_UNROLL
-      for (int k = 0; k < Count; ++k)
-        x[k] = ring.multiply_add(x[k], spectra[at + k * step], entries[at + k * step]);
+      x[k] = ring.multiply(spectra[first + k * step], entries[0][first + k * step]);
+    for (int row = 0; row < rows; ++row) {
+      const Point* const vector = spectra + row * row_size;
+      for (Index at = row == 0 ? first + size : first; at < row_size; at += size) {
+        KARYON_UNROLL
+        for (int k = 0; k < Count; ++k)
+          x[k] = ring.multiply_add(x[k], vector[at + k * step], entries[row][at + k * step]);
+      }
     }
   }
 };
