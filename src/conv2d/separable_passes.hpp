@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
+#include "backend/execution.hpp"
 #include "conv2d/boxes.hpp"
 #include "core/arrays.hpp"
 
@@ -71,7 +73,7 @@ void for_each_pass(const AxisPasses<T>& box, T* intermediates, const Visit& visi
     Convolution<T> pass{left, {factor.data, {outputs[1], 1, 1, 1, 1, 1, 1}, {}}, {}, 1};
     pass.weights.extent[3 + along] = factor.extent[0];
     pass.weights.stride[3 + along] = factor.stride[0];
-    if (along == box.last_pass()) return visit(pass);
+    if (along == box.last_pass()) return visit(pass, along);
     pass.output = laid_out_like(intermediates, box.extents_after(along, outputs), box.output);
     if (intermediates != nullptr) intermediates += pass.output.size();
     pass.alpha = 1;
@@ -91,7 +93,7 @@ void for_each_pass(const AxisPasses<T>& box, T* intermediates, const Visit& visi
         next.padding_before = 0;
       }
     }
-    visit(pass);
+    visit(pass, along);
   }
 }
 
@@ -119,5 +121,11 @@ AxisPasses<T> box_of(const AxisPasses<T>& problem, const ConvExtents& corner,
   box.output = sliced(box.output, 1, corner[1], extents[1]);
   return box;
 }
+
+/// A host kernel for one pass, with its cost and workspace as in across.hpp.
+template <class T>
+double cost_of_pass_in_runs(const Convolution<T>& pass, int along, int threads);
+template <class T>
+void pass_in_runs(Executor exec, const Convolution<T>& pass, int along, std::span<T> workspace);
 
 }  // namespace karyon::detail::conv2d_kernels

@@ -30,8 +30,9 @@ double cycles_in_boxes(const SeparableConvolution<T>& given, Index capacity, int
   const AxisPasses<T> problem = passes_of(given, true);
   const ConvExtents box = choose_box(problem, capacity);
   double each = 0;
-  for_each_pass<T>(box_of(problem, {}, box), nullptr,
-                   [&](const Convolution<T>& pass) { each += host_cycles(pass, threads); });
+  for_each_pass<T>(box_of(problem, {}, box), nullptr, [&](const Convolution<T>& pass, int along) {
+    each += smaller(host_cycles(pass, threads), cost_of_pass_in_runs(pass, along, threads));
+  });
   return each * volume_of(std::to_array(problem.output.extent)) / volume_of(box);
 }
 
@@ -89,7 +90,10 @@ void SeparablePlan<T>::run(Executor exec, std::byte* memory, const Images<T>& im
       return pass_across_fields(exec, problem, Written::output, workspace.span_in(memory));
   }
   const AxisPasses<T> passes = passes_of(problem, !machine.gpu);
-  const auto run_pass = [&](const Convolution<T>& pass) {
+  const auto run_pass = [&](const Convolution<T>& pass, int along) {
+    if (!machine.gpu &&
+        cost_of_pass_in_runs(pass, along, machine.threads) < host_cycles(pass, machine.threads))
+      return pass_in_runs(exec, pass, along, workspace.span_in(memory));
     sum_terms(exec, pass, Conv2dMethod::direct, workspace.span_in(memory));
   };
   for_each_box(std::to_array(passes.output.extent), choose_box(passes, intermediates.count),

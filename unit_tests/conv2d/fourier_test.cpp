@@ -25,6 +25,21 @@ TEST_P(ConvByFft, MatchesTheReferenceForAnyOptions) {
   }
 }
 
+TEST_P(ConvByFft, AnAdjointTransformsThickPaddingWithItsImage) {
+  using enum Boundary;
+  for (const Boundary boundary : {clamp, periodic, symmetric, mirror}) {
+    Conv2dShape shape = field({13, 21}, {pick(random, 6, 17), 9});
+    shape.call = ConvCall::adjoint;
+    shape.images = 3;
+    shape.options.boundary = boundary;
+    shape.options.fill = 0;
+    shape.options.stride[1] = 2;
+    shape.options.beta = pick(random, 0, 2);
+    const auto recorded = record([&] { expect_right(by_fft(shape)); });
+    EXPECT_FALSE(recorded.launched("karyon::conv2d::convolve_in_vectors"));
+  }
+}
+
 TEST_P(ConvByFft, TilesOfSeveralPasses) {
   for (const bool planned : {false, true}) {
     Conv2dShape line = field({12000}, {6801});

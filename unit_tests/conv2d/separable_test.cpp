@@ -29,7 +29,8 @@ TEST_P(SeparableFilter, OneSweepTakesAnyNumberOfTaps) {
     Conv2dShape shape = separable(dense);
     shape.planned = shape.taps[0] % 2 == 0;
     shape.options.beta = shape.taps[0] % 3 == 0 ? 1 : 0;
-    expect_right_by(shape, "convolve_in_vectors", "sweep_separably");
+    const auto recorded = record([&] { expect_right(shape, Layout::right); });
+    EXPECT_EQ(recorded.launched("karyon::conv2d::sweep_separably"), uses_gpu_kernels());
   };
   for (int taps = 2; taps <= 33; taps += taps < 6 ? 1 : 3)
     expect_one_sweep(
@@ -47,8 +48,37 @@ TEST_P(SeparableFilter, OneSweepTakesAnyNumberOfTaps) {
   }
 }
 
+TEST_P(SeparableFilter, AHostSumsContiguousRunsWhereTheyLie) {
+  if (uses_gpu_kernels()) GTEST_SKIP() << "a host's kernel";
+  int in_runs = 0;
+  const auto expect_runs = [&](Conv2dShape shape, Layout layout) {
+    shape.options.alpha = pick(random, 1, 2);
+    shape.options.beta = pick(random, 0, 2);
+    const auto recorded = record([&] { expect_right(separable(shape), layout); });
+    if (recorded.launched("karyon::conv2d::pass_in_runs")) ++in_runs;
+  };
+  for (int trial = 0; trial < 12; ++trial) {
+    const int taps = pick(random, 2, 5);
+    Conv2dShape image = field({pick(random, 30, 50), pick(random, 400, 530)}, {taps, 7 - taps});
+    image.options.dilation = {pick(random, 1, 3), pick(random, 1, 2), 1};
+    image.options.stride[0] = pick(random, 1, 3);
+    image.pad_to_same();
+    expect_runs(image, trial % 2 == 0 ? Layout::right : Layout::padded);
+    // Interleaved images make the runs. An axis of one tap may have padding too.
+    Conv2dShape volume = field({7, 6, 9}, {taps, 1 + trial % 2, 2});
+    volume.images = pick(random, 17, 40);
+    volume.options.stride[2] = 1 + trial % 3;
+    volume.options.padding[1] = trial % 4;
+    expect_runs(volume, Layout::left);
+  }
+  // A run in several pieces.
+  expect_runs(field({5, 9001}, {3, 2}), Layout::right);
+  EXPECT_GT(in_runs, 12) << "of 25; the choice goes by estimates, and by the width of vectors";
+}
+
 TEST_P(SeparableFilter, ANaNReachesOnlyItsOwnWindows) {
   expect_nan_to_stay(separable(field({30, 50}, {6, 7})));
+  expect_nan_to_stay(separable(field({40, 501}, {3, 2})));
   expect_nan_to_stay(separable(field({12, 14, 20}, {3, 2, 3})));
 }
 

@@ -88,6 +88,11 @@ class AxisTerms {
     return {{terms_ + start[0], terms_ + start[1]}, shift};
   }
 
+  /// In a forward call, the results from this one up to there have its terms, shifted.
+  [[nodiscard]] Index end_of_repeats(Index result) const {
+    return repeated_.holds(result + 1) ? repeated_.end : result + 1;
+  }
+
  private:
   struct Range {
     Index begin = 0;

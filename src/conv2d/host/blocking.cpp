@@ -133,9 +133,6 @@ class BlockRater {
   Sides whole_{};
 };
 
-/// Most bases are 1, and a division takes longer than a small block.
-Index next_digit(Index& number, Index base) { return base == 1 ? 0 : pop_digit(number, base); }
-
 }  // namespace
 
 template <class T>

@@ -18,6 +18,22 @@ inline constexpr int max_tile_sums = vector_bytes == 64 ? 24 : 12;
 inline constexpr int max_vector_pack = max_tile_sums / 3;
 inline constexpr int max_strip_height = 8;
 
+/// Most bases are 1, and a division takes longer than a small block.
+inline Index next_digit(Index& number, Index base) {
+  return base == 1 ? 0 : pop_digit(number, base);
+}
+
+/// A box of outputs has all of the input, and reads only what lies under its windows.
+template <class T>
+double cells_read(const Images<T>& problem) {
+  auto cells = static_cast<double>(problem.input.extent[0] * problem.input.extent[1]);
+  for (int along = 0; along < 3; ++along) {
+    const ImageAxis& axis = problem.axis(along);
+    cells *= static_cast<double>(smaller(axis.size, axis.span(problem.output.extent[2 + along])));
+  }
+  return cells;
+}
+
 /// The cycles that memory takes for it, roughly.
 template <class T>
 double cost_of_a_cell(const Strided<T, 5>& array) {
@@ -104,13 +120,14 @@ class Blocking {
 /// A blocking's cost leaves out the memory, which every blocking waits for alike.
 template <class T>
 double whole_cost(const Images<T>& problem, const Blocking& blocking) {
-  const auto memory = [&](const auto& array, Index channels) {
+  const auto each_cell = [&](const auto& array, Index channels) {
     const bool has_own_line = array.stride[4] * Index{sizeof(T)} >= cache_line_bytes &&
                               !channels_share_lines(array, channels);
-    return static_cast<double>(array.size()) * (cost_of_a_cell(array) + (has_own_line ? 4 : 0));
+    return cost_of_a_cell(array) + (has_own_line ? 4 : 0);
   };
-  return 1.2 * blocking.cost + memory(problem.input, blocking.channels) +
-         memory(problem.output, blocking.layer.block_filters);
+  return 1.2 * blocking.cost + cells_read(problem) * each_cell(problem.input, blocking.channels) +
+         static_cast<double>(problem.output.size()) *
+             each_cell(problem.output, blocking.layer.block_filters);
 }
 
 /// The problem with its axes in the order that costs least, and its blocking.
