@@ -69,8 +69,9 @@ void conv_once(Executor exec, const ConvImages<const T, T>& images, const ConvWe
 
   const Region region("karyon::conv2d::convolve");
   const Filter<T> filter = filter_of(weights, layer.options);
-  const Convolver<T> convolver(machine_of(exec), shape_of(layer), layer.options.method,
-                               hint_of(call.output));
+  const Convolver<T> convolver(machine_of(exec),
+                               shape_of(filter, {call.planes, call.rows, call.columns}),
+                               layer.options.method, hint_of(call.output));
   if (convolver.run_unpacked(exec, filter, call)) return;
   const Workspace<std::byte> memory(exec, "karyon::conv2d::workspace", convolver.bytes);
   convolver.set_filter(exec, memory.data(), filter);

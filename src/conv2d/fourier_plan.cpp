@@ -102,7 +102,7 @@ TiledFields<T> tiled(const Images<T>& images, const Tiling& tiling, const Filter
     const FourierTile& tile = tiling.tile;
     const ImageAxis& axis = images.axis(along);
     const bool is_paired = along == tiling.paired_axis;
-    const Index outputs = tile.outputs(along, axis);
+    const Index outputs = tile.outputs(along, axis, images.output.extent[2 + along]);
     const Index step = axis.output_step();
     const Index phases = phases_of(axis, larger<Index>(images.output.extent[2 + along], 1));
     Index tiles_before = corner[2 + along] * (is_paired ? 2 : 1);

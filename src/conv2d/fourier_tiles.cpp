@@ -14,6 +14,15 @@ int bits_for(Index cells) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cells - 1)));
 }
 
+/// A transform is cyclic, so a window that runs past a tile's end meets its first cells. Whether
+/// those show the same as the padding there, for the last `excess` cells of all the windows.
+bool wraps_onto_the_same(const ImageAxis& axis, Index outputs, Index side, Index excess) {
+  const Index length = side * axis.dilation;
+  if (axis.boundary == Boundary::periodic) return length % axis.size == 0;
+  return axis.boundary == Boundary::constant && length - axis.padding_before >= axis.size &&
+         axis.position(phases_of(axis, outputs) - 1, excess - 1) < 0;
+}
+
 /// Of one point, in multiply-adds. A pass costs more than its butterflies.
 double transform_cost(const FourierMachine& machine, const TileJob& job, const FourierTile& tile) {
   int levels = 0;
@@ -35,9 +44,9 @@ Tiling tiling_of(const FourierMachine& machine, const TileJob& job, const Fourie
   Tiling tiling{tile, -1, {}, 0};
   for (int along = 0; along < 3; ++along) {
     const ImageAxis& axis = job.axes[along];
-    const Index tiles =
-        phases_of(axis, job.outputs[along]) *
-        ceil_div(job.outputs[along], tile.outputs(along, axis) * axis.output_step());
+    const Index tiles = phases_of(axis, job.outputs[along]) *
+                        ceil_div(job.outputs[along], tile.outputs(along, axis, job.outputs[along]) *
+                                                         axis.output_step());
     tiling.pairs[along] = tiles;
     const auto waste = [](Index count) { return static_cast<double>(count % 2) / count; };
     if (job.transformed[along] &&
@@ -98,6 +107,16 @@ ConvExtents expected_outputs(const FilterShape& shape, const OutputHint& hint) {
 }
 
 }  // namespace
+
+Index FourierTile::outputs(int along, const ImageAxis& axis, Index all) const {
+  const Index side = Index{1} << bits[along];
+  const Index of_phase = ceil_div(all, axis.output_step());
+  const Index last_window = (of_phase - 1) * axis.tap_step();
+  const Index excess = last_window + axis.taps - side;
+  if (excess > 0 && last_window < side && wraps_onto_the_same(axis, all, side, excess))
+    return of_phase;
+  return (side - axis.taps) / axis.tap_step() + 1;
+}
 
 template <class T>
 FourierMachine fourier_machine(const Machine& machine) {

@@ -21,9 +21,8 @@ struct FourierTile {
   [[nodiscard]] int shift(int along) const {
     return (along < 1 ? bits[1] : 0) + (along < 2 ? bits[2] : 0);
   }
-  [[nodiscard]] Index outputs(int along, const ImageAxis& axis) const {
-    return ((Index{1} << bits[along]) - axis.taps) / axis.tap_step() + 1;
-  }
+  /// Of an axis that has so many in all.
+  [[nodiscard]] Index outputs(int along, const ImageAxis& axis, Index all) const;
 };
 
 /// Of so many outputs. Tiles take them in turn.

@@ -92,6 +92,20 @@ TEST_P(ConvBatches, InterleavedFieldsTooLargeToCopy) {
   }
 }
 
+TEST_P(ConvBatches, FieldsOfManyChannelsAreCopiedInParts) {
+  for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
+    for (const int groups : {1, 17}) {
+      Conv2dShape shape = field({2, 2}, {2, 2});
+      shape.images = 17 / groups;
+      shape.options.groups = shape.channels = shape.filters = groups;
+      (call == ConvCall::adjoint ? shape.filters : shape.channels) *= 4001;
+      shape.options.beta = groups == 1 ? 0 : -0.5;
+      shape.call = call;
+      EXPECT_TRUE(is_right_across(shape, Layout::right)) << check::name_of(shape, false);
+    }
+  }
+}
+
 TEST_P(ConvBatches, LongSumsOfFloatsDoNotDrift) {
   constexpr int taps = 40001;
   for (const bool separable : {false, true}) {

@@ -25,6 +25,29 @@ TEST_P(ConvByFft, MatchesTheReferenceForAnyOptions) {
   }
 }
 
+// Around the sizes at which one tile holds an axis only because its windows may wrap.
+TEST_P(ConvByFft, WindowsWrapWhereBothEndsShowTheSame) {
+  for (int trial = 0; trial < (simulated ? 12 : 60); ++trial) {
+    const bool is_periodic = trial % 4 == 3;
+    Conv2dShape shape = field({1, 1}, {pick(random, 20, 33), pick(random, 20, 33)});
+    Conv3dOptions& options = shape.options;
+    options.boundary = is_periodic ? Boundary::periodic : Boundary::constant;
+    options.fill = is_periodic ? 0 : trial % 3;
+    const int spaced = pick(random, 0, 1);
+    options.dilation[spaced] = pick(random, 1, 2);
+    options.stride = {pick(random, 1, 3), pick(random, 2, 3), 1};
+    shape.pad_to_same();
+    for (int axis = 0; axis < 2; ++axis) {
+      const int length = 64 * options.dilation[axis];
+      options.padding[axis] += pick(random, -2, 2);
+      shape.sides[axis] = is_periodic ? length / pick(random, 1, 2)
+                                      : length - options.padding[axis] + pick(random, -3, 1);
+    }
+    if (options.fill == 0 && trial % 2 == 1) shape.call = ConvCall::adjoint;
+    expect_right(by_fft(shape, shape.call == ConvCall::forward && trial % 8 < 4));
+  }
+}
+
 TEST_P(ConvByFft, AnAdjointTransformsThickPaddingWithItsImage) {
   using enum Boundary;
   for (const Boundary boundary : {clamp, periodic, symmetric, mirror}) {

@@ -50,6 +50,20 @@ int row_axis(const Strided<T, 5>& array) {
   });
 }
 
+/// Makes longer rows of the axes that continue them in both arrays. The second may be missing.
+template <class T>
+void join_rows(Strided<T, 5>& array, const Strided<const T, 5>& other) {
+  for (int pass = 0; pass < 4; ++pass) {
+    for (int axis = 0; axis < 4; ++axis) {
+      const auto continues = [&](const auto& own) {
+        return own.stride[axis] == array.extent[4] * own.stride[4];
+      };
+      if (continues(array) && continues(other))
+        array.extent[4] *= std::exchange(array.extent[axis], 1);
+    }
+  }
+}
+
 template <class T>
 struct ScaleCells {
   Runs runs;
@@ -166,6 +180,7 @@ void scale_cells(Executor exec, const Strided<T, 5>& array, T factor, Strided<co
   Strided<T, 5> in_rows = array;
   swap_axes(in_rows, 4, row_axis(array));
   swap_axes(addend, 4, row_axis(array));
+  join_rows(in_rows, addend);
   const Runs runs(exec, in_rows);
   for_each_index(exec, "karyon::conv2d::scale_cells", runs.count(),
                  ScaleCells<T>{runs, in_rows, factor, addend});

@@ -29,7 +29,8 @@ struct LaneWriter {
 
 Index count_of(const Triple& results) { return results[0] * results[1] * results[2]; }
 
-/// Fields are copied where they fit. Larger ones must be interleaved, and are read where they lie.
+/// Fields are copied where they fit. Larger ones are read where they lie if they are interleaved,
+/// or else copied some channels at a time.
 template <class T>
 class DenseJob {
  public:
@@ -38,16 +39,18 @@ class DenseJob {
 
   [[nodiscard]] LaneDeal deal(int threads) const {
     return cheapest_deal<T>(problem_.output.extent[0], problem_.groups(), [&](const LaneDeal& own) {
-      const auto input = own.fields_of(problem_.input, {});
-      // With one vector of fields, each term would wait for a line of its own.
-      const bool in_place = input.stride[0] == 1 && own.width > lanes<T> &&
-                            LaneMemory<T>::holds(tables_.bytes(), weights(own), own.width);
-      if (!problem_.fits_32_bits() || (!copies(own) && !in_place)) return unfit;
+      auto input = own.fields_of(problem_.input, {});
+      if (!problem_.fits_32_bits() || (!copies(own) && !suits_in_place(own))) return unfit;
       const auto vectors = static_cast<int>(own.width / lanes<T>);
+      const auto parts = static_cast<double>(ceil_div(problem_.group_channels(), channels(own)));
+      // In place, the channels of a cell are read together.
+      const bool reads_on =
+          !copies(own) && input.extent[1] > 1 && input.stride[1] < input.stride[4];
+      if (reads_on) swap_axes(input, 1, 4);
       const double moves = cost_of_moving(input, own.width) +
-                           cost_of_moving(own.fields_of(problem_.output, {}), own.width);
-      const double sums = static_cast<double>(problem_.packs()) *
-                          tables_.cost(vectors, problem_.group_channels(),
+                           parts * cost_of_moving(own.fields_of(problem_.output, {}), own.width);
+      const double sums = parts * static_cast<double>(problem_.packs()) *
+                          tables_.cost(vectors, channels(own),
                                        smaller(problem_.pack_size(), problem_.group_filters));
       return tables_.cost_of_writing() +
              on_threads(tasks(own), threads,
@@ -61,20 +64,29 @@ class DenseJob {
   void run(const LaneDeal& deal, WorkerRange own, LaneMemory<T>& memory) const {
     FieldTerms tables = tables_;
     T* const weights_copy = memory.cells_after(tables.write(memory.bytes));
-    T* const input_copy = weights_copy + static_cast<Index>(weights(deal)) * deal.width;
+    const Index all = problem_.group_channels();
+    const Index some = channels(deal);
+    const bool is_copied = copies(deal);
+    const Index field_pieces = pieces(deal);
+    T* const input_copy =
+        weights_copy + static_cast<Index>(weights(deal)) / all * some * deal.width;
     for (Index task = own.begin; task < own.end; ++task) {
       // The bundles that share lines of memory follow each other.
       Index number = task;
       const Index group_set = pop_digit(number, deal.group_sets());
       const Index near_images = deal.across_groups ? 0 : pop_digit(number, deal.image_sets());
-      const auto piece = static_cast<int>(pop_digit(number, pieces(deal)));
+      const auto piece = static_cast<int>(pop_digit(number, field_pieces));
       const Bundle bundle = deal.bundle(near_images + number, group_set);
-      auto input = deal.fields_of(problem_.input, bundle);
-      if (copies(deal)) input = copy_to_lanes(input, input_copy);
       const WorkerRange results =
-          range_of_worker(piece, static_cast<int>(pieces(deal)), count_of(tables.results()));
-      for (Index pack = 0; pack < problem_.packs(); ++pack)
-        sum_pack(deal, bundle, pack, {tables, input, {}, 0, problem_.fill}, results, weights_copy);
+          range_of_worker(piece, static_cast<int>(field_pieces), count_of(tables.results()));
+      for (Index first = 0; first < all; first += some) {
+        auto input =
+            sliced(deal.fields_of(problem_.input, bundle), 1, first, smaller(some, all - first));
+        if (is_copied) input = copy_to_lanes(input, input_copy);
+        for (Index pack = 0; pack < problem_.packs(); ++pack)
+          sum_pack(deal, bundle, pack, first, {tables, input, {}, 0, problem_.fill}, results,
+                   weights_copy);
+      }
     }
   }
 
@@ -85,24 +97,43 @@ class DenseJob {
     return deal.across_groups ? static_cast<double>(filters * problem_.terms()) : 0;
   }
 
-  [[nodiscard]] bool copies(const LaneDeal& deal) const {
-    const double cells = cells_of_each(deal.fields_of(problem_.input, {}));
-    return LaneMemory<T>::holds(tables_.bytes(), cells + weights(deal), deal.width);
+  /// With one vector of fields, each term would wait for a line of its own.
+  [[nodiscard]] bool suits_in_place(const LaneDeal& deal) const {
+    return deal.fields_of(problem_.input, {}).stride[0] == 1 && deal.width > lanes<T> &&
+           LaneMemory<T>::holds(tables_.bytes(), weights(deal), deal.width);
   }
+
+  [[nodiscard]] bool holds(const LaneDeal& deal, Index count) const {
+    const double all = cells_of_each(deal.fields_of(problem_.input, {})) + weights(deal);
+    const double each = all / static_cast<double>(problem_.group_channels());
+    return LaneMemory<T>::holds(tables_.bytes(), each * static_cast<double>(count), deal.width);
+  }
+
+  /// Those that are summed at once. Each part is rounded, so there are few.
+  [[nodiscard]] Index channels(const LaneDeal& deal) const {
+    constexpr int most_parts = 8;
+    const Index all = problem_.group_channels();
+    for (int parts = 1; parts <= most_parts && !suits_in_place(deal); ++parts) {
+      if (holds(deal, ceil_div(all, parts))) return ceil_div(all, parts);
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool copies(const LaneDeal& deal) const { return holds(deal, channels(deal)); }
 
   /// Of a field's results.
   [[nodiscard]] Index pieces(const LaneDeal& deal) const {
     return copies(deal) ? 1 : std::clamp<Index>(count_of(tables_.results()) / 256, 1, 1 << 20);
   }
 
-  void sum_pack(const LaneDeal& deal, const Bundle& bundle, Index pack, LaneSums<T, T> sums,
-                WorkerRange results, T* weights_copy) const {
-    const auto& all = problem_.weights;
+  void sum_pack(const LaneDeal& deal, const Bundle& bundle, Index pack, Index first_channel,
+                LaneSums<T, T> sums, WorkerRange results, T* weights_copy) const {
+    const auto all = sliced(problem_.weights, 2, first_channel, sums.cells.extent[1]);
     const Index first = pack * problem_.pack_size();
     const Index filters = smaller(problem_.pack_size(), problem_.group_filters - first);
     LaneWriter<T> writer{sliced(deal.fields_of(problem_.output, bundle), 1, first, filters),
-                         problem_.alpha, problem_.beta};
-    if (const auto& bias = problem_.bias; bias.extent[0] > 0) {
+                         problem_.alpha, first_channel == 0 ? problem_.beta : 1};
+    if (const auto& bias = problem_.bias; bias.extent[0] > 0 && first_channel == 0) {
       writer.bias = {
           &bias(bundle.group * problem_.group_filters + first),
           {bundle.fields, filters},
@@ -115,7 +146,7 @@ class DenseJob {
     if (!deal.across_groups) return sums.for_each_sum(filters, results.begin, results.end, writer);
 
     LaneSums<T, Vector<T>> own{
-        sums.tables, sums.cells, {}, problem_.terms() * deal.width, sums.fill};
+        sums.tables, sums.cells, {}, all.extent[2] * problem_.taps() * deal.width, sums.fill};
     for (Index k = filters - 1; k >= 0; --k) {
       auto filter = sums.weights;
       filter.data += k * sums.filter_stride;
