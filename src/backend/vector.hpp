@@ -96,7 +96,7 @@ KARYON_INLINE void store(T* to, Vector<T> vector) {
   reinterpret_cast<Unaligned<T>*>(to)->vector = vector;
 }
 
-/// The first `count` lanes, or all if there are fewer, touching no other memory.
+/// The first `count` lanes, or all if there are fewer, touching no other memory. The rest are 0.
 template <class T>
 KARYON_INLINE Vector<T> load_first(const T* from, int count) {
   if (count >= lanes<T>) return load(from);
@@ -109,7 +109,7 @@ KARYON_INLINE Vector<T> load_first(const T* from, int count) {
       _mm256_maskload_epi32(reinterpret_cast<const int*>(from), same_bits<__m256i>(words)));
 #else
   Vector<T> vector{};
-  for (int lane = 0; lane < lanes<T> - 1; ++lane) vector[lane] = from[lane < count ? lane : 0];
+  for (int lane = 0; lane < lanes<T> - 1; ++lane) vector[lane] = lane < count ? from[lane] : 0;
   return vector;
 #endif
 }

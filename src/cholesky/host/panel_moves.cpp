@@ -71,7 +71,7 @@ KARYON_INLINE Lanes<T> read_line(const T* from, Index stride, int count) {
     }
   }
   Lanes<T> values{};
-  if constexpr (!is_complex<T> && vector_bytes == 64) {
+  if constexpr (!is_complex<T>) {
     if (stride == 1) return count > 0 ? load_first(from, count) : values;
   }
   for (int k = 0; k < smaller(count, width); ++k) set_lane<T>(values, k, from[k * stride]);
