@@ -52,7 +52,7 @@ int row_axis(const Strided<T, 5>& array) {
 
 /// Makes longer rows of the axes that continue them in both arrays. The second may be missing.
 template <class T>
-void join_rows(Strided<T, 5>& array, const Strided<const T, 5>& other) {
+void join_rows(Strided<T, 5>& array, Strided<const T, 5>& other) {
   for (int pass = 0; pass < 4; ++pass) {
     for (int axis = 0; axis < 4; ++axis) {
       const auto continues = [&](const auto& own) {
@@ -62,6 +62,7 @@ void join_rows(Strided<T, 5>& array, const Strided<const T, 5>& other) {
         array.extent[4] *= std::exchange(array.extent[axis], 1);
     }
   }
+  std::copy_n(array.extent, 5, other.extent);
 }
 
 template <class T>
