@@ -48,7 +48,7 @@ struct FilterShape {
   Index groups;
   Index filters;                  ///< of a group
   Index channels;                 ///< of a group
-  std::array<ImageAxis, 3> axes;  ///< their taps, strides and dilations
+  std::array<ImageAxis, 3> axes;  ///< a plan knows no size of theirs
   int factors = 0;                ///< of a separable filter, which belong to the last axes
 
   [[nodiscard]] Index taps() const { return axes[0].taps * axes[1].taps * axes[2].taps; }

@@ -30,7 +30,12 @@ TEST_P(SeparableFilter, OneSweepTakesAnyNumberOfTaps) {
     shape.planned = shape.taps[0] % 2 == 0;
     shape.options.beta = shape.taps[0] % 3 == 0 ? 1 : 0;
     const auto recorded = record([&] { expect_right(shape, Layout::right); });
-    EXPECT_EQ(recorded.launched("karyon::conv2d::sweep_separably"), uses_gpu_kernels());
+    const auto by = [&](const std::string& kernel) {
+      return recorded.launched("karyon::conv2d::" + kernel);
+    };
+    EXPECT_TRUE(uses_gpu_kernels() ? by("sweep_separably")
+                                   : by("convolve_in_vectors") || by("pass_in_runs"))
+        << check::name_of(shape, false);
   };
   for (int taps = 2; taps <= 33; taps += taps < 6 ? 1 : 3)
     expect_one_sweep(

@@ -179,8 +179,9 @@ template <class T>
 void scale_cells(Executor exec, const Strided<T, 5>& array, T factor, Strided<const T, 5> addend) {
   if (factor == 1 && addend.data == nullptr) return;
   Strided<T, 5> in_rows = array;
-  swap_axes(in_rows, 4, row_axis(array));
-  swap_axes(addend, 4, row_axis(array));
+  const int rows = row_axis(array);
+  swap_axes(in_rows, 4, rows);
+  swap_axes(addend, 4, rows);
   join_rows(in_rows, addend);
   const Runs runs(exec, in_rows);
   for_each_index(exec, "karyon::conv2d::scale_cells", runs.count(),

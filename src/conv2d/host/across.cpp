@@ -113,7 +113,8 @@ class DenseJob {
   [[nodiscard]] Index channels(const LaneDeal& deal) const {
     constexpr int most_parts = 8;
     const Index all = problem_.group_channels();
-    for (int parts = 1; parts <= most_parts && !suits_in_place(deal); ++parts) {
+    if (suits_in_place(deal)) return all;
+    for (int parts = 1; parts <= most_parts; ++parts) {
       if (holds(deal, ceil_div(all, parts))) return ceil_div(all, parts);
     }
     return all;

@@ -43,13 +43,12 @@ class BlockTransformer {
     if (pass_.gathers) {
       runs.gather(fields.pair_of(array, fields.channels));
     } else if (!in_place && (pass_.forward || !pass_.multiplies)) {
-      for_each_vector(points, [](Points& own, const Points& far) { own = {far.re, far.im}; });
+      for_each_vector(points, [](Points& own, const Points& far) { own = far; });
     }
     const TilePair pair = fields.pair_of(array, fields.filters);
     take_levels(pair);
     if (pass_.scatters) return runs.scatter(pair);
-    if (!in_place)
-      for_each_vector(points, [](const Points& own, Points& far) { far = {own.re, own.im}; });
+    if (!in_place) for_each_vector(points, [](const Points& own, Points& far) { far = own; });
   }
 
  private:

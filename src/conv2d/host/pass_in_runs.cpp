@@ -9,6 +9,8 @@ namespace karyon::detail::conv2d_kernels {
 
 namespace {
 
+constexpr int run_tile_vectors = 8;
+
 template <class T>
 struct RunSums {
   Index cell_stride;
@@ -20,7 +22,7 @@ struct RunSums {
   Index results_ahead;
 
   /// In ever smaller tiles. `line` is null where another axis pads with the constant.
-  template <int Vectors = 8>
+  template <int Vectors = run_tile_vectors>
   KARYON_INLINE void write(TermList list, const T* line, T* results, Index count,
                            Index first = 0) const {
     for (; first + Vectors * lanes<T> <= count; first += Vectors * lanes<T>)
@@ -81,7 +83,7 @@ class AxisPassJob {
     });
     lines_first_ = counts_[near_] > 1 && stride[near_] < stride[own_];
     // The cells under a window stay in the cache.
-    constexpr Index tile = 8 * lanes<T>;
+    constexpr Index tile = run_tile_vectors * lanes<T>;
     const Index most = larger((64 << 10) / Index{sizeof(T)} / pass.axis(along).reach(), 4 * tile);
     piece_ = smaller(round_up(equal_part(run_, most), tile), run_);
     joins_runs_ = piece_ == run_ && continues_run(own_) && pass.axis(along).stride == 1;
