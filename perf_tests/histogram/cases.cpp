@@ -46,6 +46,10 @@ void add_accumulating(Catalogue& list, Index many) {
     for (const Keeps keeps : {Keeps::counts, Keeps::weights})
       add(list, extra, {.size = many, .bins = 1024, .keeps = keeps, .feed = feed});
   }
+  for (const Keeps keeps : {Keeps::counts, Keeps::weights, Keeps::exact_sums}) {
+    add(list, extra, {many / 8, 16, normal, Edges::uniform, keeps, Feed::filler});
+    add(list, extra, {many / 8, 1024, equal, Edges::uniform, keeps, Feed::filler});
+  }
 }
 
 void add_small_accumulating(Catalogue& list) {

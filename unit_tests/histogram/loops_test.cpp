@@ -1,4 +1,4 @@
-// fill_with, and a filler of exact sums.
+// fill_with, and fillers whose threads meet in few cells.
 #include "histogram/model.hpp"
 #include "support/back_ends.hpp"
 #include "support/recorder.hpp"
@@ -97,6 +97,59 @@ TEST_P(Loops, AFillerOfExactSumsIsExact) {
     h.collect(exec, filler);
     EXPECT_EQ(fetched(h.sums()), (Sums{0, 1000}));
   });
+}
+
+/// Neighbouring threads take either filler, or none.
+template <class Filler, class View, bool Weighted>
+struct AddToEither {
+  Kokkos::Array<Filler, 2> fillers;
+  View samples;  ///< a filler's number, a coordinate and a weight
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const auto which = static_cast<int>(samples(i, 0));
+    if (which > 1) return;
+    if constexpr (Weighted) fillers[which](samples(i, 1), samples(i, 2));
+    if constexpr (!Weighted) fillers[which](samples(i, 1));
+  }
+};
+
+template <bool Weighted, class Space, class Accumulating, class View>
+void add_to_either(const Space& exec, std::array<Accumulating, 2>& pair, const View& samples) {
+  const AddToEither<typename Accumulating::Filler, View, Weighted> kernel{
+      {pair[0].filler(exec), pair[1].filler(exec)}, samples};
+  Kokkos::parallel_for(Kokkos::RangePolicy(exec, 0, samples.extent_int(0)), kernel);
+  for (const int k : {0, 1}) pair[k].collect(exec, kernel.fillers[k]);
+}
+
+TEST_P(Loops, ThreadsThatMeetInACellKeepTheirOwnTerms) {
+  Random random(2);
+  for (const auto& [bins, choices] : {std::pair(1, 1), {1, 2}, {3, 3}, {9, 1}}) {
+    const IntegerAxis axis(0, bins);
+    auto samples = dirty<double>(5001, 3);
+    std::vector counted(2, HistogramModel({axis}));
+    std::vector weighted = counted;
+    for (int i = 0; i < 5001; ++i) {
+      const int which = pick(random, 0, choices - 1);
+      samples(i, 0) = which;
+      samples(i, 1) = pick(random, 0, bins - 1);
+      samples(i, 2) = pick(random, -40, 40) / 4.0;  // a limb ends at 4
+      if (which > 1) continue;
+      counted[which].add({samples(i, 1)});
+      weighted[which].add({samples(i, 1)}, samples(i, 2));
+    }
+    with_space([&](const auto& exec) {
+      const auto placed = place(exec, samples);
+      std::array counts{Histogram(exec, axis), Histogram(exec, axis)};
+      add_to_either<false>(exec, counts, placed.view());
+      for (const int k : {0, 1}) EXPECT_TRUE(shown_counts(counts[k]) == counted[k].counts());
+      for (const Summation summation : {Summation::rounded, Summation::exact}) {
+        std::array sums{WeightedHistogram(exec, axis, {.summation = summation}),
+                        WeightedHistogram(exec, axis, {.summation = summation})};
+        add_to_either<true>(exec, sums, placed.view());
+        for (const int k : {0, 1}) EXPECT_TRUE(shown_sums(sums[k]) == weighted[k].sums);
+      }
+    });
+  }
 }
 
 }  // namespace

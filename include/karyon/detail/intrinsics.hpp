@@ -1,7 +1,9 @@
 // What kernels in a user's file need of a GPU beyond Kokkos, each beside its portable form.
 #pragma once
 
+#include <Kokkos_Array.hpp>
 #include <Kokkos_Atomic.hpp>
+#include <Kokkos_BitManipulation.hpp>
 
 #include <type_traits>
 
@@ -20,18 +22,30 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned block_number() {
 #endif
 }
 
-/// Where a whole warp adds to one place, its atomics would take turns. Then one thread gets the
-/// sums of all, and the others get false.
-KOKKOS_FORCEINLINE_FUNCTION bool join_in_warp([[maybe_unused]] unsigned place,
-                                              [[maybe_unused]] double& first,
-                                              [[maybe_unused]] double& second) {
-#ifdef __CUDA_ARCH__
-  if (__activemask() != ~0U || !__all_sync(~0U, place == __shfl_sync(~0U, place, 0))) return true;
-  for (int distance = 16; distance > 0; distance /= 2) {
-    first += __shfl_xor_sync(~0U, first, distance);
-    second += __shfl_xor_sync(~0U, second, distance);
+/// Atomics on one address take turns. So where several threads of a warp share theirs, one of them
+/// gets the sum of their terms, and the others get false.
+template <class Term>
+KOKKOS_FORCEINLINE_FUNCTION bool join_in_warp([[maybe_unused]] const void* address,
+                                              [[maybe_unused]] Term& term) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  const unsigned present = __activemask();
+  const auto place = reinterpret_cast<unsigned long long>(address);
+  // Matching is slow where all differ, so see first whether one thread has company.
+  const auto hint = static_cast<unsigned>(place);
+  if (__popc(__ballot_sync(present, hint == __shfl_sync(present, hint, __ffs(present) - 1))) < 4)
+    return true;
+
+  const unsigned peers = __match_any_sync(present, place);
+  const int lane = (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+  // A thread has the terms of the peers from itself up to `next`, and each round doubles those.
+  for (int next = __ffs(peers & ~1U << lane) - 1; __any_sync(present, next >= 0);) {
+    const int from = next >= 0 ? next : lane;
+    auto words = Kokkos::bit_cast<Kokkos::Array<unsigned, sizeof(Term) / 4>>(term);
+    for (std::size_t k = 0; k < words.size(); ++k) words[k] = __shfl_sync(present, words[k], from);
+    if (next >= 0) term += Kokkos::bit_cast<Term>(words);
+    next = __shfl_sync(present, next, from);
   }
-  return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32 == 0;
+  return lane == __ffs(peers) - 1;
 #else
   return true;
 #endif

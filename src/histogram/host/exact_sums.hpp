@@ -31,7 +31,7 @@ struct Addends {
     store(high + first, ((value ^ sign) >> 1 >> (63 - place % 64)) ^ sign);
   }
 
-  KARYON_INLINE ExactSum::Addend operator[](int i) const { return {limb[i], low[i], high[i]}; }
+  KARYON_INLINE ExactSum::Addend operator[](int i) const { return {limb[i], {low[i], high[i]}}; }
 };
 
 /// Adds weight i to `sum_of(i, 0)`, and its square to `sum_of(i, 1)`.

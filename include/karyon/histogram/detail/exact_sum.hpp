@@ -24,11 +24,21 @@ struct ExactSum {
     return first[k * pitch];
   }
 
-  /// A finite term as an integer of two words, which begins at a limb.
-  struct Addend {
-    std::uint64_t limb;
+  /// A signed integer. That of a double leaves room for the sum of 2^11.
+  struct TwoWords {
     std::uint64_t low;
     std::uint64_t high;
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator+=(TwoWords other) {
+      low += other.low;
+      high += other.high + (low < other.low ? 1 : 0);
+    }
+  };
+
+  /// A finite term, whose digits begin at a limb.
+  struct Addend {
+    std::uint64_t limb;
+    TwoWords digits;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION static Addend addend_of(double term) {
@@ -38,8 +48,9 @@ struct ExactSum {
     const auto digits = static_cast<std::int64_t>(magnitude - place * Format<double>::least_normal);
     const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
     const std::int64_t value = (digits ^ sign) - sign;
-    return {place / 64, static_cast<std::uint64_t>(value) << place % 64,
-            static_cast<std::uint64_t>(value >> 1 >> (63 - place % 64))};
+    return {place / 64,
+            {static_cast<std::uint64_t>(value) << place % 64,
+             static_cast<std::uint64_t>(value >> 1 >> (63 - place % 64))}};
   }
 
   template <bool Atomic>
@@ -55,9 +66,10 @@ struct ExactSum {
   template <bool Atomic>
   KOKKOS_FORCEINLINE_FUNCTION void add(Addend term) const {
     const auto k = static_cast<int>(term.limb);
+    const TwoWords digits = term.digits;
     // A signed limb carries as an unsigned one would that is 2^63 larger.
-    const std::uint64_t raised = fetch_add<Atomic>(k, term.low) ^ ~Format<double>::magnitude;
-    const std::uint64_t high = term.high + (raised + term.low < term.low ? 1 : 0);
+    const std::uint64_t raised = fetch_add<Atomic>(k, digits.low) ^ ~Format<double>::magnitude;
+    const std::uint64_t high = digits.high + (raised + digits.low < digits.low ? 1 : 0);
     if (overflows(fetch_add<Atomic>(k + 1, high), high) && k + 2 < limbs) [[unlikely]]
       add_word<Atomic>(k + 2, sign_of(high));
   }

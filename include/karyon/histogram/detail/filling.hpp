@@ -159,16 +159,26 @@ class DeviceFilling : public Filling<Weighted, Space> {
     const FillerCopies& all = this->copies;
     const std::size_t copy = (block_number() & (all.count - 1)) * all.pitch;
     if constexpr (!Weighted) {
-      shared_.access()(copy + cell) += 1;
+      Counting::Tally tally{1};
+      if (join_in_warp(all.words + copy + cell, tally))
+        shared_.access()(copy + cell) += tally.count;
     } else if (!all.exact) {
-      double square = weight * weight;
-      if (!join_in_warp(static_cast<unsigned>(cell), weight, square)) return;
-      shared_.access()(copy + 2 * cell) += weight;
-      shared_.access()(copy + 2 * cell + 1) += square;
+      Weighing::Tally tally{weight, weight * weight};
+      if (!join_in_warp(all.words + copy + 2 * cell, tally)) return;
+      shared_.access()(copy + 2 * cell) += tally.sum;
+      shared_.access()(copy + 2 * cell + 1) += tally.squares;
     } else {
       auto& tally = reinterpret_cast<ExactWeighing::Tally*>(all.words + copy)[cell];
-      ExactWeighing::add_weight<true>(tally.plane(0), tally.plane(1), weight);
+      add_exactly(tally.plane(0), weight);
+      add_exactly(tally.plane(1), rounded_product(weight, weight));
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add_exactly(ExactSum sum, double term) {
+    if (!is_finite(term)) return sum.add<true>(term);
+    ExactSum::Addend addend = ExactSum::addend_of(term);
+    if (join_in_warp(&sum.word(static_cast<int>(addend.limb)), addend.digits))
+      sum.add<true>(addend);
   }
 
   Shared shared_;
