@@ -93,7 +93,7 @@ TEST_P(ConvBatches, InterleavedFieldsTooLargeToCopy) {
 }
 
 TEST_P(ConvBatches, FieldsOfManyChannelsAreCopiedInParts) {
-  for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
+  for (const ConvCall call : all_calls) {
     for (const int groups : {1, 17}) {
       Conv2dShape shape = field({2, 2}, {2, 2});
       shape.images = 17 / groups;

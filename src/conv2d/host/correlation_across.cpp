@@ -4,14 +4,21 @@
 namespace karyon::detail::conv2d_kernels {
 namespace {
 
+/// The input channels that a thread's memory holds beside the tables and all outputs.
+template <class T>
+Index channels_held(const Gradient<T>& problem, const FieldTerms& tables, const LaneDeal& deal) {
+  const double room = LaneMemory<T>::cells_beside(tables.bytes(), deal.width) -
+                      cells_of_each(deal.fields_of(problem.output, {}));
+  const double channel = cells_of_each(sliced(problem.input, 1, 0, 1));
+  return smaller(problem.group_channels(), static_cast<Index>(larger(room, 0.0) / channel));
+}
+
 template <class T>
 LaneDeal deal_of(const Gradient<T>& problem, const FieldTerms& tables) {
   return cheapest_deal<T>(problem.output.extent[0], problem.groups(), [&](const LaneDeal& own) {
     const auto input = own.fields_of(problem.input, {});
     const auto output = own.fields_of(problem.output, {});
-    if (!LaneMemory<T>::holds(tables.bytes(), cells_of_each(input) + cells_of_each(output),
-                              own.width))
-      return unfit;
+    if (channels_held(problem, tables, own) == 0) return unfit;
     const auto sums = static_cast<double>(problem.group_filters() * problem.taps());
     const double channel =
         100 + (own.across_groups ? 2 * sums * static_cast<double>(own.width) : 0) +
@@ -25,10 +32,15 @@ LaneDeal deal_of(const Gradient<T>& problem, const FieldTerms& tables) {
 template <class T>
 void add_bundle(const Gradient<T>& problem, const FieldTerms& tables, const LaneDeal& deal,
                 const Bundle& bundle, Index part, T* memory) {
-  const auto input = copy_to_lanes(deal.fields_of(problem.input, bundle), memory);
-  const auto output =
-      copy_to_lanes(deal.fields_of(read_only(problem.output), bundle), memory + input.size());
+  const auto output = copy_to_lanes(deal.fields_of(read_only(problem.output), bundle), memory);
+  const auto given = deal.fields_of(problem.input, bundle);
+  const Index held = channels_held(problem, tables, deal);
+  Strided<const T, 5> input;
   for (Index c = 0; c < problem.group_channels(); ++c) {
+    if (c % held == 0) {
+      const Index count = smaller(held, problem.group_channels() - c);
+      input = copy_to_lanes(sliced(given, 1, c, count), memory + output.size());
+    }
     const auto add = [&](const Triple& tap, Index k, std::span<const Vector<T>> vectors) {
       double* const sum = &problem.sums(part, bundle.group, k, c, tap[0], tap[1], tap[2]);
       if (deal.across_groups) {
@@ -40,7 +52,8 @@ void add_bundle(const Gradient<T>& problem, const FieldTerms& tables, const Lane
         *sum += sum_of_lanes<T>(all);
       }
     };
-    const LaneSums<T, Vector<T>> sums{tables, sliced(input, 1, c, 1), output, output.stride[1], 0};
+    const LaneSums<T, Vector<T>> sums{tables, sliced(input, 1, c % held, 1), output,
+                                      output.stride[1], 0};
     sums.for_each_sum(problem.group_filters(), 0, problem.taps(), add);
   }
 }

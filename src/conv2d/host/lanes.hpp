@@ -78,11 +78,14 @@ struct alignas(cache_line_bytes) LaneMemory {
     return {reinterpret_cast<LaneMemory*>(workspace.data()), workspace.size_bytes() / size};
   }
 
-  /// Whether it holds tables of so many bytes, and so many cells of each field.
+  /// The cells of each field that it has room for, beside tables of so many bytes.
+  static double cells_beside(Index table_bytes, Index fields) {
+    return static_cast<double>(size - table_bytes - cache_line_bytes) /
+           static_cast<double>(fields * sizeof(T));
+  }
+
   static bool holds(Index table_bytes, double cells, Index fields) {
-    return static_cast<double>(table_bytes + cache_line_bytes) +
-               cells * static_cast<double>(fields) * sizeof(T) <=
-           size;
+    return cells <= cells_beside(table_bytes, fields);
   }
 
   T* cells_after(const std::byte* tables) {

@@ -105,7 +105,7 @@ class AxisPassJob {
   [[nodiscard]] double cost(int threads) const {
     const Index taps = pass_.taps();
     if (pass_.input.size() == 0 || !pass_.fits_32_bits() || is_long_sum<T>(taps) ||
-        !LaneMemory<T>::holds(table_.bytes(), 0, 0))
+        !LaneMemory<T>::holds(table_.bytes(), 0, 1))
       return unfit;
     const auto real = [](Index count) { return static_cast<double>(count); };
     const double all = real(table_.results());
