@@ -73,8 +73,8 @@ double cost_of(const Patches& patches) {
   const double staging = 1.0 * row_cost * spans * span / tiles.times;
   const double columns = 1.0 * tiles.columns * fit_team_size / tiles.threads;
   if (patches.leaders > 0) return patches.count() * (staging + ThreadTile<W>::leaders * columns);
-  return patches.count() *
-         (patches.across * (staging + 2 * columns + 4 * tiles.across) + 2 * columns);
+  const double each = patches.across * (staging + 2 * columns + 4 * tiles.across) + 2 * columns;
+  return patches.count() * each + (patches.across - 1) * staging;
 }
 
 template <class W>

@@ -202,6 +202,18 @@ TEST_P(VolterraFits, AnOversampledSignalKeepsTheDigitsOfQr) {
   });
 }
 
+TEST_P(VolterraFits, ManyPatchesKeepTheDigitsOfQr) {
+  Terms terms = memory_polynomial_terms(6, 7, {.lagging = 2});
+  for (EnvelopeTerm& term : terms) {
+    term.envelope_delay += 13 * term.delay;
+    term.delay *= 14;
+  }
+  const auto x = noise<double>(random, 700);
+  const auto y = filtered(x, terms, noise<double>(random, terms.size()));
+  const auto fitted = filtered(x, terms, one_shot(x, y, terms).c);
+  EXPECT_TRUE(within(values(fitted), values(y), [](std::size_t) { return 4e-14; }));
+}
+
 TEST_P(VolterraFits, TheScaleOfTheSignalsChangesNoDigit) {
   const Terms terms = memory_polynomial_terms(3, 9, {.odd_orders = true});
   const auto x = noise<Z>(random, 400);

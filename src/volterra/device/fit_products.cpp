@@ -87,21 +87,23 @@ struct MultiplyPatches {
     }
   }
 
-  /// Sums the residual patch by patch, and ends with the rows of the team's own.
+  /// Sums the residual patch by patch, and ends with the rows of the team's own. All teams must
+  /// round it alike, since the solve magnifies a difference between columns by the condition
+  /// number.
   KOKKOS_FORCEINLINE_FUNCTION void stage_residual(const Team& team, const StagedRows<T>& rows,
                                                   int own, int across, Times times,
                                                   int first) const {
     W* const residual = rows.row(patches.rows);
-    int number = own;
-    for (int turn = 0; turn < patches.across; ++turn) {
-      wraps(number, patches.across);
-      const Patch patch = patches.at(chunk, number);
+    const int last = patches.across - 1;
+    for (int turn = 0; turn <= (own == last ? last : last + 1); ++turn) {
+      const Patch patch = patches.at(chunk, turn > last ? own : turn);
       rows.stage(team, patch, first, chunk.length);
+      if (turn > last) return;
       const auto some = rows.columns(patch, across);
       if (some.count > 0) write_share(rows, some, times, rows.row(patches.rows + 1 + across));
       plain_barrier(team);
       const int shares = ceil_div(patch.columns.size(), patches.tiles.columns);
-      const bool replaces_y = number == own && own == patches.across - 1;
+      const bool replaces_y = turn == last && own == last;
       for (int time = team.team_rank(); time < times.end; time += fit_team_size) {
         W total = {};
         for (int k = turn == 0 ? 1 : 0; k <= shares; ++k)
