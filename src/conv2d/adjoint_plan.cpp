@@ -2,6 +2,7 @@
 
 #include "backend/has_device.hpp"
 #include "conv2d/across.hpp"
+#include "conv2d/axis_matrices.hpp"
 #include "conv2d/boxes.hpp"
 #include "conv2d/plan.hpp"
 #include "core/arrays.hpp"
@@ -92,6 +93,8 @@ class Adjoint {
   void apply() {
     if constexpr (has_device) {
       if (machine_.gpu && method_ != Conv2dMethod::blas_gemm) {
+        if (filter_.factors && suits_axis_matrices(separable(), *machine_.gpu))
+          return apply_axis_matrices();
         if (filter_.factors && suits_a_matrix(separable(), Written::input, *machine_.gpu))
           return pass_as_matrix(exec_, separable(), Written::input);
         if (!filter_.factors && suits_a_matrix(dense(), Written::input, *machine_.gpu))
@@ -135,6 +138,16 @@ class Adjoint {
     const FilterShape shape = shape_of(filter_, {forward_.planes, forward_.rows, forward_.columns});
     const Packing one_pack{.shape = shape, .pack = shape.filters};
     return {reversed(), one_pack.weights_in_place(filter_.taps), {}, shape.filters};
+  }
+
+  void apply_axis_matrices() const {
+    const AxisMatrices<T> matrices(separable());
+    const Workspace<T> memory(exec_, "karyon::conv2d::workspace", matrices.intermediate_cells());
+    for (Index batch = 0; batch < matrices.batches(); ++batch) {
+      matrices.for_each_pass(batch, memory.data(), [&](const SeparableConvolution<T>& pass) {
+        pass_as_matrix(exec_, pass, Written::input);
+      });
+    }
   }
 
   void apply_across_fields() const {

@@ -2,6 +2,7 @@
 #include "conv2d/dispatch.hpp"
 
 #include "conv2d/across.hpp"
+#include "conv2d/axis_matrices.hpp"
 #include "conv2d/channel_parts.hpp"
 #include "conv2d/device/strip_sequence.hpp"
 
@@ -190,6 +191,38 @@ double cost_as_matrix(const Images<T>& images, const FieldShape& shape, bool is_
 }
 
 template <class T>
+double cost_of_one_pass(const Images<T>& images) {
+  return product_of(images.input.size() + images.output.size(), sizeof(T), instructions_for_a_byte);
+}
+
+/// Of the usual steps, or 0 for a single convolution, which has a choice of kernels itself.
+template <class Problem>
+double cost_without_matrix(const Problem& problem, Written written) {
+  constexpr bool is_separable = requires { problem.factors; };
+  const bool is_adjoint = written == Written::input;
+  const auto outputs =
+      static_cast<double>(is_adjoint ? problem.input.size() : problem.output.size());
+  double terms = 0;
+  if constexpr (is_separable) {
+    terms = static_cast<double>(problem.planes.taps + problem.rows.taps + problem.columns.taps);
+  } else {
+    terms =
+        product_of(problem.taps(), is_adjoint ? problem.group_filters : problem.group_channels());
+  }
+  double cost = larger((is_separable ? 2 : 1) * outputs * terms, 2.1 * cost_of_one_pass(problem));
+  bool is_one_convolution = !is_separable;
+  for (int along = 0; along < 3 && is_adjoint; ++along) {
+    const ImageAxis& axis = problem.axis(along);
+    const Index own_outputs = problem.input.extent[2 + along];
+    const Index span = axis.span(own_outputs);
+    const bool folds = axis.folds(own_outputs) && span > axis.size;
+    if (folds) cost *= 1.2 * static_cast<double>(span) / static_cast<double>(axis.size);
+    if (folds || axis.stride > 1) is_one_convolution = false;
+  }
+  return is_one_convolution ? 0 : cost;
+}
+
+template <class T>
 Choice choose_direct(const Convolution<T>& given, Conv2dMethod method, const DeviceLimits& limits) {
   const Convolution<T> problem = for_strips(given);
   const Strip strip = strip_in_scratch(problem);
@@ -278,31 +311,23 @@ Index choose_part_length(const Convolution<T>& problem, Conv2dMethod method, con
 template <class Problem>
 bool suits_a_matrix(const Problem& problem, Written written, const DeviceLimits& limits) {
   constexpr bool is_separable = requires { problem.factors; };
-  const bool is_adjoint = written == Written::input;
-  const auto outputs =
-      static_cast<double>(is_adjoint ? problem.input.size() : problem.output.size());
-  double terms = 0;
-  if constexpr (is_separable) {
-    terms = static_cast<double>(problem.planes.taps + problem.rows.taps + problem.columns.taps);
-  } else {
-    terms =
-        product_of(problem.taps(), is_adjoint ? problem.group_filters : problem.group_channels());
-  }
-  const double bytes =
-      product_of(problem.input.size() + problem.output.size(), sizeof(problem.fill));
-  double otherwise =
-      larger((is_separable ? 2 : 1) * outputs * terms, 2.1 * bytes * instructions_for_a_byte);
-  bool is_one_convolution = !is_separable;
-  for (int along = 0; along < 3 && is_adjoint; ++along) {
-    const ImageAxis& axis = problem.axis(along);
-    const Index own_outputs = problem.input.extent[2 + along];
-    const Index span = axis.span(own_outputs);
-    const bool folds = axis.folds(own_outputs) && span > axis.size;
-    if (folds) otherwise *= 1.2 * static_cast<double>(span) / static_cast<double>(axis.size);
-    if (folds || axis.stride > 1) is_one_convolution = false;
-  }
-  return !is_one_convolution &&
-         cost_as_matrix(problem, FieldShape(problem), is_separable, limits) < otherwise;
+  return cost_as_matrix(problem, FieldShape(problem), is_separable, limits) <
+         cost_without_matrix(problem, written);
+}
+
+template <class T>
+bool suits_axis_matrices(const SeparableConvolution<T>& adjoint, const DeviceLimits& limits) {
+  const AxisMatrices<T> matrices(adjoint);
+  if (!matrices.fits()) return false;
+  double each = 0;
+  matrices.for_each_pass(0, nullptr, [&](const SeparableConvolution<T>& pass) {
+    each +=
+        on_threads(0, 1000, limits) +
+        larger(cost_as_matrix(pass, FieldShape(pass), true, limits), 1.3 * cost_of_one_pass(pass));
+  });
+  return product_of(each, matrices.batches()) <
+         smaller(cost_as_matrix(adjoint, FieldShape(adjoint), true, limits),
+                 cost_without_matrix(adjoint, Written::input));
 }
 
 template <class T>
@@ -326,6 +351,7 @@ KARYON_INSTANTIATE(KARYON_REALS, choose_kernel)
 KARYON_INSTANTIATE(KARYON_REALS, choose_part_length)
 KARYON_INSTANTIATE(KARYON_REALS, host_cycles)
 KARYON_INSTANTIATE(KARYON_REALS, as_one_sweep)
+KARYON_INSTANTIATE(KARYON_REALS, suits_axis_matrices)
 KARYON_ONE_FUNCTION(suits_a_matrix, Convolution<float>)
 KARYON_ONE_FUNCTION(suits_a_matrix, Convolution<double>)
 KARYON_ONE_FUNCTION(suits_a_matrix, SeparableConvolution<float>)

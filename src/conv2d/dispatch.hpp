@@ -44,6 +44,10 @@ double host_cycles(const Convolution<T>& problem, int threads);
 template <class Problem>
 bool suits_a_matrix(const Problem& problem, Written written, const DeviceLimits& limits);
 
+/// Whether AxisMatrices is faster than one matrix, and than those other ways.
+template <class T>
+bool suits_axis_matrices(const SeparableConvolution<T>& adjoint, const DeviceLimits& limits);
+
 /// The problem as sweep_separably takes it, or nothing where a pass for each axis suits better.
 template <class T>
 std::optional<SeparableConvolution<T>> as_one_sweep(const SeparableConvolution<T>& problem,

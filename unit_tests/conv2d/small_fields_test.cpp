@@ -51,6 +51,45 @@ TEST_P(ConvMatrices, MatchTheReferenceForAnyOptions) {
   }
 }
 
+TEST_P(ConvMatrices, ASeparableAdjointTakesOneForEachAxis) {
+  int by_axes = 0;
+  for (int trial = 0; trial < 12; ++trial) {
+    const int axes = 2 + trial % 2;
+    Conv2dShape shape = any_shape(axes, ConvCall::adjoint);
+    shape.separable = true;
+    shape.filters = shape.channels = 1 + trial % 3 / 2;
+    shape.images = pick(random, 20, 30);
+    shape.options.groups = 1;
+    shape.options.fill = 0;
+    shape.options.boundary = static_cast<Boundary>(pick(random, 1, 4));
+    for (int axis = 0; axis < axes; ++axis) {
+      shape.sides[axis] = axes == 2 ? pick(random, 12, 35) : pick(random, 6, 9);
+      shape.taps[axis] = shape.sides[axis];
+    }
+    if (trial % 4 == 1) shape.taps[trial % 3] = shape.options.stride[trial % 3] = 1;
+    shape.pad_to_same();
+    const Events events = record([&] { expect_right(shape); });
+    const bool folds = events.launched("karyon::conv2d::gather_padding") ||
+                       events.launched("karyon::conv2d::fold_padding");
+    by_axes += !folds && events.bytes_under("karyon::conv2d::workspace") > 0 ? 1 : 0;
+  }
+  EXPECT_GE(by_axes, 6);
+}
+
+TEST_P(ConvMatrices, ThoseOfTheAxesTakeALongBatchInParts) {
+  if (!on_gpu()) GTEST_SKIP() << "its teams would take too long";
+  Conv2dShape shape{3, 81, 2, {31, 30, 29}, 2, {9, 9, 9}, {.boundary = Boundary::mirror}};
+  shape.separable = true;
+  shape.call = ConvCall::adjoint;
+  shape.pad_to_same();
+  const auto workload = check::conv2d_entry<double>(check::Size::full, shape).make();
+  workload->reset();
+  const Events events = record([&] { workload->run(); });
+  EXPECT_LE(workload->error(), workload->tolerance);
+  EXPECT_EQ(events.kernels.size(), 2 * 3);
+  EXPECT_LE(events.bytes_under("karyon::conv2d::workspace"), 64 << 20);
+}
+
 TEST_P(ConvMatrices, AnAxisThatIsNotMixedHoldsFields) {
   for (const ConvCall call : {ConvCall::forward, ConvCall::adjoint}) {
     Conv2dShape shape = field({5, 90, 3}, {21, 1, 8});
