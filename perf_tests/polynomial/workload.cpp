@@ -2,32 +2,19 @@
 // and b within 1000.
 #include <bit>
 
+#include "math/modular.hpp"
 #include "polynomial/spectra_workloads.hpp"
 
 #define KARYON_COEFFICIENTS(EACH, name) EACH(name, std::int32_t) KARYON_WORDS(EACH, name)
 
 namespace karyon::check {
 
-namespace {
-
-/// By Euler's criterion, which is enough to find some. The library checks them.
-bool seems_prime(std::uint64_t n) {
-  return std::ranges::all_of(std::array{2, 3, 5, 7, 11, 13, 17, 19}, [n](int base) {
-    reference::detail::Wide power = 1;
-    for (int bit = 63; bit > 0; --bit)
-      power = power * power % n * ((n >> bit & 1) != 0 ? base : 1) % n;
-    return power == 1 || power == n - 1;
-  });
-}
-
-}  // namespace
-
 std::vector<std::uint64_t> ntt_primes(int bits, int count, int length) {
   std::vector<std::uint64_t> primes;
   const std::uint64_t step = 2 * static_cast<std::uint64_t>(length);
   for (std::uint64_t n = (std::uint64_t{1} << bits) - step + 1; std::ssize(primes) < count;
        n -= step) {
-    if (seems_prime(n)) primes.push_back(n);
+    if (detail::math::is_prime(n)) primes.push_back(n);
   }
   return primes;
 }
@@ -36,7 +23,7 @@ Cost ProductShape::cost(double word_bytes) const {
   const double transforms = polynomials() * static_cast<double>(primes());
   Cost own{transforms * length * word_bytes};
   const std::uint64_t q = modulus();
-  if (q % (2 * static_cast<std::uint64_t>(length)) == 1 && seems_prime(q)) {
+  if (detail::math::splits_negacyclic(q, length)) {
     own.word_products = transforms * ntt_word_products(length, q);
   } else {
     own.multiply_adds =
