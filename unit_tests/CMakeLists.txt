@@ -62,6 +62,8 @@ target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_VERSION="${KARYON_V
 find_package(Threads REQUIRED)
 target_link_libraries(karyon-tests PRIVATE karyon_test_main_false karyon_kernel_tests karyon_workloads
                       karyon::karyon Threads::Threads)
+get_directory_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/examples BUILDSYSTEM_TARGETS)
+add_dependencies(karyon-tests karyon-check ${examples})  # it runs them
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen AND NOT KARYON_DEVICE)  # nvcc needs flags of the user's choice for Eigen
   target_compile_definitions(karyon-tests PRIVATE KARYON_TESTS_HAVE_EIGEN)
