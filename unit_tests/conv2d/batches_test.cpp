@@ -101,6 +101,8 @@ TEST_P(ConvBatches, FieldsOfManyChannelsAreCopiedInParts) {
       (call == ConvCall::adjoint ? shape.filters : shape.channels) *= 4001;
       shape.options.beta = groups == 1 ? 0 : -0.5;
       shape.call = call;
+      // With narrow vectors, a gradient of so few images would take another kernel.
+      if (call == ConvCall::filter_gradient && groups == 1) shape.images = 64;
       EXPECT_TRUE(is_right_across(shape, Layout::right)) << check::name_of(shape, false);
     }
   }
