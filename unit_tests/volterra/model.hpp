@@ -10,10 +10,13 @@
 
 namespace karyon::test {
 
+// Named here: inside a template, nvcc may spell this type in a way that GCC 12 rejects.
+using Delays = std::array<int, 3>;
+
 template <class T>
 struct ModelTerm {
   Array<T, 4> kernels;  ///< (channels, i, j, l), with extent 1 for what the term does not have
-  std::array<int, 3> delay = {};
+  Delays delay = {};
   bool per_channel = false;
 };
 
